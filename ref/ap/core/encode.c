@@ -1,0 +1,206 @@
+/* The .ap encoder, in the order of spec/ap.md.
+ *
+ * It holds no rule: it lays the profile out and lets the decoder judge the bytes, so the two
+ * cannot disagree. With no room to write in, the same walk measures. */
+#include "wire.h"
+
+typedef struct {
+    uint8_t *data;
+    uint32_t capacity; /* below UINT32_MAX */
+    uint32_t at;       /* may pass the capacity, and sticks at UINT32_MAX */
+} encoder;
+
+static void store_u32(uint8_t *p, uint32_t value)
+{
+    p[0] = (uint8_t)(value % 256);
+    p[1] = (uint8_t)(value / 0x100 % 256);
+    p[2] = (uint8_t)(value / 0x10000 % 256);
+    p[3] = (uint8_t)(value / 0x1000000);
+}
+
+static void store_u64(uint8_t *p, uint64_t value)
+{
+    store_u32(p, (uint32_t)(value % 0x100000000));
+    store_u32(p + 4, (uint32_t)(value / 0x100000000));
+}
+
+/* Advances over `count` items of `size` bytes. Returns where they go, or NULL without room. */
+static uint8_t *claim(encoder *e, size_t count, uint32_t size)
+{
+    const uint32_t start = e->at;
+    e->at = count <= (UINT32_MAX - start) / size ? start + (uint32_t)count * size : UINT32_MAX;
+    return e->at <= e->capacity ? e->data + start : NULL;
+}
+
+/* Heads are stored after what they describe. A count that does not fit has left no room. */
+static void put(encoder *e, uint64_t offset, uint64_t value)
+{
+    if (offset + 4 <= e->capacity) {
+        store_u32(e->data + offset, (uint32_t)(value % 0x100000000));
+    }
+}
+
+/* Returns the offset of the `size` bytes left for a head. */
+static uint64_t leave_head(encoder *e, uint32_t size)
+{
+    const uint32_t start = e->at;
+    claim(e, 1, size);
+    return start;
+}
+
+/* A string with its size before it. */
+static void write_string(encoder *e, pgoref_bytes text)
+{
+    const uint64_t head = leave_head(e, 4);
+    const uint32_t start = e->at;
+    uint8_t *out = claim(e, text.size, 1);
+    for (size_t i = 0; out != NULL && i < text.size; i++) {
+        out[i] = text.data[i];
+    }
+    out = claim(e, 1, 1);
+    if (out != NULL) {
+        *out = 0;
+    }
+    put(e, head, e->at - start);
+}
+
+static void write_files(encoder *e, const pgoref_ap_profile *profile)
+{
+    const uint64_t head = leave_head(e, PART_HEAD);
+    for (size_t i = 0; i < profile->file_count; i++) {
+        put(e, leave_head(e, 4), profile->files[i].type);
+        write_string(e, profile->files[i].name);
+    }
+    put(e, head, profile->file_count);
+    put(e, head + 4, e->at - head);
+}
+
+/* Returns where the records go; NULL without room, or without records, which get no chunk. */
+static uint8_t *begin_chunk(encoder *e, uint32_t kind, size_t count, uint32_t record_size)
+{
+    if (count == 0) {
+        return NULL;
+    }
+    const uint64_t head = leave_head(e, CHUNK_HEAD);
+    uint8_t *records = claim(e, count, record_size);
+    put(e, head, kind);
+    put(e, head + 4, count);
+    put(e, head + 8, e->at - head);
+    return records;
+}
+
+static void write_caches(encoder *e, const pgoref_ap_cache *caches, size_t count)
+{
+    uint8_t *out = begin_chunk(e, PGOREF_AP_CACHES, count, CACHE_SIZE);
+    for (size_t i = 0; out != NULL && i < count; i++) {
+        uint8_t *record = out + i * CACHE_SIZE;
+        store_u32(record, caches[i].pc);
+        for (size_t s = 0; s < PGOREF_AP_SLOTS; s++) {
+            const int64_t file = caches[i].slots[s].file;
+            store_u32(record + 4 + 8 * s, caches[i].slots[s].class_idx);
+            store_u32(record + 8 + 8 * s, (uint32_t)(file < 0 ? file + 0x100000000 : file));
+        }
+    }
+}
+
+static void write_branches(encoder *e, const pgoref_ap_branch *branches, size_t count)
+{
+    uint8_t *out = begin_chunk(e, PGOREF_AP_BRANCHES, count, BRANCH_SIZE);
+    for (size_t i = 0; out != NULL && i < count; i++) {
+        store_u32(out + i * BRANCH_SIZE, branches[i].pc);
+        store_u64(out + i * BRANCH_SIZE + 4, branches[i].taken);
+        store_u64(out + i * BRANCH_SIZE + 12, branches[i].not_taken);
+    }
+}
+
+static void write_throws(encoder *e, const pgoref_ap_throw *throws, size_t count)
+{
+    uint8_t *out = begin_chunk(e, PGOREF_AP_THROWS, count, THROW_SIZE);
+    for (size_t i = 0; out != NULL && i < count; i++) {
+        store_u32(out + i * THROW_SIZE, throws[i].pc);
+        store_u64(out + i * THROW_SIZE + 4, throws[i].taken);
+    }
+}
+
+/* Returns the method's mask of types, as the next two return their methods'. */
+static uint32_t write_method(encoder *e, const pgoref_ap_method *method)
+{
+    const uint32_t types = (method->cache_count > 0 ? PGOREF_AP_CACHES : 0U) +
+                           (method->branch_count > 0 ? PGOREF_AP_BRANCHES : 0U) +
+                           (method->throw_count > 0 ? PGOREF_AP_THROWS : 0U);
+    const uint64_t head = leave_head(e, METHOD_HEAD);
+    write_caches(e, method->caches, method->cache_count);
+    write_branches(e, method->branches, method->branch_count);
+    write_throws(e, method->throws, method->throw_count);
+    put(e, head, method->method_idx);
+    put(e, head + 4, method->class_idx);
+    put(e, head + 8, types);
+    put(e, head + 12, e->at - head);
+    return types;
+}
+
+static uint32_t write_section(encoder *e, const pgoref_ap_section *section, uint64_t row)
+{
+    uint32_t types = 0;
+    const uint64_t head = leave_head(e, PART_HEAD);
+    for (size_t i = 0; i < section->method_count; i++) {
+        types |= write_method(e, &section->methods[i]);
+    }
+    put(e, head, section->method_count);
+    put(e, head + 4, section->file);
+
+    const uint32_t size = e->at - (uint32_t)head;
+    put(e, row, e->at <= e->capacity ? checksum_of(e->data + head, size) : 0);
+    put(e, row + 4, 0);
+    put(e, row + 8, size);
+    put(e, row + 12, METHODS_SECTION);
+    put(e, row + 16, section->file);
+    return types;
+}
+
+static uint32_t write_sections(encoder *e, const pgoref_ap_profile *profile)
+{
+    const uint64_t head = leave_head(e, PART_HEAD);
+    claim(e, profile->section_count, ROW_SIZE);
+    put(e, head, profile->section_count);
+    put(e, head + 4, e->at - head);
+
+    uint32_t types = 0;
+    for (size_t i = 0; i < profile->section_count && e->at < UINT32_MAX; i++) {
+        types |= write_section(e, &profile->sections[i], head + PART_HEAD + (uint64_t)i * ROW_SIZE);
+    }
+    return types;
+}
+
+static void write_profile(encoder *e, const pgoref_ap_profile *profile)
+{
+    leave_head(e, FILE_HEAD - 4); /* the last field is the context's size */
+    write_string(e, profile->context);
+    put(e, 0, MAGIC);
+    put(e, 4, VERSION);
+    put(e, 8, profile->version_types);
+    put(e, 16, e->at);
+    write_files(e, profile);
+    put(e, 12, write_sections(e, profile));
+}
+
+__attribute__((flatten)) uint32_t pgoref_ap_encoded_size(const pgoref_ap_profile *profile)
+{
+    encoder e = {NULL, 0, 0};
+    write_profile(&e, profile);
+    return e.at;
+}
+
+__attribute__((flatten)) pgoref_ap_status pgoref_ap_encode(const pgoref_ap_profile *profile,
+                                                           const pgoref_ap_options *options,
+                                                           uint8_t *out, size_t capacity,
+                                                           pgoref_ap_fault *fault)
+{
+    encoder e = {out, capacity < UINT32_MAX ? (uint32_t)capacity : UINT32_MAX - 1, 0};
+    write_profile(&e, profile);
+    if (e.at > e.capacity) {
+        return PGOREF_AP_NO_ROOM;
+    }
+    pgoref_ap_view view;
+    return pgoref_ap_decode((pgoref_bytes){out, e.at}, options, &view, fault);
+}
