@@ -1,0 +1,124 @@
+/* The list of formats, their rules, and telling which one a file is in. */
+#include "format.h"
+
+#include "support/report.h"
+#include "support/text.h"
+
+extern const pgoref_format ap_format;
+
+/* In the order in which they are asked to recognise a file. */
+static const pgoref_format *const formats[] = {
+    &ap_format,
+};
+
+const char *pgoref_version(void)
+{
+    return PGOREF_VERSION;
+}
+
+const pgoref_format *pgoref_format_at(size_t i)
+{
+    return i < COUNT_OF(formats) ? formats[i] : NULL;
+}
+
+const pgoref_format *pgoref_format_named(const char *name)
+{
+    size_t i = 0;
+    while (i < COUNT_OF(formats) && strcmp(formats[i]->name, name) != 0) {
+        i++;
+    }
+    return pgoref_format_at(i);
+}
+
+const char *pgoref_format_name(const pgoref_format *format)
+{
+    return format->name;
+}
+
+const char *pgoref_format_dialect(const pgoref_format *format, unsigned i)
+{
+    const char *const *dialect = format->dialects;
+    for (; *dialect && i > 0; i--) {
+        dialect++;
+    }
+    return *dialect;
+}
+
+const pgoref_format *format_of_dialect(const char *name, unsigned *dialect)
+{
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        for (*dialect = 0; formats[i]->dialects[*dialect]; ++*dialect) {
+            if (strcmp(formats[i]->dialects[*dialect], name) == 0) {
+                return formats[i];
+            }
+        }
+    }
+    return NULL;
+}
+
+const pgoref_rule *pgoref_format_rule(const pgoref_format *format, size_t i)
+{
+    return i < format->rule_count ? &format->rules[i] : NULL;
+}
+
+static const pgoref_rule *find_rule(const pgoref_rule *rules, size_t count, const char *id)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(rules[i].id, id) == 0) {
+            return &rules[i];
+        }
+    }
+    return NULL;
+}
+
+const pgoref_rule *pgoref_rule_named(const char *id)
+{
+    const pgoref_rule *rule = find_rule(json_rules, JSON_RULES, id);
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        rule = rule ? rule : find_rule(formats[i]->rules, formats[i]->rule_count, id);
+        rule = rule ? rule : find_rule(formats[i]->other_rules, formats[i]->other_rule_count, id);
+    }
+    return rule;
+}
+
+bool pgoref_rule_applies(const pgoref_rule *rule, unsigned dialect)
+{
+    return rule->dialects == 0 || (rule->dialects >> dialect & 1);
+}
+
+static const pgoref_format *recognise(const pgoref_input *input)
+{
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        if (formats[i]->recognise(input->bytes)) {
+            return formats[i];
+        }
+    }
+    return NULL;
+}
+
+pgoref_status pgoref_identify(pgoref_input *input)
+{
+    const pgoref_error whole_file = {0};
+    if (input->bytes.size > PGOREF_INPUT_LIMIT) {
+        return report(input, whole_file, "is larger than the limit of 1 GiB");
+    }
+    if (!input->format && input->bytes.size == 0) {
+        return report(input, whole_file, "is empty");
+    }
+    if ((!input->format || input->format->is_text) && is_utf16(input->bytes)) {
+        return report(input, whole_file, UTF16_ADVICE);
+    }
+    input->format = input->format ? input->format : recognise(input);
+    if (!input->format) {
+        const pgoref_bytes text = trim_start(bytes_after(input->bytes, bom_size(input->bytes)));
+        return report(input, whole_file, "is not a profile in any known format; %s",
+                      bytes_start_with(text, bytes_of("{"))
+                          ? "if it is a profile's JSON, `pgoref encode` makes the profile"
+                          : "name one with --format to see which rule it breaks");
+    }
+    if (!pgoref_format_dialect(input->format, input->dialect)) {
+        return report_unsupported(input, "%s has no dialect %u", input->format->name,
+                                  input->dialect);
+    }
+    return PGOREF_OK;
+}

@@ -1,0 +1,97 @@
+/* Generating, for any format. */
+#include "format.h"
+
+#include "support/number.h"
+#include "support/report.h"
+
+#include <inttypes.h>
+
+enum { USUAL_SIZE = 4096, TOLERANCE = 20 /* a twentieth */ };
+
+const pgoref_knob *pgoref_format_knob(const pgoref_format *format, size_t i)
+{
+    return i < format->knob_count ? &format->knobs[i] : NULL;
+}
+
+static pgoref_status set_knobs(const pgoref_request *request, generator *g)
+{
+    for (size_t i = 0; i < request->format->knob_count; i++) {
+        const pgoref_knob *knob = &request->format->knobs[i];
+        g->knobs[i] = request->knobs[i].is_set ? request->knobs[i].value : knob->usual;
+        if (g->knobs[i] < knob->least || g->knobs[i] > knob->most) {
+            return report_unsupported(
+                &g->output, "the shape's %s is %" PRIu32 ", must be from %" PRIu32 " to %" PRIu32,
+                knob->name, g->knobs[i], knob->least, knob->most);
+        }
+    }
+    return PGOREF_OK;
+}
+
+static pgoref_status make_broken(const pgoref_request *request, generator *g, pgoref_buffer *file)
+{
+    const pgoref_format *format = request->format;
+    size_t rule = 0;
+    while (rule < format->rule_count && &format->rules[rule] != request->breaks) {
+        rule++;
+    }
+    if (rule == format->rule_count || !pgoref_rule_applies(request->breaks, request->dialect)) {
+        return report_unsupported(&g->output,
+                                  "no %s file breaks %s in the dialect %s; see `pgoref rules %s`",
+                                  format->name, request->breaks->id,
+                                  format->dialects[request->dialect], request->breaks->id);
+    }
+    return format->generate_broken(g, rule, file);
+}
+
+static pgoref_status make_valid(const pgoref_request *request, generator *g, pgoref_buffer *file,
+                                pgoref_buffer *json)
+{
+    const pgoref_format *format = request->format;
+    void *model = arena_allocate(g->memory, 1, format->model_type->size);
+    if (!model) {
+        return PGOREF_NO_MEMORY;
+    }
+    json_set_default(format->model_type, model);
+    pgoref_status status = format->generate(g, model);
+    status = first_failure(g->memory->status, status);
+    status = status != PGOREF_OK ? status : format->write(&g->output, model, true, file);
+    const size_t miss = max_size(file->size, g->size) - min_size(file->size, g->size);
+    if (status == PGOREF_OK && request->size > 0 && miss > g->size / TOLERANCE) {
+        return report_unsupported(&g->output,
+                                  "no file of this shape is within 5%% of %zu bytes; the nearest "
+                                  "has %zu",
+                                  g->size, file->size);
+    }
+    if (status == PGOREF_OK && json) {
+        json_write_document(json, format->model_type, model);
+        status = json->status;
+    }
+    return status;
+}
+
+pgoref_status pgoref_generate(const pgoref_request *request, pgoref_buffer *out,
+                              pgoref_buffer *json)
+{
+    arena memory = {0};
+    pgoref_buffer file = {0};
+    generator g = {.output = {.format = request->format,
+                              .dialect = request->dialect,
+                              .reporter = request->reporter},
+                   .random = {request->seed},
+                   .size = request->size > 0 ? request->size : USUAL_SIZE,
+                   .memory = &memory};
+    pgoref_status status =
+        g.size > PGOREF_INPUT_LIMIT
+            ? report_unsupported(&g.output, "the size is over the limit of 1 GiB")
+            : set_knobs(request, &g);
+    status = status != PGOREF_OK ? status : pgoref_identify(&g.output);
+    if (status == PGOREF_OK) {
+        status = request->breaks ? make_broken(request, &g, &file)
+                                 : make_valid(request, &g, &file, json);
+    }
+    status = first_failure(memory.status, status);
+    status = status != PGOREF_OK ? status : buffer_move(out, &file);
+    pgoref_buffer_free(&file);
+    arena_free(&memory);
+    return status;
+}

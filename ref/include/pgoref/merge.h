@@ -1,0 +1,27 @@
+/* Merging profiles of one format. Each format's spec says what its merge does. */
+#ifndef PGOREF_MERGE_H
+#define PGOREF_MERGE_H
+
+#include "pgoref.h"
+
+PGOREF_BEGIN_PUBLIC
+
+typedef struct pgoref_merge pgoref_merge;
+
+/* `result` describes the output: its name, dialect, filters and reporter, and its format, or
+ * NULL for that of the first valid input. Its strings must outlive the merge. NULL: no memory. */
+pgoref_merge *pgoref_merge_new(const pgoref_input *result);
+
+/* Adds an input, its counts multiplied by `weight` (1 or more). The input may be freed after
+ * the call. PGOREF_INVALID adds nothing and the merge may go on; any other failure sticks. */
+pgoref_status pgoref_merge_add(pgoref_merge *merge, const pgoref_input *input, uint64_t weight);
+
+/* Writes the result, once. Losses, such as saturated counters, are reported as notes. */
+pgoref_status pgoref_merge_finish(pgoref_merge *merge, pgoref_buffer *out);
+
+/* Takes NULL. */
+void pgoref_merge_free(pgoref_merge *merge);
+
+PGOREF_END_PUBLIC
+
+#endif

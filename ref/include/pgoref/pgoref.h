@@ -1,0 +1,162 @@
+/* Check, decode, encode and explain a profile of any format. See ref/README.md for the rest.
+ *
+ * Nothing here reads files, prints or exits: bytes come from the caller, errors go to the
+ * caller's reporter, and output goes to the caller's buffer. Calls share no state. */
+#ifndef PGOREF_PGOREF_H
+#define PGOREF_PGOREF_H
+
+#include "bytes.h"
+
+PGOREF_BEGIN_PUBLIC
+
+/* Larger input is refused. */
+#define PGOREF_INPUT_LIMIT ((size_t)1 << 30)
+
+typedef enum pgoref_status {
+    PGOREF_OK,
+    PGOREF_INVALID,     /* the input is at fault; the reporter was told why */
+    PGOREF_CONFLICT,    /* valid inputs contradict each other; the reporter was told how */
+    PGOREF_UNSUPPORTED, /* the request makes no sense for this format; the reporter was told */
+    PGOREF_NO_MEMORY,
+    PGOREF_WRITE_FAILED /* a buffer's drain returned false */
+} pgoref_status;
+
+const char *pgoref_version(void);
+
+/* ---- Formats and rules ---- */
+
+typedef struct pgoref_format pgoref_format;
+
+/* The formats by position, and by name ("ap"). NULL when there is none. */
+const pgoref_format *pgoref_format_at(size_t i);
+const pgoref_format *pgoref_format_named(const char *name);
+const char *pgoref_format_name(const pgoref_format *format);
+
+/* The name of dialect `i`, or NULL. Dialect 0 is the default. No two formats share a name. */
+const char *pgoref_format_dialect(const pgoref_format *format, unsigned i);
+
+typedef struct pgoref_rule {
+    const char *id;
+    const char *sentence; /* as in the spec */
+    bool is_corruption;   /* any reader must refuse; otherwise a lenient one may accept */
+    unsigned dialects;    /* bit i: applies in dialect i. 0: applies in all */
+} pgoref_rule;
+
+/* The rules that a file of this format can break, by position. NULL past the end. */
+const pgoref_rule *pgoref_format_rule(const pgoref_format *format, size_t i);
+
+/* Any rule by its ID, those of merging and of the JSON form included. NULL when unknown. */
+const pgoref_rule *pgoref_rule_named(const char *id);
+
+bool pgoref_rule_applies(const pgoref_rule *rule, unsigned dialect);
+
+/* ---- Errors ---- */
+
+/* Valid only during the reporter's call. The strings may hold any bytes of the input but NUL. */
+typedef struct pgoref_error {
+    const char *file;
+    const pgoref_rule *rule; /* NULL when no rule is concerned */
+    size_t offset, size;     /* the offending bytes, if has_offset */
+    size_t line, column;     /* from 1, the column in bytes; 0 when not in a text */
+    const char *path;        /* the field path or JSON path, or NULL */
+    const char *message;     /* what was found and expected */
+    bool has_offset;
+    bool is_note; /* no failure, but something the user should know, such as a loss */
+} pgoref_error;
+
+typedef struct pgoref_reporter {
+    void (*report)(void *context, const pgoref_error *error); /* may be NULL */
+    void *context;
+} pgoref_reporter;
+
+/* ---- Output ---- */
+
+/* All zeros is an empty buffer that grows in memory. With `drain` set, it stays small and hands
+ * its content over whenever it fills; call pgoref_buffer_flush() for the last of it. */
+typedef struct pgoref_buffer {
+    uint8_t *data;
+    size_t size, capacity;
+    pgoref_status status; /* the first failure sticks */
+    bool (*drain)(void *context, pgoref_bytes bytes);
+    void *context;
+} pgoref_buffer;
+
+pgoref_status pgoref_buffer_flush(pgoref_buffer *buffer);
+
+/* Leaves all zeros. */
+void pgoref_buffer_free(pgoref_buffer *buffer);
+
+/* ---- Input ---- */
+
+/* What to keep when showing, dumping or merging. tools/README.md says which format takes which. */
+typedef enum pgoref_filter {
+    PGOREF_FILTER_FILE,
+    PGOREF_FILTER_CLASS,
+    PGOREF_FILTER_METHOD,
+    PGOREF_FILTER_FLAGS,
+    PGOREF_FILTER_PATTERN,
+    PGOREF_FILTERS
+} pgoref_filter;
+
+typedef struct pgoref_bytecode pgoref_bytecode; /* see bytecode.h */
+
+/* Zero is the default for every member. */
+typedef struct pgoref_input {
+    const char *name; /* for messages */
+    pgoref_bytes bytes;
+    const pgoref_format *format; /* NULL: tell it from the content */
+    unsigned dialect;
+    bool strict;  /* refuse all that pgoref_check() does, such as CRLF where it does harm */
+    bool salvage; /* keep the whole records of a damaged text, with a note for each loss */
+    pgoref_reporter reporter;
+    const char *const *filters[PGOREF_FILTERS]; /* each NULL, or alternatives that end in NULL */
+    const pgoref_bytecode *bytecode;            /* gives names to the offsets in an .ap file */
+} pgoref_input;
+
+/* Sets `input->format` from the content, unless it is set. The calls below do this themselves. */
+pgoref_status pgoref_identify(pgoref_input *input);
+
+/* The strict verdict. */
+pgoref_status pgoref_check(const pgoref_input *input);
+
+/* Writes the JSON form (spec/json.md). Nothing is written for an invalid input. */
+pgoref_status pgoref_decode(const pgoref_input *input, pgoref_buffer *out);
+
+/* The reverse: `input->bytes` is JSON. Nothing is written for an invalid input. */
+pgoref_status pgoref_encode(const pgoref_input *input, pgoref_buffer *out);
+
+/* ---- Fields ---- */
+
+typedef enum pgoref_field_type {
+    PGOREF_FIELD_UNSIGNED, /* little-endian */
+    PGOREF_FIELD_SIGNED,   /* little-endian, two's complement */
+    PGOREF_FIELD_STRING,   /* bytes, and a NUL after them */
+    PGOREF_FIELD_TEXT      /* a token of a text format */
+} pgoref_field_type;
+
+typedef enum pgoref_field_role {
+    PGOREF_FIELD_VALUE,
+    PGOREF_FIELD_SIZE,    /* the bytes in its subject */
+    PGOREF_FIELD_COUNT,   /* the elements in its subject */
+    PGOREF_FIELD_CHECKSUM /* of its subject */
+} pgoref_field_role;
+
+/* Valid only during the visitor's call. */
+typedef struct pgoref_field {
+    const char *path; /* sections[0].methods[2].chunk_size */
+    size_t offset, size;
+    pgoref_field_type type;
+    uint64_t value; /* of a number, its bits */
+    pgoref_field_role role;
+    const char *subject; /* the path of the part that the role refers to, or NULL */
+    const char *meaning; /* a few words */
+} pgoref_field;
+
+typedef void pgoref_field_visitor(void *context, const pgoref_field *field);
+
+/* As pgoref_check(), and visits each field that is read, in file order, up to the first fault. */
+pgoref_status pgoref_explain(const pgoref_input *input, pgoref_field_visitor *visit, void *context);
+
+PGOREF_END_PUBLIC
+
+#endif

@@ -1,0 +1,348 @@
+/* JSON to a struct, in one pass and without a tree. The types bound the nesting. */
+#include "parse.h"
+
+#include "support/number.h"
+#include "support/report.h"
+#include "support/text.h"
+
+const pgoref_rule json_rules[JSON_RULES] = {
+    {"JSON-SYNTAX", "A document MUST be one JSON value as in RFC 8259.", true, 0},
+    {"JSON-TEXT", "A string MUST be UTF-8 and hold no escape of half a surrogate pair.", true, 0},
+    {"JSON-KEY-UNKNOWN", "An object MUST hold only the keys that its format lists.", true, 0},
+    {"JSON-KEY-REPEATED", "An object MUST hold each key at most once.", true, 0},
+    {"JSON-KEY-MISSING", "An object MUST hold every key that has no default.", true, 0},
+    {"JSON-TYPE", "A value MUST have the type that its format lists.", true, 0},
+    {"JSON-RANGE", "A number, word or length MUST be within what its format lists.", true, 0},
+};
+
+enum { DEEPEST = 16 };
+
+/* An object, list or array that is open. */
+typedef struct {
+    const json_type *type;
+    uint8_t *value;
+    const json_member *member; /* whose value comes next, or is being read */
+    uint64_t seen;             /* a bit for each member, and the top one for "format" */
+    size_t count;              /* of the members or elements begun */
+    bool is_hex;               /* {"hex": ...}, standing for bytes */
+    pgoref_buffer items;       /* of a list, until it closes */
+} frame;
+
+/* Where the next value goes. */
+typedef struct {
+    const json_type *type;
+    void *value;
+} target;
+
+typedef struct {
+    const pgoref_input *input;
+    arena *memory;
+    json_parser parser;
+    target document;
+    frame frames[DEEPEST];
+    size_t depth;
+} binder;
+
+static const json_member format_member = {{(const uint8_t *)"format", 6}, 0, &json_bytes, 0};
+static const json_member hex_members[] = {{{(const uint8_t *)"hex", 3}, 0, &json_bytes, 0}};
+static const json_type hex_type = {JSON_OBJECT_OF(pgoref_bytes, hex_members)};
+
+/* ---- Errors ---- */
+
+/* The path runs through the outermost `depth` frames. Returns 0, which stops YAJL. */
+__attribute__((format(printf, 4, 5))) static int refuse(binder *b, int rule, size_t depth,
+                                                        const char *format, ...)
+{
+    pgoref_buffer path = {0};
+    for (const frame *f = b->frames; f < b->frames + depth; f++) {
+        if (f->member) {
+            put_text(&path, path.size > 0 ? "." : "");
+            put_bytes(&path, f->member->key);
+        } else if (f->type->element && f->count > 0) {
+            put_format(&path, "[%zu]", f->count - 1);
+        }
+    }
+    const size_t end = rule == JSON_RULE_SYNTAX ? b->parser.stop : json_token_end(&b->parser);
+    pgoref_error error = {.rule = &json_rules[rule],
+                          .path = buffer_string(&path),
+                          .has_offset = true,
+                          .offset = end - (end > 0)};
+    locate_in_text(&error, b->input->bytes);
+    va_list arguments;
+    va_start(arguments, format);
+    report_list(b->input, error, format, arguments);
+    va_end(arguments);
+    pgoref_buffer_free(&path);
+    return 0;
+}
+
+static void put_expectation(pgoref_buffer *out, const json_type *type)
+{
+    static const char *const kinds[] = {
+        [JSON_BOOL] = "true or false",
+        [JSON_U32] = "an integer from 0 to 4294967295",
+        [JSON_I32] = "an integer from -2147483648 to 2147483647",
+        [JSON_U64] = "an integer from 0 to 18446744073709551615",
+        [JSON_I64] = "an integer from -9223372036854775808 to 9223372036854775807",
+        [JSON_DOUBLE] = "a finite number",
+        [JSON_BYTES] = "a string, or {\"hex\": \"...\"}",
+        [JSON_OBJECT] = "an object",
+        [JSON_LIST] = "an array",
+        [JSON_ARRAY] = "an array"};
+    put_text(out, type->only_words ? "" : kinds[type->kind]);
+    for (const json_word *word = type->words; word && word->word; word++) {
+        put_format(out, "%s\"%s\"", out->size == 0 ? "" : word[1].word ? ", " : " or ", word->word);
+    }
+}
+
+static int refuse_value(binder *b, int rule, target t, const char *quote, pgoref_bytes found)
+{
+    pgoref_buffer expected = {0};
+    put_expectation(&expected, t.type);
+    refuse(b, rule, b->depth, "is %s%.*s%s, must be %s", quote, QUOTED(found), quote,
+           buffer_string(&expected));
+    pgoref_buffer_free(&expected);
+    return 0;
+}
+
+static int refuse_type(binder *b, target t, const char *found)
+{
+    return t.type ? refuse_value(b, JSON_RULE_TYPE, t, "", bytes_of(found)) : 0;
+}
+
+/* ---- Scalars ---- */
+
+/* Its type is NULL after a failure. */
+static inline target next_target(binder *b)
+{
+    if (b->depth == 0) {
+        return b->document;
+    }
+    frame *top = &b->frames[b->depth - 1];
+    if (top->member) {
+        return (target){top->member->type, top->value + top->member->offset};
+    }
+    const json_type *element = top->type->element;
+    if (top->type->kind == JSON_ARRAY) {
+        if (top->count * element->size == top->type->size) {
+            refuse(b, JSON_RULE_RANGE, b->depth - 1, "must have at most %zu elements", top->count);
+            return (target){0};
+        }
+        return (target){element, top->value + top->count++ * element->size};
+    }
+    void *item = buffer_extend(&top->items, element->size);
+    if (!item) {
+        b->memory->status = PGOREF_NO_MEMORY;
+        return (target){0};
+    }
+    top->count++;
+    json_set_default(element, item);
+    return (target){element, item};
+}
+
+static int store_number(binder *b, target t, const char *quote, pgoref_bytes text)
+{
+    const json_kind kind = t.type->kind;
+    number_status status = NUMBER_MALFORMED;
+    if (kind == JSON_DOUBLE) {
+        status = parse_double(text, t.value);
+    } else if (kind >= JSON_U32 && kind <= JSON_I64 && !t.type->only_words) {
+        const bool is_signed = kind == JSON_I32 || kind == JSON_I64;
+        const uint64_t highest = (t.type->size == 4 ? UINT32_MAX : UINT64_MAX) >> is_signed;
+        uint64_t wide = 0;
+        status = parse_integer(text, is_signed ? highest + 1 : 0, highest, &wide);
+        if (t.type->size == 4) {
+            *(uint32_t *)t.value = (uint32_t)wide;
+        } else {
+            *(uint64_t *)t.value = wide;
+        }
+    }
+    const bool is_range = status == NUMBER_TOO_LARGE || (t.type->words && *quote);
+    return status == NUMBER_OK ||
+           refuse_value(b, is_range ? JSON_RULE_RANGE : JSON_RULE_TYPE, t, quote, text);
+}
+
+static int store_hex(binder *b, pgoref_bytes *bytes, pgoref_bytes text)
+{
+    uint8_t *data = arena_zeroed(b->memory, text.size / 2 + 1, 1);
+    *bytes = (pgoref_bytes){data, text.size / 2};
+    return data && (parse_hex_bytes(text, data) ||
+                    refuse(b, JSON_RULE_TYPE, b->depth, "is \"%.*s\", must be pairs of hex digits",
+                           QUOTED(text)));
+}
+
+static int on_null(void *context)
+{
+    return refuse_type(context, next_target(context), "null");
+}
+
+static int on_boolean(void *context, int value)
+{
+    const target t = next_target(context);
+    if (!t.type || t.type->kind != JSON_BOOL) {
+        return refuse_type(context, t, value ? "true" : "false");
+    }
+    *(bool *)t.value = value;
+    return 1;
+}
+
+static int on_number(void *context, const char *text, size_t size)
+{
+    const target t = next_target(context);
+    return t.type && store_number(context, t, "", (pgoref_bytes){(const uint8_t *)text, size});
+}
+
+static int on_string(void *context, const unsigned char *data, size_t size)
+{
+    binder *b = context;
+    const pgoref_bytes text = {data, size};
+    const target t = next_target(b);
+    if (!t.type) {
+        return 0;
+    }
+    const frame *top = &b->frames[b->depth - (b->depth > 0)];
+    if (top->member == &format_member) {
+        return bytes_equal(text, bytes_of(top->type->format)) ||
+               refuse(b, JSON_RULE_RANGE, b->depth, "is \"%.*s\", must be \"%s\"", QUOTED(text),
+                      top->type->format);
+    }
+    for (const json_word *word = t.type->words; word && word->word; word++) {
+        if (bytes_equal(text, bytes_of(word->word))) {
+            memcpy(t.value, word->value, t.type->size);
+            return 1;
+        }
+    }
+    if (t.type->kind != JSON_BYTES) {
+        return store_number(b, t, "\"", text);
+    }
+    if (top->is_hex) {
+        return store_hex(b, t.value, text);
+    }
+    if (!json_string_is_sound(&b->parser, text)) {
+        return refuse(b, JSON_RULE_TEXT, b->depth,
+                      "is not Unicode text; save the file as UTF-8, or give {\"hex\": \"...\"}");
+    }
+    *(pgoref_bytes *)t.value = arena_copy(b->memory, text);
+    return b->memory->status == PGOREF_OK;
+}
+
+/* ---- Objects and arrays ---- */
+
+static int open_frame(binder *b, const json_type *type, void *value)
+{
+    frame *f = &b->frames[b->depth++];
+    f->type = type;
+    f->value = value;
+    f->member = NULL;
+    f->seen = f->count = 0;
+    f->is_hex = type == &hex_type;
+    return 1;
+}
+
+static int on_object(void *context)
+{
+    binder *b = context;
+    const target t = next_target(b);
+    if (t.type && t.type->kind == JSON_OBJECT) {
+        return open_frame(b, t.type, t.value);
+    }
+    const frame *top = &b->frames[b->depth - (b->depth > 0)];
+    if (t.type && t.type->kind == JSON_BYTES && !top->is_hex && top->member != &format_member) {
+        return open_frame(b, &hex_type, t.value);
+    }
+    return refuse_type(b, t, "an object");
+}
+
+static int refuse_key(binder *b, const json_type *type, pgoref_bytes key)
+{
+    pgoref_buffer known = {0};
+    put_text(&known, type->format ? "format" : "");
+    for (size_t i = 0; i < type->member_count; i++) {
+        put_text(&known, known.size > 0 ? ", " : "");
+        put_bytes(&known, type->members[i].key);
+    }
+    refuse(b, JSON_RULE_KEY_UNKNOWN, b->depth - 1, "has the key \"%.*s\", must have only: %s",
+           QUOTED(key), buffer_string(&known));
+    pgoref_buffer_free(&known);
+    return 0;
+}
+
+static int on_key(void *context, const unsigned char *data, size_t size)
+{
+    binder *b = context;
+    frame *top = &b->frames[b->depth - 1];
+    const json_type *type = top->type;
+    const pgoref_bytes key = {data, size};
+
+    /* Keys mostly come in the table's order. */
+    size_t i = top->count++;
+    if (i >= type->member_count || !bytes_equal(key, type->members[i].key)) {
+        for (i = 0; i < type->member_count && !bytes_equal(key, type->members[i].key);) {
+            i++;
+        }
+    }
+    const bool is_member = i < type->member_count;
+    if (!is_member && !(type->format && bytes_equal(key, format_member.key))) {
+        return refuse_key(b, type, key);
+    }
+    const uint64_t bit = UINT64_C(1) << (is_member ? i : 63);
+    top->member = is_member ? &type->members[i] : &format_member;
+    if (top->seen & bit) {
+        return refuse(b, JSON_RULE_KEY_REPEATED, b->depth, "is given twice, must be given once");
+    }
+    top->seen |= bit;
+    return 1;
+}
+
+static int on_object_end(void *context)
+{
+    binder *b = context;
+    const frame *top = &b->frames[--b->depth];
+    for (size_t i = 0; i < top->type->member_count; i++) {
+        const json_member *member = &top->type->members[i];
+        if (member->presence == JSON_REQUIRED && !(top->seen >> i & 1)) {
+            return refuse(b, JSON_RULE_KEY_MISSING, b->depth, "must have the key \"%.*s\"",
+                          QUOTED(member->key));
+        }
+    }
+    return 1;
+}
+
+static int on_array(void *context)
+{
+    const target t = next_target(context);
+    return t.type && t.type->element ? open_frame(context, t.type, t.value)
+                                     : refuse_type(context, t, "an array");
+}
+
+static int on_array_end(void *context)
+{
+    binder *b = context;
+    frame *top = &b->frames[--b->depth];
+    if (top->type->kind == JSON_LIST) {
+        const void *items = top->count > 0 ? arena_take(b->memory, &top->items) : NULL;
+        json_set_list(top->value, (json_list){items, top->count});
+    }
+    return b->memory->status == PGOREF_OK;
+}
+
+pgoref_status json_read(const pgoref_input *input, const json_type *type, arena *memory,
+                        void *value)
+{
+    static const yajl_callbacks callbacks = {on_null,       on_boolean, NULL,        NULL,
+                                             on_number,     on_string,  on_object,   on_key,
+                                             on_object_end, on_array,   on_array_end};
+    if (is_utf16(input->bytes)) {
+        return report(input, (pgoref_error){.rule = &json_rules[JSON_RULE_TEXT]}, UTF16_ADVICE);
+    }
+    binder b = {.input = input, .memory = memory, .document = {type, value}};
+    json_set_default(type, value);
+    const pgoref_status status = json_parse(&b.parser, input->bytes, &callbacks, &b);
+    if (b.parser.complaint[0]) {
+        refuse(&b, JSON_RULE_SYNTAX, b.depth, "is not JSON: %s", b.parser.complaint);
+    }
+    for (size_t i = 0; i < DEEPEST; i++) {
+        pgoref_buffer_free(&b.frames[i].items);
+    }
+    return first_failure(memory->status, status);
+}

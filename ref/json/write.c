@@ -1,0 +1,189 @@
+/* A struct to JSON. */
+#include "json.h"
+
+#include "support/number.h"
+#include "support/text.h"
+
+/* Above this, readers that hold numbers as doubles would round. */
+#define LARGEST_BARE ((UINT64_C(1) << 53) - 1)
+
+static void write_string(pgoref_buffer *out, pgoref_bytes text)
+{
+    put_char(out, '"');
+    size_t plain = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        const uint8_t byte = text.data[i];
+        /* U+0080 to U+009F, like the controls below a space, could steer a terminal. */
+        const bool is_c1 = byte == 0xC2 && text.data[i + 1] < 0xA0;
+        if (byte >= ' ' && byte != '"' && byte != '\\' && byte != 0x7F && !is_c1) {
+            continue;
+        }
+        buffer_append(out, text.data + plain, i - plain);
+        put_char(out, '\\');
+        if (byte == '"' || byte == '\\' || byte == '\n' || byte == '\t') {
+            put_char(out, byte == '\n' ? 'n' : byte == '\t' ? 't' : byte);
+        } else {
+            i += is_c1;
+            put_char(out, 'u');
+            put_hex(out, text.data[i], 4);
+        }
+        plain = i + 1;
+    }
+    put_bytes(out, bytes_after(text, plain));
+    put_char(out, '"');
+}
+
+static void write_bytes(pgoref_buffer *out, pgoref_bytes bytes)
+{
+    if (is_utf8(bytes)) {
+        write_string(out, bytes);
+    } else {
+        put_text(out, "{\"hex\": \"");
+        put_hex_bytes(out, bytes);
+        put_text(out, "\"}");
+    }
+}
+
+static void write_integer(pgoref_buffer *out, bool negative, uint64_t magnitude)
+{
+    if (!negative && magnitude <= LARGEST_BARE) {
+        put_decimal(out, magnitude);
+        return;
+    }
+    const char *quote = magnitude > LARGEST_BARE ? "\"" : "";
+    put_text(out, quote);
+    put_text(out, negative ? "-" : "");
+    put_decimal(out, magnitude);
+    put_text(out, quote);
+}
+
+static void write_signed(pgoref_buffer *out, int64_t value)
+{
+    write_integer(out, value < 0, value < 0 ? 0 - (uint64_t)value : (uint64_t)value);
+}
+
+/* In the fewest digits, from 15 up, that read back as the same number. */
+static void write_double(pgoref_buffer *out, double value)
+{
+    if (!buffer_room(out, 32)) { /* so that no attempt is drained */
+        return;
+    }
+    const size_t start = out->size;
+    double read_back = 0;
+    int digits = 15;
+    do {
+        out->size = start;
+        put_format(out, "%.*g", digits, value);
+        parse_double(bytes_after(buffer_bytes(out), start), &read_back);
+    } while (read_back != value && digits++ < 17);
+}
+
+static void new_line(pgoref_buffer *out, size_t depth)
+{
+    put_char(out, '\n');
+    put_repeated(out, ' ', 2 * depth);
+}
+
+static void begin_item(pgoref_buffer *out, const json_type *type, size_t position, size_t depth)
+{
+    if (type->one_line) {
+        buffer_append(out, ", ", position > 0 ? 2 : 0);
+    } else {
+        buffer_append(out, ",", position > 0);
+        new_line(out, depth + 1);
+    }
+}
+
+static void end_items(pgoref_buffer *out, const json_type *type, size_t count, size_t depth)
+{
+    if (!type->one_line && count > 0) {
+        new_line(out, depth);
+    }
+    put_char(out, type->kind == JSON_OBJECT ? '}' : ']');
+}
+
+static void write_object(pgoref_buffer *out, const json_type *type, const void *value, size_t depth)
+{
+    size_t written = 0;
+    put_char(out, '{');
+    if (type->format) {
+        begin_item(out, type, written++, depth);
+        put_text(out, "\"format\": ");
+        write_string(out, bytes_of(type->format));
+    }
+    for (size_t i = 0; i < type->member_count; i++) {
+        const json_member *member = &type->members[i];
+        if (member->presence == JSON_QUIET && json_is_left_out(type, member, value)) {
+            continue;
+        }
+        begin_item(out, type, written++, depth);
+        put_char(out, '"');
+        put_bytes(out, member->key);
+        put_text(out, "\": ");
+        json_write(out, member->type, json_at(value, member->offset), depth + !type->one_line);
+    }
+    end_items(out, type, written, depth);
+}
+
+static void write_elements(pgoref_buffer *out, const json_type *type, const void *value,
+                           size_t depth)
+{
+    const json_type *element = type->element;
+    json_list list = json_elements(type, value);
+    while (type->kind == JSON_ARRAY && list.count > 0 &&
+           json_equal(element, json_at(list.items, (list.count - 1) * element->size),
+                      element->fallback, NULL)) {
+        list.count--;
+    }
+    put_char(out, '[');
+    for (size_t i = 0; i < list.count && out->status == PGOREF_OK; i++) {
+        begin_item(out, type, i, depth);
+        json_write(out, element, json_at(list.items, i * element->size), depth + !type->one_line);
+    }
+    end_items(out, type, list.count, depth);
+}
+
+void json_write(pgoref_buffer *out, const json_type *type, const void *value, size_t depth)
+{
+    const char *word = type->words ? json_word_for(type, value) : NULL;
+    if (word) {
+        write_string(out, bytes_of(word));
+        return;
+    }
+    switch (type->kind) {
+    case JSON_BOOL:
+        put_text(out, *(const bool *)value ? "true" : "false");
+        break;
+    case JSON_U32:
+        put_decimal(out, *(const uint32_t *)value);
+        break;
+    case JSON_I32:
+        write_signed(out, *(const int32_t *)value);
+        break;
+    case JSON_U64:
+        write_integer(out, false, *(const uint64_t *)value);
+        break;
+    case JSON_I64:
+        write_signed(out, *(const int64_t *)value);
+        break;
+    case JSON_DOUBLE:
+        write_double(out, *(const double *)value);
+        break;
+    case JSON_BYTES:
+        write_bytes(out, *(const pgoref_bytes *)value);
+        break;
+    case JSON_OBJECT:
+        write_object(out, type, value, depth);
+        break;
+    case JSON_LIST:
+    case JSON_ARRAY:
+        write_elements(out, type, value, depth);
+        break;
+    }
+}
+
+void json_write_document(pgoref_buffer *out, const json_type *type, const void *value)
+{
+    json_write(out, type, value, 0);
+    put_char(out, '\n');
+}

@@ -1,0 +1,121 @@
+#include "arena.h"
+
+#include "number.h"
+
+#include <stdlib.h>
+
+/* What is this large gets a block of its own. Shared blocks double, up to the largest. */
+enum { ALIGNMENT = 8, OWN_BLOCK = 16 << 10, DOUBLINGS = 8 };
+
+/* Takes over the buffer's memory. */
+static void *adopt(arena *memory, pgoref_buffer *block)
+{
+    void *data = block->data;
+    buffer_append(&memory->blocks, &data, sizeof data);
+    if (memory->blocks.status != PGOREF_OK) {
+        memory->status = PGOREF_NO_MEMORY;
+        free(data);
+        data = NULL;
+    }
+    *block = (pgoref_buffer){0};
+    return data;
+}
+
+static void *new_block(arena *memory, size_t size)
+{
+    pgoref_buffer block = {0};
+    if (!buffer_room(&block, size)) {
+        memory->status = PGOREF_NO_MEMORY;
+        return NULL;
+    }
+    return adopt(memory, &block);
+}
+
+void *arena_allocate(arena *memory, size_t count, size_t size)
+{
+    size_t total;
+    if (__builtin_mul_overflow(count, size, &total)) {
+        total = SIZE_MAX;
+    }
+    if (total >= OWN_BLOCK) {
+        return new_block(memory, total);
+    }
+    total = (total + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    if (total >= memory->free_size) {
+        const size_t blocks = BUFFER_COUNT(&memory->blocks, void *);
+        const size_t block_size = (size_t)(OWN_BLOCK + ALIGNMENT) << min_size(blocks, DOUBLINGS);
+        uint8_t *block = new_block(memory, block_size);
+        if (!block) {
+            return NULL;
+        }
+        memory->free = block;
+        memory->free_size = block_size;
+    }
+    memory->free += total;
+    memory->free_size -= total;
+    return memory->free - total;
+}
+
+void *arena_zeroed(arena *memory, size_t count, size_t size)
+{
+    void *items = arena_allocate(memory, count, size);
+    return items ? memset(items, 0, count * size) : NULL;
+}
+
+static uint8_t *duplicate(arena *memory, pgoref_bytes bytes)
+{
+    uint8_t *copy = arena_allocate(memory, bytes.size + 1, 1);
+    if (copy) {
+        copy[bytes.size] = 0;
+    }
+    return copy && bytes.size > 0 ? memcpy(copy, bytes.data, bytes.size) : copy;
+}
+
+pgoref_bytes arena_copy(arena *memory, pgoref_bytes bytes)
+{
+    const uint8_t *copy = duplicate(memory, bytes);
+    return copy ? (pgoref_bytes){copy, bytes.size} : bytes_of("");
+}
+
+pgoref_bytes arena_format(arena *memory, const char *format, ...)
+{
+    pgoref_buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    put_format_list(&text, format, arguments);
+    va_end(arguments);
+    return arena_keep(memory, &text);
+}
+
+void *arena_take(arena *memory, pgoref_buffer *buffer)
+{
+    buffer_string(buffer);
+    if (buffer->status != PGOREF_OK) {
+        memory->status = buffer->status;
+        pgoref_buffer_free(buffer);
+        return NULL;
+    }
+    if (buffer->size >= OWN_BLOCK) {
+        return adopt(memory, buffer);
+    }
+    void *copy = duplicate(memory, buffer_bytes(buffer));
+    buffer->size = 0;
+    return copy;
+}
+
+pgoref_bytes arena_keep(arena *memory, pgoref_buffer *buffer)
+{
+    const size_t size = buffer->size;
+    const uint8_t *kept = arena_take(memory, buffer);
+    pgoref_buffer_free(buffer);
+    return kept ? (pgoref_bytes){kept, size} : bytes_of("");
+}
+
+void arena_free(arena *memory)
+{
+    for (size_t i = 0; i < BUFFER_COUNT(&memory->blocks, void *); i++) {
+        free(BUFFER_ITEMS(&memory->blocks, void *)[i]);
+    }
+    pgoref_buffer_free(&memory->blocks);
+    *memory = (arena){0};
+}

@@ -1,0 +1,168 @@
+#include "buffer.h"
+
+#include "number.h"
+
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum { FIRST_CAPACITY = 240, DRAIN_CAPACITY = 128 << 10, PAGE = 4096, HUGE_PAGE = 2 << 20 };
+
+static uint8_t *fail(pgoref_buffer *buffer, pgoref_status status)
+{
+    buffer->status = first_failure(buffer->status, status);
+    buffer->capacity = buffer->size; /* so that buffer_room() finds none */
+    return NULL;
+}
+
+/* Faulting a large buffer in by small pages takes longer than parsing it. Only a hint. */
+static void prefer_huge_pages(uint8_t *data, size_t size)
+{
+    const size_t into_page = (uintptr_t)data % PAGE;
+    if (size >= HUGE_PAGE) {
+        (void)madvise(data - into_page, size + into_page, MADV_HUGEPAGE);
+    }
+}
+
+uint8_t *buffer_make_room(pgoref_buffer *buffer, size_t size)
+{
+    if (pgoref_buffer_flush(buffer) != PGOREF_OK) {
+        return NULL;
+    }
+    if (size < buffer->capacity - buffer->size) {
+        return buffer->data + buffer->size;
+    }
+    if (size >= SIZE_MAX / 2 - buffer->size) {
+        return fail(buffer, PGOREF_NO_MEMORY);
+    }
+    size_t capacity = buffer->drain ? DRAIN_CAPACITY : FIRST_CAPACITY;
+    capacity = max_size(capacity, buffer->capacity * 2);
+    capacity = max_size(capacity, buffer->size + size + 1);
+    uint8_t *data = realloc(buffer->data, capacity);
+    if (!data) {
+        return fail(buffer, PGOREF_NO_MEMORY);
+    }
+    prefer_huge_pages(data, capacity);
+    buffer->data = data;
+    buffer->capacity = capacity;
+    return data + buffer->size;
+}
+
+pgoref_status pgoref_buffer_flush(pgoref_buffer *buffer)
+{
+    if (buffer->drain && buffer->status == PGOREF_OK && buffer->size > 0) {
+        if (buffer->drain(buffer->context, buffer_bytes(buffer))) {
+            buffer->size = 0;
+        } else {
+            fail(buffer, PGOREF_WRITE_FAILED);
+        }
+    }
+    return buffer->status;
+}
+
+void pgoref_buffer_free(pgoref_buffer *buffer)
+{
+    free(buffer->data);
+    *buffer = (pgoref_buffer){0};
+}
+
+pgoref_status buffer_move(pgoref_buffer *to, pgoref_buffer *from)
+{
+    if (from->status != PGOREF_OK) {
+        fail(to, from->status);
+    } else if (to->size == 0 && to->status == PGOREF_OK) {
+        uint8_t *old = to->data;
+        to->data = from->data;
+        to->size = from->size;
+        to->capacity = from->capacity;
+        from->data = old;
+    } else {
+        put_bytes(to, buffer_bytes(from));
+    }
+    pgoref_buffer_free(from);
+    return to->status;
+}
+
+void buffer_sort(pgoref_buffer *buffer, size_t item_size,
+                 int (*compare)(const void *, const void *))
+{
+    for (size_t at = item_size; at < buffer->size; at += item_size) {
+        if (compare(buffer->data + at - item_size, buffer->data + at) > 0) {
+            qsort(buffer->data, buffer->size / item_size, item_size, compare);
+            return;
+        }
+    }
+}
+
+const char *buffer_string(pgoref_buffer *buffer)
+{
+    uint8_t *end = buffer_room(buffer, 1);
+    if (!end) {
+        return "";
+    }
+    *end = 0;
+    return (const char *)buffer->data;
+}
+
+void put_repeated(pgoref_buffer *buffer, int character, size_t count)
+{
+    void *room = buffer_extend(buffer, count);
+    if (room) {
+        memset(room, character, count);
+    }
+}
+
+void put_decimal(pgoref_buffer *buffer, uint64_t value)
+{
+    uint8_t *room = buffer_room(buffer, DECIMAL_DIGITS);
+    if (room) {
+        buffer->size += format_decimal(room, value);
+    }
+}
+
+void put_signed(pgoref_buffer *buffer, int64_t value)
+{
+    if (value < 0) {
+        put_char(buffer, '-');
+    }
+    put_decimal(buffer, value < 0 ? 0 - (uint64_t)value : (uint64_t)value);
+}
+
+void put_hex(pgoref_buffer *buffer, uint64_t value, size_t digits)
+{
+    const size_t count = max_size(digits, (size_t)(67 - __builtin_clzll(value | 1)) / 4);
+    uint8_t *room = buffer_extend(buffer, count);
+    for (size_t i = count; room && i > 0; i--, value >>= 4) {
+        room[i - 1] = (uint8_t) "0123456789abcdef"[value & 15];
+    }
+}
+
+void put_hex_bytes(pgoref_buffer *buffer, pgoref_bytes bytes)
+{
+    for (size_t i = 0; i < bytes.size; i++) {
+        put_hex(buffer, bytes.data[i], 2);
+    }
+}
+
+void put_format_list(pgoref_buffer *buffer, const char *format, va_list arguments)
+{
+    const locale_t callers = use_c_locale();
+    va_list again;
+    va_copy(again, arguments);
+    const size_t size = (size_t)vsnprintf(NULL, 0, format, arguments);
+    char *room = (char *)buffer_room(buffer, size);
+    if (room) { /* which is always a byte more than was asked for */
+        buffer->size += (size_t)vsnprintf(room, size + 1, format, again);
+    }
+    va_end(again);
+    restore_locale(callers);
+}
+
+void put_format(pgoref_buffer *buffer, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    put_format_list(buffer, format, arguments);
+    va_end(arguments);
+}

@@ -1,0 +1,115 @@
+#include "names.h"
+
+#include <stdlib.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+/* Open addressing, at most half full. */
+typedef struct {
+    uint32_t hash;
+    uint32_t number; /* NO_NAME in a free slot */
+} slot;
+
+enum { FIRST_SLOTS = 64 };
+
+uint64_t hash_bytes(pgoref_bytes bytes, uint64_t seed)
+{
+    return XXH3_64bits_withSeed(bytes.data, bytes.size, seed);
+}
+
+/* The name's slot, or the free one where it belongs. */
+static slot *probe(const names *set, pgoref_bytes name, uint32_t hash)
+{
+    slot *slots = BUFFER_ITEMS(&set->slots, slot);
+    const size_t mask = BUFFER_COUNT(&set->slots, slot) - 1;
+    size_t i = hash & mask;
+    while (slots[i].number != NO_NAME &&
+           (slots[i].hash != hash || !bytes_equal(names_at(set, slots[i].number), name))) {
+        i = (i + 1) & mask;
+    }
+    return &slots[i];
+}
+
+static bool grow(names *set)
+{
+    const size_t old_count = BUFFER_COUNT(&set->slots, slot);
+    const size_t count = old_count > 0 ? old_count * 2 : FIRST_SLOTS;
+    pgoref_buffer table = {0};
+    put_repeated(&table, 0xFF, count * sizeof(slot));
+    if (table.status != PGOREF_OK) {
+        return false;
+    }
+    if (old_count == 0) {
+        /* An address differs from run to run, so no file can be made to collide. */
+        set->seed = (uintptr_t)table.data;
+    }
+    slot *slots = BUFFER_ITEMS(&table, slot);
+    for (size_t i = 0; i < old_count; i++) {
+        const slot old = BUFFER_ITEMS(&set->slots, slot)[i];
+        size_t at = old.hash & (count - 1);
+        while (old.number != NO_NAME && slots[at].number != NO_NAME) {
+            at = (at + 1) & (count - 1);
+        }
+        if (old.number != NO_NAME) {
+            slots[at] = old;
+        }
+    }
+    pgoref_buffer_free(&set->slots);
+    set->slots = table;
+    return true;
+}
+
+uint32_t names_add(names *set, pgoref_bytes name)
+{
+    const uint32_t count = names_count(set);
+    if (count >= BUFFER_COUNT(&set->slots, slot) / 2 && !grow(set)) {
+        set->status = PGOREF_NO_MEMORY;
+        return NO_NAME;
+    }
+    const uint32_t hash = (uint32_t)hash_bytes(name, set->seed);
+    slot *place = probe(set, name, hash);
+    if (place->number == NO_NAME) {
+        const pgoref_bytes kept = set->borrows ? name : arena_copy(&set->copies, name);
+        buffer_append(&set->list, &kept, sizeof kept);
+        set->status =
+            first_failure(set->status, first_failure(set->copies.status, set->list.status));
+        if (set->status == PGOREF_OK) {
+            *place = (slot){hash, count};
+        }
+    }
+    return place->number;
+}
+
+uint32_t names_find(const names *set, pgoref_bytes name)
+{
+    return set->slots.size > 0 ? probe(set, name, (uint32_t)hash_bytes(name, set->seed))->number
+                               : NO_NAME;
+}
+
+static int compare_names(const void *a, const void *b, void *list)
+{
+    const pgoref_bytes *by_number = list;
+    return bytes_compare(by_number[*(const uint32_t *)a], by_number[*(const uint32_t *)b]);
+}
+
+uint32_t *names_sorted(const names *set, arena *memory)
+{
+    const uint32_t count = names_count(set);
+    uint32_t *order = arena_allocate(memory, count, sizeof *order);
+    for (uint32_t i = 0; order && i < count; i++) {
+        order[i] = i;
+    }
+    if (order) {
+        qsort_r(order, count, sizeof *order, compare_names, set->list.data);
+    }
+    return order;
+}
+
+void names_free(names *set)
+{
+    pgoref_buffer_free(&set->list);
+    pgoref_buffer_free(&set->slots);
+    arena_free(&set->copies);
+    *set = (names){0};
+}

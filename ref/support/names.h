@@ -1,0 +1,43 @@
+/* A set of byte strings, numbered from 0 in order of arrival. All zeros is an empty set.
+ * Keep what belongs to each in an array beside it. Any bytes serve as a key, a struct's too. */
+#ifndef SUPPORT_NAMES_H
+#define SUPPORT_NAMES_H
+
+#include "arena.h"
+
+#define NO_NAME UINT32_MAX
+
+typedef struct names {
+    pgoref_buffer list;  /* of pgoref_bytes, by number */
+    pgoref_buffer slots; /* the hash table */
+    uint64_t seed;
+    arena copies;
+    bool borrows; /* set it to keep the caller's bytes instead of copies */
+    pgoref_status status;
+} names;
+
+/* The name's number, new or old. NO_NAME without memory, which sticks in `status`. */
+uint32_t names_add(names *set, pgoref_bytes name);
+
+/* NO_NAME if it is absent. */
+uint32_t names_find(const names *set, pgoref_bytes name);
+
+static inline uint32_t names_count(const names *set)
+{
+    return (uint32_t)BUFFER_COUNT(&set->list, pgoref_bytes);
+}
+
+/* Valid until the set is freed. */
+static inline pgoref_bytes names_at(const names *set, uint32_t number)
+{
+    return BUFFER_ITEMS(&set->list, pgoref_bytes)[number];
+}
+
+/* The numbers, in bytewise order of their names. NULL without memory. */
+uint32_t *names_sorted(const names *set, arena *memory);
+
+void names_free(names *set);
+
+uint64_t hash_bytes(pgoref_bytes bytes, uint64_t seed);
+
+#endif

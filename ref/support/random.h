@@ -1,0 +1,40 @@
+/* Seeded numbers (SplitMix64), the same on every platform. C leaves open the order in which
+ * arguments, operands and initialisers are evaluated, so draw once per statement. */
+#ifndef SUPPORT_RANDOM_H
+#define SUPPORT_RANDOM_H
+
+#include <pgoref/bytes.h>
+
+typedef struct dice {
+    uint64_t state; /* the seed, at first */
+} dice;
+
+static inline uint64_t roll(dice *random)
+{
+    uint64_t z = random->state += 0x9E3779B97F4A7C15U;
+    z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9U;
+    z = (z ^ z >> 27) * 0x94D049BB133111EBU;
+    return z ^ z >> 31;
+}
+
+/* From 0 to `bound` - 1; 0 if `bound` is. */
+static inline uint32_t roll_below(dice *random, uint32_t bound)
+{
+    return (uint32_t)((roll(random) >> 32) * bound >> 32);
+}
+
+static inline bool roll_percent(dice *random, uint32_t percent)
+{
+    return roll_below(random, 100) < percent;
+}
+
+/* Below 2^`bits` (1 to 64), each magnitude as likely as the next, as with real counters. */
+static inline uint64_t roll_count(dice *random, uint32_t bits)
+{
+    const uint32_t shift = 63 - roll_below(random, bits);
+    return roll(random) >> shift;
+}
+
+#define ROLL_FROM(random, array) ((array)[roll_below(random, sizeof(array) / sizeof((array)[0]))])
+
+#endif

@@ -1,0 +1,36 @@
+/* Telling the caller's reporter. */
+#ifndef SUPPORT_REPORT_H
+#define SUPPORT_REPORT_H
+
+#include <pgoref/pgoref.h>
+#include <stdarg.h>
+
+/* Each check of a rule asks this, with the rule's position in its format's table.
+ * Only `make mutants` defines it, to show that the suite misses no check. */
+#ifndef RULE_IS_ENFORCED
+#define RULE_IS_ENFORCED(rule) true
+#endif
+
+/* Fills in the error's message, and its file unless set. Returns PGOREF_INVALID. */
+__attribute__((format(printf, 3, 4))) pgoref_status
+report(const pgoref_input *input, pgoref_error error, const char *format, ...);
+__attribute__((format(printf, 3, 0))) pgoref_status
+report_list(const pgoref_input *input, pgoref_error error, const char *format, va_list arguments);
+
+/* A request that cannot be met, whatever the input. Returns PGOREF_UNSUPPORTED. */
+__attribute__((format(printf, 2, 3))) pgoref_status report_unsupported(const pgoref_input *input,
+                                                                       const char *format, ...);
+
+/* "app.ap: offset 0x1c4: PATH: MESSAGE [RULE]" or "a.txt:3:7: MESSAGE [RULE]", safe to print. */
+void put_error(pgoref_buffer *out, const pgoref_error *error);
+
+/* Keeps the first error that is no note. All zeros before use; free the line. */
+typedef struct first_error {
+    bool found;
+    pgoref_error error; /* without its strings */
+    pgoref_buffer line; /* as put_error() writes it */
+} first_error;
+
+pgoref_reporter keep_first_error(first_error *kept);
+
+#endif

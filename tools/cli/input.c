@@ -1,0 +1,156 @@
+#include "files.h"
+
+#include "support/number.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fts.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A sample is just over the largest cap of any dialect. */
+enum { PIPE_STEP = 64 << 10, SAMPLE = 16 << 20 };
+
+const char *input_name(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "standard input" : path;
+}
+
+static int too_large(const char *name)
+{
+    const pgoref_input oversized = {
+        .name = name, .bytes.size = PGOREF_INPUT_LIMIT + 1, .reporter.report = print_error};
+    return exit_code(pgoref_check(&oversized));
+}
+
+/* Reads until the file ends or `content` holds `most`. `expected` is the file's size, if known. */
+static int read_up_to(int descriptor, const char *name, size_t expected, size_t most,
+                      pgoref_buffer *content)
+{
+    while (content->size < most) {
+        const size_t left = min_size(expected, most) - min_size(expected, content->size);
+        uint8_t *room =
+            buffer_room(content, left > 0 || content->size == expected ? left + 1 : PIPE_STEP);
+        if (!room) {
+            return complain("%s: does not fit in memory", name);
+        }
+        const ssize_t got =
+            read(descriptor, room, min_size(content->capacity, most) - content->size);
+        if (got < 0 && errno != EINTR) {
+            return complain("%s: cannot be read: %s", name, strerror(errno));
+        }
+        if (got == 0) {
+            break;
+        }
+        content->size += got > 0 ? (size_t)got : 0;
+    }
+    return EXIT_FINE;
+}
+
+static bool is_hopeless(pgoref_input start, pgoref_bytes bytes)
+{
+    start.bytes = bytes;
+    start.reporter.report = NULL;
+    return pgoref_identify(&start) == PGOREF_OK && start.format->is_hopeless &&
+           start.format->is_hopeless(&start);
+}
+
+static int read_open_file(int descriptor, const char *name, const pgoref_input *settings,
+                          pgoref_buffer *content)
+{
+    struct stat facts = {0};
+    if (fstat(descriptor, &facts) == 0 && S_ISDIR(facts.st_mode)) {
+        return complain("%s: is a directory, must be a file", name);
+    }
+    if (S_ISREG(facts.st_mode) && facts.st_size > (off_t)PGOREF_INPUT_LIMIT) {
+        return too_large(name);
+    }
+    const size_t expected = S_ISREG(facts.st_mode) ? (size_t)facts.st_size : 0;
+    int code = read_up_to(descriptor, name, expected, SAMPLE, content);
+    if (code == EXIT_FINE && content->size == SAMPLE &&
+        !(settings && is_hopeless(*settings, buffer_bytes(content)))) {
+        code = read_up_to(descriptor, name, expected, PGOREF_INPUT_LIMIT + 1, content);
+    }
+    return content->size > PGOREF_INPUT_LIMIT ? too_large(name) : code;
+}
+
+static int read_named(const char *path, const pgoref_input *settings, pgoref_buffer *content)
+{
+    const bool is_standard = strcmp(path, "-") == 0;
+    const int descriptor = is_standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        return complain("%s: cannot be opened: %s", path, strerror(errno));
+    }
+    if (content->status != PGOREF_OK) {
+        pgoref_buffer_free(content);
+    }
+    content->size = 0;
+    const int code = read_open_file(descriptor, input_name(path), settings, content);
+    if (!is_standard) {
+        close(descriptor);
+    }
+    return code;
+}
+
+int read_file(const char *path, pgoref_buffer *content)
+{
+    return read_named(path, NULL, content);
+}
+
+int read_profile(const arguments *args, const char *path, pgoref_buffer *content,
+                 pgoref_input *input)
+{
+    const int code = read_named(path, &args->settings, content);
+    *input = args->settings;
+    input->name = input_name(path);
+    input->bytes = buffer_bytes(content);
+    return code;
+}
+
+int with_profile(const arguments *args, int (*use)(const arguments *args, pgoref_input *input))
+{
+    pgoref_buffer content = {0};
+    pgoref_input input;
+    int code = read_profile(args, args->operands[0], &content, &input);
+    code = code != EXIT_FINE ? code : use(args, &input);
+    pgoref_buffer_free(&content);
+    return code;
+}
+
+static int compare_entries(const FTSENT **a, const FTSENT **b)
+{
+    return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static int visit_folder(const char *path, file_visitor *visit, void *context)
+{
+    char root[PATH_MAX] = {0};
+    strncat(root, path, sizeof root - 1);
+    FTS *walk = fts_open((char *[]){root, NULL}, FTS_LOGICAL, compare_entries);
+    int code = EXIT_FINE;
+    FTSENT *entry = NULL;
+    while (walk && code == EXIT_FINE && (errno = 0, entry = fts_read(walk))) {
+        if (entry->fts_level > 0 && entry->fts_name[0] == '.') {
+            fts_set(walk, entry, FTS_SKIP);
+        } else if (entry->fts_info == FTS_F || entry->fts_info == FTS_SLNONE) {
+            code = visit(context, entry->fts_path, true);
+        } else if (entry->fts_errno != 0) {
+            code = complain("%s: cannot be read: %s", entry->fts_path, strerror(entry->fts_errno));
+        }
+    }
+    if (!entry && errno != 0) {
+        code = complain("%s: cannot be read: %s", path, strerror(errno));
+    }
+    if (walk) {
+        fts_close(walk);
+    }
+    return code;
+}
+
+int visit_files(const char *path, file_visitor *visit, void *context)
+{
+    struct stat facts;
+    const bool is_folder =
+        strcmp(path, "-") != 0 && stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+    return is_folder ? visit_folder(path, visit, context) : visit(context, path, false);
+}

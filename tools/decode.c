@@ -1,0 +1,57 @@
+#include "cli/files.h"
+
+#include "support/report.h"
+
+static const option_spec option_to = {
+    "to", "FORM", "json (the default), or aptool for the YAML of ark_aptool dump", 0};
+static const option_spec option_strict = {
+    "strict", NULL, "refuse all that `check` refuses, such as CRLF where it does harm", 0};
+
+static pgoref_status dump(const arguments *args, pgoref_input *input, const char *form,
+                          pgoref_buffer *out)
+{
+    void *model = NULL;
+    pgoref_status status = read_model(input, args->memory, &model);
+    if (status != PGOREF_OK) {
+        return status;
+    }
+    const dumper *other = input->format->dumper;
+    if (!other || strcmp(other->name, form) != 0) {
+        return report_unsupported(input, "--to is \"%s\", must be json%s%s for %s", form,
+                                  other ? " or " : "", other ? other->name : "",
+                                  input->format->name);
+    }
+    status = require_filters(input, other->filters);
+    return status != PGOREF_OK ? status : other->dump(input, model, out);
+}
+
+static int decode(const arguments *args, pgoref_input *input)
+{
+    output out;
+    if (open_output(&out, option_value(args, &option_output)) != EXIT_FINE) {
+        return EXIT_TROUBLE;
+    }
+    input->strict = option_value(args, &option_strict);
+    const char *form = option_value(args, &option_to);
+    const pgoref_status status = form && strcmp(form, "json") != 0
+                                     ? dump(args, input, form, &out.buffer)
+                                     : pgoref_decode(input, &out.buffer);
+    return close_output(&out, exit_code(status));
+}
+
+const command decode_command = {
+    .name = "decode",
+    .usage = "[OPTION...] FILE [-o OUT]",
+    .summary = "Print a profile as lossless JSON, or as upstream's YAML.",
+    .details = "`pgoref encode` turns the JSON back into the file. Filters apply to the YAML.\n\n"
+               "Examples:\n"
+               "  pgoref decode app.ap -o app.json\n",
+    .options = (const option_spec *const[]){&option_output, &option_to, &option_format,
+                                            &option_dialect, &option_strict, &option_salvage,
+                                            &option_filters[PGOREF_FILTER_FILE],
+                                            &option_filters[PGOREF_FILTER_CLASS],
+                                            &option_filters[PGOREF_FILTER_METHOD], NULL},
+    .least_operands = 1,
+    .most_operands = 1,
+    .run_on_profile = decode,
+};

@@ -1,0 +1,81 @@
+/* The pgoref command: picks a subcommand. Each has a file of its name in this folder. */
+#include "cli/files.h"
+
+#include <signal.h>
+
+extern const command check_command, decode_command, encode_command, explain_command, rules_command,
+    gen_command, merge_command, show_command;
+
+static const command *const commands[] = {
+    &check_command, &decode_command, &encode_command, &explain_command,
+    &rules_command, &gen_command,    &merge_command,  &show_command,
+};
+
+static void put_overview(pgoref_buffer *out)
+{
+    put_text(out, "Usage: pgoref COMMAND [OPTION...] [ARGUMENT...]\n\n"
+                  "Check, read, make and test profile-guided-optimisation files.\n\nCommands:\n");
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        put_format(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+    }
+    put_text(out, "\nFormats and their dialects, the default first:\n");
+    for (size_t i = 0; pgoref_format_at(i); i++) {
+        put_format(out, "  %-9s", pgoref_format_at(i)->name);
+        for (const char *const *dialect = pgoref_format_at(i)->dialects; *dialect; dialect++) {
+            put_format(out, " %s", *dialect);
+        }
+        put_char(out, '\n');
+    }
+    put_text(out,
+             "\nExamples:\n"
+             "  pgoref check app.ap\n"
+             "  pgoref gen --seed 1 --break AP-CHECKSUM -o bad.ap\n"
+             "  pgoref conform -- pgoref decode --format ap {}\n"
+             "  pgoref patch --help\n"
+             "  pgoref --version\n\n"
+             "The format comes from the content, and - is standard input or output.\n"
+             "Exit codes: 0 success; 1 invalid input, a conflict, failed cases or a difference;\n"
+             "2 usage or I/O.\n");
+}
+
+static void end_on_signal(int number)
+{
+    remove_unfinished_output(); /* NOLINT(bugprone-signal-handler,cert-sig30-c): only unlink() */
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void handle_signals(void)
+{
+    static const int fatal[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE};
+    for (size_t i = 0; i < COUNT_OF(fatal); i++) {
+        if (signal(fatal[i], end_on_signal) == SIG_IGN) {
+            signal(fatal[i], SIG_IGN);
+        }
+    }
+    signal(SIGXFSZ, SIG_IGN); /* so that the write fails, and is reported */
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        return complain("needs a command; `pgoref --help` lists them");
+    }
+    handle_signals();
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcmp(argv[1], commands[i]->name) == 0) {
+            return run_command(commands[i], argc - 1, argv + 1);
+        }
+    }
+    output out;
+    open_standard_output(&out);
+    if (strcmp(argv[1], "--version") == 0) {
+        put_format(&out.buffer, "pgoref %s\n", pgoref_version());
+    } else if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||
+               strcmp(argv[1], "help") == 0) {
+        put_overview(&out.buffer);
+    } else {
+        return complain("there is no command \"%s\"; `pgoref --help` lists them", argv[1]);
+    }
+    return close_output(&out, EXIT_FINE);
+}

@@ -1,0 +1,158 @@
+#include "cli/files.h"
+
+#include "support/names.h"
+#include "support/number.h"
+#include "support/report.h"
+#include "support/text.h"
+
+#include <pgoref/merge.h>
+#include <sys/stat.h>
+
+static const option_spec option_list = {
+    "list", "FILE", "also merge the paths in this file, one on each line; repeatable", 0};
+static const option_spec option_weight = {
+    "weight", "N,PATH", "also merge this file or folder, its counts multiplied by N; repeatable",
+    0};
+static const option_spec option_skip = {
+    "skip-invalid", NULL, "leave out invalid inputs, and list them, instead of stopping", 0};
+
+typedef struct {
+    const arguments *args;
+    pgoref_merge *merge;
+    pgoref_buffer content;
+    uint64_t weight;
+    names seen;             /* devices and inodes */
+    struct stat old_output; /* zeros if there is none */
+} job;
+
+static void note(const job *j, const char *path, const char *message)
+{
+    report(&j->args->settings, (pgoref_error){.file = input_name(path), .is_note = true}, "%s",
+           message);
+}
+
+static int add_file(void *context, const char *path, bool is_in_folder)
+{
+    job *j = context;
+    struct stat facts;
+    if (strcmp(path, "-") != 0 && stat(path, &facts) == 0 && S_ISREG(facts.st_mode)) {
+        const uint64_t identity[] = {facts.st_dev, facts.st_ino};
+        const uint32_t known = names_count(&j->seen);
+        if (is_in_folder && facts.st_dev == j->old_output.st_dev &&
+            facts.st_ino == j->old_output.st_ino) {
+            note(j, path, "left out, since it is the output; name it as an input to merge it too");
+            return EXIT_FINE;
+        }
+        if (names_add(&j->seen, (pgoref_bytes){(const uint8_t *)identity, sizeof identity}) <
+            known) {
+            note(j, path, "given again, and counted once; --weight counts a file more often");
+            return EXIT_FINE;
+        }
+    }
+    pgoref_input input;
+    int code = exit_code(j->seen.status);
+    code = code != EXIT_FINE ? code : read_profile(j->args, path, &j->content, &input);
+    bool is_invalid = code == EXIT_FINDING;
+    if (code == EXIT_FINE) {
+        const pgoref_status status = pgoref_merge_add(j->merge, &input, j->weight);
+        is_invalid = status == PGOREF_INVALID;
+        code = exit_code(status);
+    }
+    if (is_invalid && option_value(j->args, &option_skip)) {
+        note(j, path, "skipped");
+        return EXIT_FINE;
+    }
+    return code;
+}
+
+static int add_weighted(job *j, const char *value)
+{
+    pgoref_bytes path = bytes_of(value);
+    const pgoref_bytes number = bytes_take_until(&path, ',');
+    if (parse_integer(number, 0, UINT64_MAX, &j->weight) != NUMBER_OK || j->weight == 0 ||
+        path.size == 0) {
+        return usage_error(
+            j->args, "--weight is \"%s\", must be a whole number from 1 up, a comma and a path",
+            value);
+    }
+    return visit_files((const char *)path.data, add_file, j);
+}
+
+static int add_listed(job *j, const char *list_path)
+{
+    pgoref_buffer list = {0};
+    int code = read_file(list_path, &list);
+    pgoref_bytes rest = buffer_bytes(&list);
+    if (bytes_index(rest, 0) < rest.size) {
+        code = complain("%s: %s", list_path,
+                        is_utf16(rest) ? UTF16_ADVICE : "holds a NUL, must be a list of paths");
+    }
+    for (pgoref_bytes line; code == EXIT_FINE && next_list_item(&rest, &line);) {
+        const char *path = (const char *)arena_copy(j->args->memory, line).data;
+        code = exit_code(j->args->memory->status);
+        code = code != EXIT_FINE ? code : visit_files(path, add_file, j);
+    }
+    pgoref_buffer_free(&list);
+    return code;
+}
+
+/* Weighted inputs come first, so that one in a folder that is also given keeps its weight. */
+static int add_inputs(job *j)
+{
+    const arguments *args = j->args;
+    int code = EXIT_FINE;
+    const char *value = NULL;
+    for (size_t at = 0;
+         code == EXIT_FINE && (value = next_option_value(args, &option_weight, &at));) {
+        code = add_weighted(j, value);
+    }
+    j->weight = 1;
+    for (size_t i = 0; code == EXIT_FINE && i < args->operand_count; i++) {
+        code = visit_files(args->operands[i], add_file, j);
+    }
+    for (size_t at = 0;
+         code == EXIT_FINE && (value = next_option_value(args, &option_list, &at));) {
+        code = add_listed(j, value);
+    }
+    return code;
+}
+
+static int run(const arguments *args)
+{
+    if (args->operand_count == 0 && !option_value(args, &option_list) &&
+        !option_value(args, &option_weight)) {
+        return usage_error(args, "needs something to merge");
+    }
+    pgoref_input result = args->settings;
+    result.name = option_value(args, &option_output);
+    job j = {.args = args, .merge = pgoref_merge_new(&result)};
+    stat(result.name, &j.old_output);
+    int code = j.merge ? add_inputs(&j) : exit_code(PGOREF_NO_MEMORY);
+    pgoref_buffer_free(&j.content);
+    if (code == EXIT_FINE) {
+        pgoref_buffer file = {0};
+        code = deliver(args, pgoref_merge_finish(j.merge, &file), &file);
+    }
+    pgoref_merge_free(j.merge);
+    names_free(&j.seen);
+    return code;
+}
+
+const command merge_command = {
+    .name = "merge",
+    .usage = "[OPTION...] FILE|DIR... -o OUT",
+    .summary = "Merge profiles of one format; one input is normalised.",
+    .details = "The order of the inputs does not matter, and the output may be one of them. A file "
+               "counts\n"
+               "once, however often it is given. Whatever is lost, as to saturation, is noted.\n\n"
+               "Examples:\n"
+               "  pgoref merge app.ap rerun.ap -o all.ap\n"
+               "  pgoref merge --skip-invalid runs --weight 3,app.ap -o all.ap\n",
+    .options = (const option_spec *const[]){&option_output, &option_list, &option_weight,
+                                            &option_skip, &option_salvage, &option_format,
+                                            &option_dialect, &option_filters[PGOREF_FILTER_FLAGS],
+                                            &option_filters[PGOREF_FILTER_PATTERN], NULL},
+    .most_operands = SIZE_MAX,
+    .needs_output = true,
+    .run = run,
+};

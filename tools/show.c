@@ -1,0 +1,38 @@
+#include "cli/report.h"
+
+enum { USUAL_TOP = 5 };
+
+static int show(const arguments *args, pgoref_input *input)
+{
+    uint64_t top = USUAL_TOP;
+    if (!option_number(args, &option_top, 0, UINT32_MAX, &top)) {
+        return EXIT_TROUBLE;
+    }
+    pgoref_status status = pgoref_identify(input);
+    status =
+        status != PGOREF_OK ? status : require_filters(input, input->format->summariser->filters);
+    if (status != PGOREF_OK) {
+        return exit_code(status);
+    }
+    const summariser *kind = input->format->summariser;
+    void *summary = arena_zeroed(args->memory, 1, kind->type->size);
+    status =
+        summary ? kind->summarise(input, (size_t)top, args->memory, summary) : PGOREF_NO_MEMORY;
+    status = first_failure(args->memory->status, status);
+    return status != PGOREF_OK ? exit_code(status)
+                               : print_report(args, kind->type, summary, EXIT_FINE);
+}
+
+const command show_command = {
+    .name = "show",
+    .usage = "[OPTION...] FILE",
+    .summary = "Sum up a profile on one screen.",
+    .details = "Examples:\n"
+               "  pgoref show app.ap\n"
+               "  pgoref show --top 20 --json app.ap\n",
+    .options = (const option_spec *const[]){&option_top, &option_json, &option_format,
+                                            &option_dialect, &option_salvage, FILTER_OPTIONS, NULL},
+    .least_operands = 1,
+    .most_operands = 1,
+    .run_on_profile = show,
+};
