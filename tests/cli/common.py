@@ -1,0 +1,45 @@
+"""Running the command, and finding the project's files."""
+
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("PGOREF_BUILD", ROOT / "build"))
+CHECKED = BUILD / "checked" / "pgoref"  # with ASan and UBSan
+RELEASE = BUILD / "pgoref"  # for tests that start it hundreds of times, or limit its memory
+RECORDED = ROOT / "corpus" / "recorded"
+SAMPLES = ROOT.parent / "shared" / "samples"
+
+needs_samples = pytest.mark.skipif(not SAMPLES.is_dir(), reason="the samples are not here")
+
+
+@dataclass
+class Result:
+    raw: bytes
+    err: str
+
+    @property
+    def out(self) -> str:
+        return self.raw.decode()
+
+    def json(self) -> Any:
+        return json.loads(self.raw)
+
+
+def pgoref(*args: object, code: int = 0, stdin: bytes = b"", program: Path = CHECKED) -> Result:
+    """Runs the command, and insists on the exit code."""
+    done = subprocess.run([program, *map(str, args)], input=stdin, capture_output=True, timeout=300)
+    result = Result(done.stdout, done.stderr.decode())
+    assert done.returncode == code, f"{args}: {result.err}{done.stdout[-3000:]!r}"
+    return result
+
+
+def encode(source: Any, path: str, *options: str) -> Path:
+    pgoref("encode", "-", "-o", path, *options, stdin=json.dumps(source).encode())
+    return Path(path)
