@@ -75,8 +75,8 @@ const command check_command = {
                "Examples:\n"
                "  pgoref check app.ap\n"
                "  pgoref check --dialect ohos7 --json app.ap\n",
-    .options = (const option_spec *const[]){&option_format, &option_dialect, &option_json,
-                                            &option_quiet, NULL},
+    .options = (const option_spec *const[]){&option_format, &option_dialect, &option_abc,
+                                            &option_json, &option_quiet, NULL},
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .run = run,

@@ -47,8 +47,8 @@ const command decode_command = {
                "Examples:\n"
                "  pgoref decode app.ap -o app.json\n",
     .options = (const option_spec *const[]){&option_output, &option_to, &option_format,
-                                            &option_dialect, &option_strict, &option_salvage,
-                                            &option_filters[PGOREF_FILTER_FILE],
+                                            &option_dialect, &option_abc, &option_strict,
+                                            &option_salvage, &option_filters[PGOREF_FILTER_FILE],
                                             &option_filters[PGOREF_FILTER_CLASS],
                                             &option_filters[PGOREF_FILTER_METHOD], NULL},
     .least_operands = 1,

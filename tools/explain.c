@@ -190,7 +190,8 @@ const command explain_command = {
                "same paths.\n\n"
                "Examples:\n"
                "  pgoref explain app.ap\n",
-    .options = (const option_spec *const[]){&option_format, &option_dialect, &option_json, NULL},
+    .options = (const option_spec *const[]){&option_format, &option_dialect, &option_abc,
+                                            &option_json, NULL},
     .least_operands = 1,
     .most_operands = 1,
     .run_on_profile = explain,

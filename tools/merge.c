@@ -148,10 +148,11 @@ const command merge_command = {
                "Examples:\n"
                "  pgoref merge app.ap rerun.ap -o all.ap\n"
                "  pgoref merge --skip-invalid runs --weight 3,app.ap -o all.ap\n",
-    .options = (const option_spec *const[]){&option_output, &option_list, &option_weight,
-                                            &option_skip, &option_salvage, &option_format,
-                                            &option_dialect, &option_filters[PGOREF_FILTER_FLAGS],
-                                            &option_filters[PGOREF_FILTER_PATTERN], NULL},
+    .options =
+        (const option_spec *const[]){&option_output, &option_list, &option_weight, &option_skip,
+                                     &option_salvage, &option_format, &option_dialect, &option_abc,
+                                     &option_filters[PGOREF_FILTER_FLAGS],
+                                     &option_filters[PGOREF_FILTER_PATTERN], NULL},
     .most_operands = SIZE_MAX,
     .needs_output = true,
     .run = run,

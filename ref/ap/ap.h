@@ -3,6 +3,7 @@
 #define AP_AP_H
 
 #include "format.h"
+#include "support/number.h"
 
 #include <pgoref/ap.h>
 
@@ -16,6 +17,26 @@ extern const pgoref_rule ap_rules[PGOREF_AP_RULES];
 
 /* What was found and what was expected, in words. `file` holds the refused bytes. */
 void ap_put_fault(pgoref_buffer *out, const pgoref_ap_fault *fault, pgoref_bytes file);
+
+/* ---- other_rules.c ---- */
+
+enum {
+    AP_RULE_MERGE_ENTRY,
+    AP_RULE_MERGE_CHECKSUM,
+    AP_RULE_MERGE_CLASS,
+    AP_RULE_ABC_MAGIC,
+    AP_RULE_ABC_SIZE,
+    AP_RULE_ABC_HEADER,
+    AP_RULE_ABC_REGION,
+    AP_RULE_ABC_INDEX,
+    AP_RULE_ABC_CHECKSUM,
+    AP_RULE_ABC_AMBIGUOUS,
+    AP_RULE_ABC_STALE,
+    AP_RULE_ABC_UNMATCHED,
+    AP_RULE_ABC_METHOD,
+    AP_OTHER_RULES
+};
+extern const pgoref_rule ap_other_rules[AP_OTHER_RULES];
 
 /* ---- fields.c ---- */
 
@@ -37,6 +58,7 @@ pgoref_status ap_open(const pgoref_input *input, arena *memory, pgoref_ap_observ
 
 /* The model is a pgoref_ap_profile. */
 pgoref_status ap_read(const pgoref_input *input, arena *memory, void *model);
+pgoref_status ap_copy_view(const pgoref_ap_view *view, arena *memory, pgoref_ap_profile *profile);
 
 /* ---- json.c, write.c ---- */
 
@@ -52,5 +74,30 @@ extern const pgoref_knob ap_knobs[AP_KNOBS];
 
 pgoref_status ap_generate(generator *g, void *model);
 pgoref_status ap_generate_broken(generator *g, size_t rule, pgoref_buffer *out);
+
+/* ---- meaning.c ---- */
+
+static inline bool ap_same_slot(pgoref_ap_slot a, pgoref_ap_slot b)
+{
+    return a.class_idx == b.class_idx && a.file == b.file;
+}
+
+static inline uint64_t ap_branch_runs(const pgoref_ap_branch *branch)
+{
+    return saturating_add(branch->taken, branch->not_taken);
+}
+
+/* The distinct slots that are not unused, at most PGOREF_AP_SLOTS. Returns how many. */
+size_t ap_receivers(const pgoref_ap_cache *cache, pgoref_ap_slot *receivers);
+
+/* The sum of its counters, saturating. */
+uint64_t ap_method_weight(const pgoref_ap_method *method);
+
+/* ---- merge.c, index.c, summary.c, aptool.c ---- */
+
+extern const merger ap_merger;
+extern const indexer ap_indexer;
+extern const summariser ap_summariser;
+extern const dumper ap_dumper;
 
 #endif

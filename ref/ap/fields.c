@@ -1,8 +1,9 @@
 /* Paths and meanings for the fields that the core reports. */
-#include "ap.h"
+#include "naming.h"
 
 #include "core/wire.h"
 #include "support/number.h"
+#include "support/text.h"
 
 /* In a pattern, each capital stands for an index of the place. */
 #define ENTRY "files[I]"
@@ -126,8 +127,30 @@ static void put_meaning(pgoref_buffer *out, pgoref_ap_field field)
 typedef struct {
     pgoref_field_visitor *visit;
     void *context;
-    pgoref_buffer text; /* the path, the subject and the meaning, each with its NUL */
+    pgoref_buffer text;      /* the path, the subject and the meaning, each with its NUL */
+    const ap_naming *naming; /* NULL unless the file is valid and bytecode is given */
+    pgoref_buffer name;
 } walk;
+
+/* Adds to a meaning the name of the method or class that the field locates. */
+static void put_name(walk *w, pgoref_ap_place place, pgoref_ap_field_id id)
+{
+    if (id != PGOREF_AP_FIELD_METHOD_IDX && id != PGOREF_AP_FIELD_CLASS_IDX &&
+        id != PGOREF_AP_FIELD_SLOT_CLASS) {
+        return;
+    }
+    const pgoref_ap_section *section = &w->naming->profile->sections[place.item];
+    const pgoref_ap_method *method = &section->methods[place.method];
+    pgoref_bytes name;
+    if (id == PGOREF_AP_FIELD_SLOT_CLASS) {
+        name = ap_class_name(w->naming, method->caches[place.record].slots[place.slot]);
+    } else {
+        const ap_method_name both = ap_name_method(w->naming, section->file, method, &w->name);
+        name = id == PGOREF_AP_FIELD_METHOD_IDX ? both.signature : both.class;
+    }
+    put_text(&w->text, name.size > 0 ? ": " : "");
+    put_printable(&w->text, name);
+}
 
 static void describe(void *context, pgoref_ap_place place, pgoref_ap_field field)
 {
@@ -144,6 +167,9 @@ static void describe(void *context, pgoref_ap_place place, pgoref_ap_field field
     put_char(&w->text, 0);
     const size_t meaning = w->text.size;
     put_meaning(&w->text, field);
+    if (w->naming) {
+        put_name(w, place, field.id);
+    }
     const char *text = buffer_string(&w->text);
     if (w->text.status == PGOREF_OK) {
         w->visit(w->context,
@@ -157,9 +183,21 @@ pgoref_status ap_check(const pgoref_input *input, pgoref_field_visitor *visit, v
 {
     arena memory = {0};
     walk w = {.visit = visit, .context = context};
+    pgoref_ap_profile profile;
+    ap_naming naming;
+    pgoref_status status = PGOREF_OK;
+    /* Names come from a reading of their own, since fields are visited before they are checked. */
+    pgoref_input quiet = *input;
+    quiet.reporter.report = NULL;
+    if (input->bytecode && ap_read(&quiet, &memory, &profile) == PGOREF_OK) {
+        status = ap_check_naming(input, &profile, &memory, &naming);
+        w.naming = status != PGOREF_NO_MEMORY ? &naming : NULL;
+    }
     pgoref_ap_view view;
-    pgoref_status status = ap_open(input, &memory, visit ? describe : NULL, &w, &view);
-    status = first_failure(w.text.status, status);
+    status = first_failure(status, ap_open(input, &memory, visit ? describe : NULL, &w, &view));
+    status = first_failure(first_failure(memory.status, w.name.status),
+                           first_failure(w.text.status, status));
+    pgoref_buffer_free(&w.name);
     pgoref_buffer_free(&w.text);
     arena_free(&memory);
     return status;

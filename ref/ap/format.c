@@ -30,6 +30,8 @@ const pgoref_format ap_format = {
     .dialects = (const char *const[]){[AP_OHOS6] = "ohos6", [AP_OHOS7] = "ohos7", NULL},
     .rules = ap_rules,
     .rule_count = PGOREF_AP_RULES,
+    .other_rules = ap_other_rules,
+    .other_rule_count = AP_OTHER_RULES,
     .recognise = recognise,
     .is_hopeless = is_hopeless,
     .check = ap_check,
@@ -41,4 +43,8 @@ const pgoref_format ap_format = {
     .knob_count = AP_KNOBS,
     .generate = ap_generate,
     .generate_broken = ap_generate_broken,
+    .merger = &ap_merger,
+    .indexer = &ap_indexer,
+    .summariser = &ap_summariser,
+    .dumper = &ap_dumper,
 };

@@ -77,23 +77,25 @@ static void copy_section(const pgoref_ap_view *view, const pgoref_ap_section_vie
     *to = (pgoref_ap_section){from->file, methods, from->method_count};
 }
 
+pgoref_status ap_copy_view(const pgoref_ap_view *view, arena *memory, pgoref_ap_profile *profile)
+{
+    pgoref_ap_file *files = arena_allocate(memory, view->file_count, sizeof *files);
+    for (uint32_t i = 0; files && i < view->file_count; i++) {
+        pgoref_ap_get_file(view, i, &files[i]);
+    }
+    pgoref_ap_section *sections = arena_allocate(memory, view->section_count, sizeof *sections);
+    pgoref_ap_section_view section;
+    for (uint32_t i = 0; sections && pgoref_ap_get_section(view, i, &section); i++) {
+        copy_section(view, &section, memory, &sections[i]);
+    }
+    *profile = (pgoref_ap_profile){view->version_types, view->context, files,
+                                   view->file_count,    sections,      view->section_count};
+    return memory->status;
+}
+
 pgoref_status ap_read(const pgoref_input *input, arena *memory, void *model)
 {
     pgoref_ap_view view;
     const pgoref_status status = ap_open(input, memory, NULL, NULL, &view);
-    if (status != PGOREF_OK) {
-        return status;
-    }
-    pgoref_ap_file *files = arena_allocate(memory, view.file_count, sizeof *files);
-    for (uint32_t i = 0; files && i < view.file_count; i++) {
-        pgoref_ap_get_file(&view, i, &files[i]);
-    }
-    pgoref_ap_section *sections = arena_allocate(memory, view.section_count, sizeof *sections);
-    pgoref_ap_section_view section;
-    for (uint32_t i = 0; sections && pgoref_ap_get_section(&view, i, &section); i++) {
-        copy_section(&view, &section, memory, &sections[i]);
-    }
-    *(pgoref_ap_profile *)model = (pgoref_ap_profile){
-        view.version_types, view.context, files, view.file_count, sections, view.section_count};
-    return memory->status;
+    return status != PGOREF_OK ? status : ap_copy_view(&view, memory, model);
 }

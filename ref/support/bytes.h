@@ -7,6 +7,9 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+/* A variable without padding, as a key. */
+#define BYTES_OF_VALUE(variable) ((pgoref_bytes){(const uint8_t *)&(variable), sizeof(variable)})
+
 /* For printf's "%.*s". A message quotes the start of a long text. */
 #define QUOTED(bytes)                                                                              \
     (int)((bytes).size < 200 ? (bytes).size : 200), (bytes).size ? (const char *)(bytes).data : ""

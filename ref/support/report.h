@@ -2,6 +2,8 @@
 #ifndef SUPPORT_REPORT_H
 #define SUPPORT_REPORT_H
 
+#include "bytes.h"
+
 #include <pgoref/pgoref.h>
 #include <stdarg.h>
 
@@ -10,6 +12,12 @@
 #ifndef RULE_IS_ENFORCED
 #define RULE_IS_ENFORCED(rule) true
 #endif
+
+/* For a message that speaks of another input than its own. */
+static inline pgoref_bytes name_of(const pgoref_input *input)
+{
+    return bytes_of(input->name ? input->name : "an unnamed input");
+}
 
 /* Fills in the error's message, and its file unless set. Returns PGOREF_INVALID. */
 __attribute__((format(printf, 3, 4))) pgoref_status

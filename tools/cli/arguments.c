@@ -6,6 +6,7 @@
 
 #include <getopt.h>
 #include <inttypes.h>
+#include <pgoref/bytecode.h>
 
 const option_spec option_format = {"format", "NAME",
                                    "ap, art, fdata or trace, instead of going by the content", 0};
@@ -227,6 +228,7 @@ static int print_help(const command *which)
 int run_command(const command *which, int argc, char **argv)
 {
     arena memory = {0};
+    pgoref_bytecode *bytecode = NULL;
     arguments args = {.command = which, .memory = &memory};
     for (int i = 1; which->runs_a_program && i < argc; i++) {
         if (strcmp(argv[i], "--") == 0) {
@@ -240,10 +242,13 @@ int run_command(const command *which, int argc, char **argv)
     } else {
         code = code != EXIT_FINE ? code : check_operands(&args);
         code = code != EXIT_FINE ? code : choose_settings(&args);
+        code = code != EXIT_FINE ? code : load_bytecode(&args, &bytecode);
+        args.settings.bytecode = bytecode;
         code = code != EXIT_FINE ? code
                : which->run      ? which->run(&args)
                                  : with_profile(&args, which->run_on_profile);
     }
+    pgoref_bytecode_free(bytecode);
     arena_free(&memory);
     return code;
 }

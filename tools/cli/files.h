@@ -27,6 +27,11 @@ const char *input_name(const char *path);
 typedef int file_visitor(void *context, const char *path, bool is_in_folder);
 int visit_files(const char *path, file_visitor *visit, void *context);
 
+/* ---- bytecode.c ---- */
+
+/* What --abc gives. Leaves `*set` alone without that option; the caller frees it in any case. */
+int load_bytecode(const arguments *args, pgoref_bytecode **set);
+
 /* ---- output.c ---- */
 
 /* Write to `buffer`. A regular file is replaced in one step, on closing. Do not move an open one.

@@ -1,0 +1,34 @@
+/* The records of one kind that a merge has gathered for one method. */
+#ifndef AP_MERGE_RECORDS_H
+#define AP_MERGE_RECORDS_H
+
+#include "ap.h"
+
+/* Each pc is there once among the first `settled`, which ascend. The rest wait in any order, so
+ * that adding a little to a long list does not move it all. */
+typedef struct ap_records {
+    void *items;
+    uint32_t count, settled, capacity;
+} ap_records;
+
+typedef struct ap_method_records {
+    ap_records caches, branches, throws;
+} ap_method_records;
+
+/* What one input's records are subject to. */
+typedef struct ap_source {
+    const uint32_t *files; /* for each of its files, the merge's number */
+    uint64_t weight;
+    uint64_t dropped_slots; /* counts up */
+} ap_source;
+
+/* A failure sticks in `memory`. */
+void ap_add_records(ap_method_records *records, const pgoref_ap_method_view *method,
+                    ap_source *source, arena *memory);
+
+/* Points `method` at the records, in order. `files` gives each file number's final index.
+ * Returns how many counters are saturated. */
+size_t ap_finish_records(ap_method_records *records, const uint32_t *files,
+                         pgoref_ap_method *method);
+
+#endif
