@@ -59,7 +59,7 @@ typedef struct indexer {
     /* All of the following may be NULL. */
     pgoref_status (*read_facts)(void *state, pgoref_reader *reader);
     /* Append to `key` the name as a symbol table has it, and the name of its family;
-     * or nothing if there is none. */
+     * or nothing if there is none. Where several plain names are possible, a NUL parts them. */
     void (*plain_name)(pgoref_bytes name, pgoref_buffer *key);
     void (*family_name)(pgoref_bytes name, pgoref_buffer *key);
     /* For formats whose functions can be wildcards. */

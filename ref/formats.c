@@ -5,10 +5,12 @@
 #include "support/text.h"
 
 extern const pgoref_format ap_format;
+extern const pgoref_format fdata_format;
 
 /* In the order in which they are asked to recognise a file. */
 static const pgoref_format *const formats[] = {
     &ap_format,
+    &fdata_format,
 };
 
 const char *pgoref_version(void)

@@ -200,9 +200,10 @@ static pgoref_status prepare_lookup(pgoref_reader *reader, pgoref_buffer *key)
     const indexer *format = reader->indexer;
     for (uint32_t i = 0; !reader->can_look_up && i < names_count(&reader->functions.keys); i++) {
         const pgoref_bytes name = names_at(&reader->functions.keys, i);
-        if (make_key(format->plain_name, name, key)) {
+        make_key(format->plain_name, name, key);
+        for (pgoref_bytes rest = buffer_bytes(key); rest.size > 0;) {
             multimap_add(&reader->plain_names,
-                         names_add(&reader->plain_names.keys, buffer_bytes(key)), i);
+                         names_add(&reader->plain_names.keys, bytes_take_until(&rest, 0)), i);
         }
         if (make_key(format->family_name, name, key)) {
             multimap_add(&reader->families, names_add(&reader->families.keys, buffer_bytes(key)),

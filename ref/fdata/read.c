@@ -1,0 +1,51 @@
+/* From the text to a verdict, or to a model. */
+#include "fdata.h"
+
+pgoref_status fdata_check(const pgoref_input *input, pgoref_field_visitor *visit, void *context)
+{
+    fdata_parser p = fdata_start(input);
+    p.visit = visit;
+    p.context = context;
+    while (fdata_next(&p)) {
+    }
+    return p.status;
+}
+
+json_list fdata_list_events(pgoref_bytes events, arena *memory)
+{
+    pgoref_buffer list = {0};
+    for (pgoref_bytes event; (event = fdata_next_word(&events)).size > 0;) {
+        buffer_append(&list, &event, sizeof event);
+    }
+    return json_keep_list(memory, &list, sizeof(pgoref_bytes));
+}
+
+static void unescape(fdata_location *location, pgoref_buffer *scratch, arena *memory)
+{
+    if (bytes_index(location->name, '\\') < location->name.size) {
+        location->verbatim = fdata_has_odd_escape(location->name);
+        location->name = arena_copy(memory, fdata_unescape(location->name, scratch));
+    }
+}
+
+pgoref_status fdata_read(const pgoref_input *input, arena *memory, void *model)
+{
+    pgoref_buffer records[FDATA_TYPES] = {0};
+    pgoref_buffer scratch = {0};
+    fdata_parser p = fdata_start(input);
+    while (fdata_next(&p)) {
+        unescape(&p.record.from, &scratch, memory);
+        unescape(&p.record.to, &scratch, memory);
+        buffer_append(&records[p.type], &p.record, sizeof p.record);
+    }
+    fdata_profile *profile = model;
+    profile->no_lbr = p.no_lbr;
+    profile->bolted = p.bolted;
+    profile->events = fdata_list_events(p.events, memory);
+    for (fdata_type type = 0; type < FDATA_TYPES; type++) {
+        profile->records[type] = json_keep_list(memory, &records[type], sizeof p.record);
+    }
+    const pgoref_status status = first_failure(scratch.status, p.status);
+    pgoref_buffer_free(&scratch);
+    return status;
+}

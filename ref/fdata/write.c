@@ -1,0 +1,137 @@
+/* From a model to the text (spec/fdata.md, 5). */
+#include "fdata.h"
+
+#include "support/report.h"
+
+#include <stdio.h>
+
+void fdata_put_header(pgoref_buffer *out, const fdata_profile *profile)
+{
+    const pgoref_bytes *events = profile->events.items;
+    if (profile->no_lbr) {
+        put_text(out, FDATA_NO_LBR);
+        for (size_t i = 0; i < profile->events.count; i++) {
+            put_char(out, ' ');
+            put_bytes(out, events[i]);
+        }
+        put_char(out, '\n');
+    }
+    put_text(out, profile->bolted ? FDATA_BOLTED "\n" : "");
+}
+
+static void put_location(pgoref_buffer *out, fdata_type type, const fdata_location *location)
+{
+    put_char(out, (type == FDATA_MEMORY ? '3' : '0') + (int)location->kind);
+    put_char(out, ' ');
+    if (location->verbatim) {
+        put_bytes(out, location->name);
+    } else {
+        fdata_put_escaped(out, location->name);
+    }
+    put_char(out, ' ');
+    put_hex(out, location->offset, 1);
+    put_char(out, ' ');
+}
+
+void fdata_put_locations(pgoref_buffer *out, fdata_type type, const fdata_record *record)
+{
+    put_location(out, type, &record->from);
+    if (type != FDATA_SAMPLE) {
+        put_location(out, type, &record->to);
+    }
+}
+
+void fdata_put_counts(pgoref_buffer *out, fdata_type type, const fdata_record *record)
+{
+    if (type == FDATA_BRANCH) {
+        put_signed(out, record->mispredicts);
+        put_char(out, ' ');
+    }
+    put_signed(out, record->count);
+    put_char(out, '\n');
+}
+
+/* ---- What would not read back ---- */
+
+/* NULL if it is sound. */
+static const char *fault_of_name(const fdata_location *location)
+{
+    const pgoref_bytes name = location->name;
+    if (!location->verbatim) {
+        return name.size > 0 ? NULL : "must not be empty; BOLT writes [unknown]";
+    }
+    size_t i = 0;
+    while (i < name.size && name.data[i] != ' ') {
+        i += name.data[i] == '\\' ? 2 : 1;
+    }
+    return i != name.size               ? "must, being verbatim, have each space escaped and no "
+                                          "escape left open"
+           : fdata_has_odd_escape(name) ? NULL
+                                        : "must be given unescaped, without \"verbatim\"";
+}
+
+static pgoref_status check_names(const pgoref_input *output, fdata_type type, json_list list)
+{
+    const fdata_terms *terms = &fdata_terms_of[type];
+    const fdata_record *records = list.items;
+    for (size_t i = 0; i < list.count; i++) {
+        const bool is_to = terms->to && !fault_of_name(&records[i].from);
+        const fdata_location *location = is_to ? &records[i].to : &records[i].from;
+        const char *fault = fault_of_name(location);
+        if (fault) {
+            char path[64];
+            snprintf(path, sizeof path, "%s[%zu].%s.name", terms->list, i,
+                     is_to ? terms->to : terms->from);
+            return report(output,
+                          (pgoref_error){.rule = &fdata_other_rules[FDATA_JSON_NAME], .path = path},
+                          "is \"%.*s\", %s", QUOTED(location->name), fault);
+        }
+    }
+    return PGOREF_OK;
+}
+
+static pgoref_status check_header(const pgoref_input *output, const fdata_profile *profile)
+{
+    const fdata_type foreign = profile->no_lbr ? FDATA_BRANCH : FDATA_SAMPLE;
+    const bool has_foreign = profile->records[foreign].count > 0;
+    if (has_foreign || (!profile->no_lbr && profile->events.count > 0)) {
+        return report(output,
+                      (pgoref_error){.rule = &fdata_other_rules[FDATA_JSON_MODE],
+                                     .path = has_foreign ? fdata_terms_of[foreign].list : "events"},
+                      "must be empty while no_lbr is %s", profile->no_lbr ? "true" : "false");
+    }
+    const pgoref_bytes *events = profile->events.items;
+    for (size_t i = 0; i < profile->events.count; i++) {
+        if (!fdata_is_event(events[i])) {
+            char path[32];
+            snprintf(path, sizeof path, "events[%zu]", i);
+            return report(output,
+                          (pgoref_error){.rule = &fdata_rules[FDATA_RULE_EVENT], .path = path},
+                          "is \"%.*s\", must be one word without a backslash", QUOTED(events[i]));
+        }
+    }
+    return PGOREF_OK;
+}
+
+pgoref_status fdata_write(const pgoref_input *output, const void *model, bool as_given,
+                          pgoref_buffer *out)
+{
+    (void)as_given; /* the model's order is always kept */
+    const fdata_profile *profile = model;
+    pgoref_status status = check_header(output, profile);
+    size_t count = 0;
+    fdata_put_header(out, profile);
+    for (fdata_type type = 0; type < FDATA_TYPES; type++) {
+        const fdata_record *records = profile->records[type].items;
+        for (size_t i = 0; i < profile->records[type].count; i++, count++) {
+            fdata_put_locations(out, type, &records[i]);
+            fdata_put_counts(out, type, &records[i]);
+        }
+        status = status != PGOREF_OK ? status : check_names(output, type, profile->records[type]);
+    }
+    if (status == PGOREF_OK && count == 0) {
+        status = report(output, (pgoref_error){.rule = &fdata_rules[FDATA_RULE_EMPTY]},
+                        "has no branches, samples or memory, must have at least one record");
+    }
+    return first_failure(out->status, status);
+}
