@@ -6,11 +6,13 @@
 
 extern const pgoref_format ap_format;
 extern const pgoref_format fdata_format;
+extern const pgoref_format trace_format;
 
 /* In the order in which they are asked to recognise a file. */
 static const pgoref_format *const formats[] = {
     &ap_format,
     &fdata_format,
+    &trace_format,
 };
 
 const char *pgoref_version(void)

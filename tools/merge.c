@@ -6,7 +6,10 @@
 #include "support/text.h"
 
 #include <pgoref/merge.h>
+#include <pgoref/trace.h>
+#include <stdio.h>
 #include <sys/stat.h>
+#include <time.h>
 
 static const option_spec option_list = {
     "list", "FILE", "also merge the paths in this file, one on each line; repeatable", 0};
@@ -15,6 +18,10 @@ static const option_spec option_weight = {
     0};
 static const option_spec option_skip = {
     "skip-invalid", NULL, "leave out invalid inputs, and list them, instead of stopping", 0};
+static const option_spec option_trace = {
+    "trace", NULL, "print the time of each stage on standard error, as a PGO Trace table", 0};
+
+typedef enum { STAGE_READ, STAGE_ADD, STAGE_FINISH, STAGE_SAVE, STAGES } stage;
 
 typedef struct {
     const arguments *args;
@@ -23,7 +30,40 @@ typedef struct {
     uint64_t weight;
     names seen;             /* devices and inodes */
     struct stat old_output; /* zeros if there is none */
+    pgoref_trace *trace;
+    double stage_start, spent[STAGES]; /* in ms */
 } job;
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
+}
+
+/* A stage runs from the end of the one before. A failure of the recorder shows when it prints. */
+static void end_stage(job *j, stage ended)
+{
+    static const char *const stage_names[STAGES] = {"read", "add", "finish", "save"};
+    const double ms = now() - j->stage_start;
+    j->stage_start += ms;
+    j->spent[ended] += ms;
+    pgoref_trace_set_method(j->trace, ended, bytes_of(stage_names[ended]), 0, false);
+    pgoref_trace_add_time(j->trace, ended, (float)ms);
+}
+
+static int print_trace(const job *j)
+{
+    pgoref_trace_set_footer(j->trace, PGOREF_TRACE_MERGE_BEFORE_SAVE,
+                            (float)j->spent[STAGE_FINISH]);
+    pgoref_trace_set_footer(j->trace, PGOREF_TRACE_MERGE_WITH_EXIST_AP, (float)j->spent[STAGE_ADD]);
+    pgoref_trace_set_footer(j->trace, PGOREF_TRACE_SAVE_AND_RENAME, (float)j->spent[STAGE_SAVE]);
+    pgoref_buffer table = {0};
+    const pgoref_status status = pgoref_trace_print(j->trace, NULL, &table);
+    fputs(buffer_string(&table), stderr);
+    pgoref_buffer_free(&table);
+    return exit_code(status);
+}
 
 static void note(const job *j, const char *path, const char *message)
 {
@@ -52,9 +92,11 @@ static int add_file(void *context, const char *path, bool is_in_folder)
     pgoref_input input;
     int code = exit_code(j->seen.status);
     code = code != EXIT_FINE ? code : read_profile(j->args, path, &j->content, &input);
+    end_stage(j, STAGE_READ);
     bool is_invalid = code == EXIT_FINDING;
     if (code == EXIT_FINE) {
         const pgoref_status status = pgoref_merge_add(j->merge, &input, j->weight);
+        end_stage(j, STAGE_ADD);
         is_invalid = status == PGOREF_INVALID;
         code = exit_code(status);
     }
@@ -125,14 +167,26 @@ static int run(const arguments *args)
     }
     pgoref_input result = args->settings;
     result.name = option_value(args, &option_output);
-    job j = {.args = args, .merge = pgoref_merge_new(&result)};
+    job j = {.args = args,
+             .merge = pgoref_merge_new(&result),
+             .trace = pgoref_trace_new(),
+             .stage_start = now()};
     stat(result.name, &j.old_output);
-    int code = j.merge ? add_inputs(&j) : exit_code(PGOREF_NO_MEMORY);
+    int code = exit_code(j.merge && j.trace ? PGOREF_OK : PGOREF_NO_MEMORY);
+    if (code == EXIT_FINE) {
+        pgoref_trace_enable(j.trace, option_value(args, &option_trace) != NULL);
+        code = add_inputs(&j);
+    }
     pgoref_buffer_free(&j.content);
     if (code == EXIT_FINE) {
         pgoref_buffer file = {0};
-        code = deliver(args, pgoref_merge_finish(j.merge, &file), &file);
+        const pgoref_status status = pgoref_merge_finish(j.merge, &file);
+        end_stage(&j, STAGE_FINISH);
+        code = deliver(args, status, &file);
+        end_stage(&j, STAGE_SAVE);
+        code = worse(code, print_trace(&j));
     }
+    pgoref_trace_free(j.trace);
     pgoref_merge_free(j.merge);
     names_free(&j.seen);
     return code;
@@ -148,11 +202,11 @@ const command merge_command = {
                "Examples:\n"
                "  pgoref merge app.ap rerun.ap -o all.ap\n"
                "  pgoref merge --skip-invalid runs --weight 3,app.ap -o all.ap\n",
-    .options =
-        (const option_spec *const[]){&option_output, &option_list, &option_weight, &option_skip,
-                                     &option_salvage, &option_format, &option_dialect, &option_abc,
-                                     &option_filters[PGOREF_FILTER_FLAGS],
-                                     &option_filters[PGOREF_FILTER_PATTERN], NULL},
+    .options = (const option_spec *const[]){&option_output, &option_list, &option_weight,
+                                            &option_skip, &option_trace, &option_salvage,
+                                            &option_format, &option_dialect, &option_abc,
+                                            &option_filters[PGOREF_FILTER_FLAGS],
+                                            &option_filters[PGOREF_FILTER_PATTERN], NULL},
     .most_operands = SIZE_MAX,
     .needs_output = true,
     .run = run,

@@ -1,0 +1,163 @@
+/* Realistic logs from a seed, with runs whose tables grow from save to save; and broken ones. */
+#include "trace.h"
+
+#include "support/number.h"
+
+const pgoref_knob trace_knobs[TRACE_KNOBS] = {
+    [TRACE_KNOB_RUNS] = {"runs", "processes; fewer if the size needs it", 2, 1, 10000},
+    [TRACE_KNOB_SAVES] = {"saves", "tables of a process; fewer if the size needs it", 3, 1, 10000},
+    [TRACE_KNOB_DEVICE] = {"device", "percent of processes in a device's framing", 50, 0, 100},
+};
+
+enum {
+    ROW_SIZE = TRACE_NAME_WIDTH + TRACE_CELLS * TRACE_CELL + 1,
+    ROOMY_TABLE = 2000 /* the fixed lines and a row, in any framing */
+};
+
+static pgoref_bytes roll_name(generator *g)
+{
+    static const char *const scopes[] = {"#*#", "#~@0>#", "#~@1=#", "#~@0>@1*#", ""};
+    static const char *const verbs[] = {"render", "update", "parse", "on", "get ", "计算"};
+    static const char *const nouns[] = {"Config", "Scroll", "Item", "Layout", "Price", "Frame"};
+    const char *scope = ROLL_FROM(&g->random, scopes);
+    const char *verb = ROLL_FROM(&g->random, verbs);
+    const char *noun = ROLL_FROM(&g->random, nouns);
+    return roll_percent(&g->random, 5) ? bytes_of("")
+                                       : arena_format(g->memory, "%s%s%s", scope, verb, noun);
+}
+
+static void add_timings(generator *g, trace_row *row)
+{
+    const uint64_t count = 1 + roll_count(&g->random, 6);
+    row->count += count;
+    row->total_us += count * roll_count(&g->random, 12);
+    row->avg_us = (row->total_us + row->count / 2) / row->count;
+    row->hotness = roll_percent(&g->random, 60);
+}
+
+/* Turns a run's table into its next one, which takes `room` bytes if it can. Returns its size. */
+static size_t make_table(generator *g, size_t room, trace_table *table)
+{
+    for (size_t i = table->footers[0] == TRACE_NO_FOOTER; i < PGOREF_TRACE_FOOTERS; i++) {
+        table->footers[i] = (double)roll_count(&g->random, 16) / TRACE_US_PER_MS;
+    }
+    pgoref_buffer text = {0};
+    trace_print(&text, table);
+    const size_t size = text.size;
+    const size_t row_size = table->prefix.size + ROW_SIZE;
+    const size_t spare = room - min_size(room, size);
+    const size_t old_count = table->row_count;
+    table->row_count += spare / row_size;
+    trace_row *rows = ARENA_NEW(g->memory, trace_row, table->row_count);
+    for (size_t i = 0; rows && i < table->row_count; i++) {
+        if (i < old_count) {
+            rows[i] = table->rows[i];
+        } else {
+            rows[i].name = roll_name(g);
+            rows[i].id = (i > 0 ? rows[i - 1].id : 1000) + 16 + roll_below(&g->random, 300);
+            rows[i].code_size = 1 + (uint32_t)roll_count(&g->random, 11);
+        }
+        if (i >= old_count || roll_percent(&g->random, 50)) {
+            add_timings(g, &rows[i]);
+        }
+    }
+    table->rows = rows;
+    const bool can_fill = rows && table->row_count > old_count;
+    if (can_fill) { /* with a long name */
+        text.size = 0;
+        put_repeated(&text, 'x', TRACE_NAME_WIDTH + spare % row_size);
+        rows[table->row_count - 1].name = arena_copy(g->memory, buffer_bytes(&text));
+    }
+    g->memory->status = first_failure(g->memory->status, text.status);
+    pgoref_buffer_free(&text);
+    return can_fill ? room : size;
+}
+
+static trace_table begin_run(generator *g, size_t number, size_t room)
+{
+    trace_table table = trace_empty_table;
+    table.footers[0] = roll_percent(&g->random, 50) ? TRACE_NO_FOOTER : 0;
+    const unsigned process = 100 * (unsigned)number + 1000 + roll_below(&g->random, 60);
+    if (roll_percent(&g->random, g->knobs[TRACE_KNOB_DEVICE]) && room >= ROOMY_TABLE) {
+        table.prefix =
+            arena_format(g->memory, "07-04 10:15:%02u.100 %5u %5u I C03F00/ArkCompiler: [trace] ",
+                         process % 60, process, process + 37);
+    }
+    return table;
+}
+
+pgoref_status trace_generate(generator *g, void *model)
+{
+    const size_t most = max_size(g->size / ROOMY_TABLE, 1);
+    const size_t saves = min_size(g->knobs[TRACE_KNOB_SAVES], most);
+    const size_t runs = min_size(g->knobs[TRACE_KNOB_RUNS], most / saves);
+    trace_table *tables = ARENA_NEW(g->memory, trace_table, runs * saves);
+    size_t left = g->size;
+    for (size_t i = 0; g->memory->status == PGOREF_OK && i < runs * saves; i++) {
+        /* A run's first tables take less than their share, which leaves room for growth. */
+        const size_t share = left / (runs * saves - i);
+        const size_t room = share - share / 8 * (saves - 1 - i % saves) / saves;
+        tables[i] = i % saves > 0 ? tables[i - 1] : begin_run(g, i / saves, share);
+        left -= min_size(left, make_table(g, room, &tables[i]));
+    }
+    *(trace_log *)model = (trace_log){tables, runs * saves};
+    return g->memory->status;
+}
+
+/* ---- Breaking ---- */
+
+/* Each replaces the first `old` in the table of put_victim(). */
+static const struct {
+    const char *old, *new;
+} damage[TRACE_RULES] = {
+    [TRACE_RULE_TITLE] = {"[trace] =", "[trace] ?="},
+    [TRACE_RULE_STRAY] = {"PGO Trace", "PGO Table"},
+    [TRACE_RULE_TRUNCATED] = {"12.5\n[trace] =", "12.5\n[trace] "},
+    [TRACE_RULE_ORDER] = {"CodeSize", "Codesize"},
+    [TRACE_RULE_COLUMNS] = {" 0.750", "0.750"},
+    [TRACE_RULE_NAME_WIDTH] = {"victim ", "victim"},
+    [TRACE_RULE_ID] = {"4294967295", "4294967296"},
+    [TRACE_RULE_CODE_SIZE] = {" 64 ", "-64 "},
+    [TRACE_RULE_HOTNESS] = {" 1 ", " 2 "},
+    [TRACE_RULE_COUNT] = {" 3 ", " 0 "},
+    [TRACE_RULE_TIME] = {"0.750", " 0.75"},
+    [TRACE_RULE_ROW_REPEATED] = {"4294967294", "4294967295"},
+    [TRACE_RULE_FOOTER] = {"12.5", "12,5"},
+};
+
+static void put_victim(pgoref_buffer *out)
+{
+    const trace_row rows[] = {{bytes_of("victim"), UINT32_MAX, 64, true, 3, 250, 750},
+                              {bytes_of("victim"), UINT32_MAX - 1, 64, false, 2, 250, 500}};
+    trace_table table = trace_empty_table;
+    table.rows = rows;
+    table.row_count = COUNT_OF(rows);
+    table.footers[PGOREF_TRACE_SAVE_AND_RENAME] = 12.5;
+    trace_print(out, &table);
+}
+
+pgoref_status trace_generate_broken(generator *g, size_t rule, pgoref_buffer *out)
+{
+    if (rule == TRACE_RULE_NO_TABLE) {
+        while (out->size < g->size && out->status == PGOREF_OK) {
+            put_format(out, "[pgo] SaveAndRename(ms) took %u\n", roll_below(&g->random, 100));
+        }
+        return out->status;
+    }
+    pgoref_buffer victim = {0};
+    put_victim(&victim);
+    const pgoref_bytes text = arena_keep(g->memory, &victim);
+    trace_log log;
+    g->size -= min_size(g->size - 1, text.size);
+    if (trace_generate(g, &log) != PGOREF_OK) {
+        return g->memory->status;
+    }
+    for (size_t i = 0; i < log.table_count; i++) {
+        trace_print(out, &log.tables[i]);
+    }
+    const size_t at = bytes_find(text, bytes_of(damage[rule].old));
+    buffer_append(out, text.data, at);
+    put_text(out, damage[rule].new);
+    put_bytes(out, bytes_after(text, at + strlen(damage[rule].old)));
+    return out->status;
+}

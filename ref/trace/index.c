@@ -1,0 +1,77 @@
+/* The reader interface: a function is a method of the log's sum, called NAME@ID. */
+#include "trace.h"
+
+#include "support/number.h"
+
+#include <stdio.h>
+
+static pgoref_status index_log(void *state, const pgoref_input *input, arena *memory,
+                               pgoref_reader *reader, pgoref_traits *traits)
+{
+    (void)traits;
+    trace_table *sum = state;
+    pgoref_buffer runs = {0};
+    pgoref_buffer name = {0};
+    pgoref_status status = trace_read_runs(input, 1, memory, &runs);
+    status = status != PGOREF_OK ? status : trace_sum_runs(input, &runs, memory, sum);
+    for (size_t i = 0; status == PGOREF_OK && i < sum->row_count; i++) {
+        name.size = 0;
+        put_bytes(&name, sum->rows[i].name);
+        put_char(&name, '@');
+        put_decimal(&name, sum->rows[i].id);
+        reader_index(reader, buffer_bytes(&name), i, sum->rows[i].total_us);
+        status = name.status;
+    }
+    pgoref_buffer_free(&runs);
+    pgoref_buffer_free(&name);
+    return status;
+}
+
+static pgoref_status read_method(void *state, pgoref_reader *reader, const uint64_t *locators,
+                                 size_t count)
+{
+    const trace_table *sum = state;
+    for (size_t i = 0; i < count; i++) {
+        const trace_row *row = &sum->rows[locators[i]];
+        char detail[sizeof "4294967295 bytes, hot"];
+        snprintf(detail, sizeof detail, "%u bytes%s", (unsigned)row->code_size,
+                 row->hotness ? ", hot" : "");
+        reader_emit(reader, &(pgoref_record){.kind = "total_us",
+                                             .count = row->total_us,
+                                             .extra_name = "count",
+                                             .extra = row->count,
+                                             .detail = bytes_of(detail)});
+    }
+    return PGOREF_OK;
+}
+
+static pgoref_status read_footers(void *state, pgoref_reader *reader)
+{
+    static const char *const kinds[] = {"merge_before_save_us", "merge_with_exist_ap_us",
+                                        "save_and_rename_us"};
+    const trace_table *sum = state;
+    for (size_t i = sum->footers[0] == TRACE_NO_FOOTER; i < PGOREF_TRACE_FOOTERS; i++) {
+        reader_emit(reader, &(pgoref_record){.kind = kinds[i],
+                                             .count = trace_microseconds(sum->footers[i])});
+    }
+    return PGOREF_OK;
+}
+
+/* An Id is a file offset, which moves from build to build. */
+static void name_without_id(pgoref_bytes name, pgoref_buffer *key)
+{
+    size_t digits = name.size;
+    while (digits > 0 && digit_value(name.data[digits - 1]) < 10) {
+        digits--;
+    }
+    if (digits > 0 && digits < name.size && name.data[digits - 1] == '@') {
+        buffer_append(key, name.data, digits - 1);
+    }
+}
+
+const indexer trace_indexer = {.state_size = sizeof(trace_table),
+                               .index = index_log,
+                               .read = read_method,
+                               .read_facts = read_footers,
+                               .plain_name = name_without_id,
+                               .family_name = name_without_id};

@@ -1,0 +1,101 @@
+/* The values in a table: the one spelling of each number, and what tells methods apart. */
+#include "trace.h"
+
+#include "support/number.h"
+
+enum { DECIMALS = 3 };
+
+void trace_put_count(pgoref_buffer *out, uint64_t count)
+{
+    uint64_t significant = count;
+    while (significant >= TRACE_ROUNDED_COUNT && significant % 10 == 0) {
+        significant /= 10;
+    }
+    if (significant < count && significant < TRACE_ROUNDED_COUNT) {
+        put_format(out, "%g", (double)count);
+    } else {
+        put_decimal(out, count);
+    }
+}
+
+void trace_put_time(pgoref_buffer *out, uint64_t us)
+{
+    const uint8_t decimals[] = {'.', (uint8_t)('0' + us / 100 % 10), (uint8_t)('0' + us / 10 % 10),
+                                (uint8_t)('0' + us % 10)};
+    put_decimal(out, us / TRACE_US_PER_MS);
+    buffer_append(out, decimals, sizeof decimals);
+}
+
+bool trace_parse_whole(pgoref_bytes text, uint64_t most, uint64_t *value)
+{
+    return parse_digits(text, 10, value) == NUMBER_OK && *value <= most &&
+           (text.size == 1 || text.data[0] != '0');
+}
+
+bool trace_parse_count(pgoref_bytes text, pgoref_buffer *scratch, uint64_t *count)
+{
+    if (trace_parse_whole(text, TRACE_ROUNDED_COUNT - 1, count)) {
+        return *count > 0;
+    }
+    double value = 0;
+    if (parse_double(text, &value) != NUMBER_OK || value < 1 || value > (double)TRACE_LARGEST) {
+        return false;
+    }
+    *count = (uint64_t)value;
+    scratch->size = 0;
+    trace_put_count(scratch, *count);
+    return bytes_equal(buffer_bytes(scratch), text);
+}
+
+bool trace_parse_time(pgoref_bytes text, uint64_t *us)
+{
+    const size_t point = text.size - DECIMALS - 1;
+    uint64_t ms = 0;
+    if (text.size <= DECIMALS || text.data[point] != '.' ||
+        !trace_parse_whole((pgoref_bytes){text.data, point}, TRACE_LARGEST, &ms) ||
+        parse_digits(bytes_after(text, point + 1), 10, us) != NUMBER_OK) {
+        return false;
+    }
+    *us += ms * TRACE_US_PER_MS;
+    return *us <= TRACE_LARGEST;
+}
+
+bool trace_parse_footer(pgoref_bytes text, pgoref_buffer *scratch, double *ms)
+{
+    if (parse_double(text, ms) != NUMBER_OK || text.data[0] == '-') {
+        return false;
+    }
+    scratch->size = 0;
+    put_format(scratch, "%g", *ms);
+    return bytes_equal(buffer_bytes(scratch), text);
+}
+
+uint64_t trace_microseconds(double ms)
+{
+    const double exact = ms * TRACE_US_PER_MS; /* for a float, whose 24 bits grow by 10 */
+    if (exact >= (double)TRACE_LARGEST) {
+        return TRACE_LARGEST;
+    }
+    const uint64_t whole = (uint64_t)exact;
+    const double rest = exact - (double)whole;
+    return whole + (rest > 0.5 || (rest == 0.5 && whole % 2 == 1));
+}
+
+pgoref_bytes trace_unpadded(pgoref_bytes name)
+{
+    while (name.size > 0 && name.data[name.size - 1] == ' ') {
+        name.size--;
+    }
+    return name;
+}
+
+uint32_t trace_method_number(names *set, uint32_t scope, const trace_row *row,
+                             pgoref_buffer *scratch)
+{
+    const uint32_t numbers[] = {scope, row->id, row->code_size};
+    scratch->size = 0;
+    buffer_append(scratch, numbers, sizeof numbers);
+    put_bytes(scratch, trace_unpadded(row->name));
+    set->status = first_failure(set->status, scratch->status);
+    return set->status == PGOREF_OK ? names_add(set, buffer_bytes(scratch)) : NO_NAME;
+}
