@@ -120,19 +120,38 @@ static inline const uint8_t *after_blanks(const uint8_t *at)
     return at;
 }
 
-/* Any field but a name. Empty at the end of the line. */
-static inline pgoref_bytes take_field(fdata_parser *p)
+/* The end of the field, other than a name, that `at` is in. A blank within a line is part of it. */
+static inline const uint8_t *field_end(const fdata_parser *p, const uint8_t *at)
+{
+    const bool is_over = *at == ' ' || *at == '\n';
+    return is_over ? at : at + bytes_index(trim_end(rest_of_line(p, at)), ' ');
+}
+
+typedef struct {
+    pgoref_bytes text; /* empty at the end of the line */
+    uint64_t magnitude;
+    bool is_negative, is_malformed, is_too_large;
+} number;
+
+/* In one pass, since most of a merge's time is spent here. Only a decimal may have a sign. */
+__attribute__((always_inline)) static inline void take_number(fdata_parser *p, unsigned base,
+                                                              number *n)
 {
     const uint8_t *start = after_spaces(p->at);
-    const uint8_t *end = start;
-    while (*end > ' ') {
-        end++;
+    n->is_negative = base == 10 && *start == '-';
+    const uint8_t *at = start + n->is_negative;
+    uint64_t sum = 0;
+    bool is_too_large = false;
+    for (unsigned digit; (digit = base == 10 ? *at - (unsigned)'0' : digit_value(*at)) < base;
+         at++) {
+        is_too_large |= __builtin_mul_overflow(sum, base, &sum);
+        is_too_large |= __builtin_add_overflow(sum, digit, &sum);
     }
-    if (*end != ' ' && *after_blanks(end) != '\n') { /* a control byte is part of the field */
-        end += bytes_index(trim_end(rest_of_line(p, end)), ' ');
-    }
-    p->at = end;
-    return bytes_between(start, end);
+    p->at = field_end(p, at);
+    n->text = bytes_between(start, p->at);
+    n->magnitude = sum;
+    n->is_malformed = p->at != at || at == start + n->is_negative;
+    n->is_too_large = is_too_large;
 }
 
 static inline bool end_line(fdata_parser *p, const char *layout)
@@ -157,12 +176,14 @@ static bool read_kind(fdata_parser *p, const char *role, uint32_t *kind)
 {
     static const char *const meanings[] = {"outside any symbol", "in a symbol",
                                            "in a local symbol"};
-    const pgoref_bytes text = take_field(p);
+    number n;
+    take_number(p, 10, &n);
+    const pgoref_bytes text = n.text;
     if (text.size == 0) {
         return lacks_field(p);
     }
-    const unsigned digit = digit_value(text.data[0]);
-    const bool is_kind = text.size == 1 && digit < 2 * FDATA_KINDS;
+    const unsigned digit = (unsigned)n.magnitude;
+    const bool is_kind = text.size == 1 && !n.is_malformed && digit < 2 * FDATA_KINDS;
     const char *layout = fdata_terms_of[p->type].layout;
     *kind = digit % FDATA_KINDS;
     visit_part(p, role, "kind", text, is_kind ? meanings[*kind] : "the location's kind");
@@ -189,19 +210,20 @@ static bool read_name(fdata_parser *p, const char *role, pgoref_bytes *name)
 
 static bool read_offset(fdata_parser *p, const char *role, uint64_t *offset)
 {
-    const pgoref_bytes text = take_field(p);
-    if (text.size == 0) {
+    number n;
+    take_number(p, 16, &n);
+    if (n.text.size == 0) {
         return lacks_field(p);
     }
-    visit_part(p, role, "offset", text, "from its start, in hex");
-    const number_status status = parse_digits(text, 16, offset);
-    if (status == NUMBER_MALFORMED) {
-        return breach(p, FDATA_RULE_OFFSET, text,
-                      "the offset is \"%.*s\", must be hex digits without 0x", QUOTED(text));
+    visit_part(p, role, "offset", n.text, "from its start, in hex");
+    *offset = n.magnitude;
+    if (n.is_malformed) {
+        return breach(p, FDATA_RULE_OFFSET, n.text,
+                      "the offset is \"%.*s\", must be hex digits without 0x", QUOTED(n.text));
     }
-    return status == NUMBER_OK ||
-           breach(p, FDATA_RULE_OFFSET_RANGE, text,
-                  "the offset is %.*s, must be at most ffffffffffffffff", QUOTED(text));
+    return !n.is_too_large ||
+           breach(p, FDATA_RULE_OFFSET_RANGE, n.text,
+                  "the offset is %.*s, must be at most ffffffffffffffff", QUOTED(n.text));
 }
 
 static bool read_location(fdata_parser *p, const char *role, fdata_location *location)
@@ -227,26 +249,24 @@ static bool read_locations(fdata_parser *p)
     return is_whole;
 }
 
-static inline bool read_count(fdata_parser *p, const char *part, const char *meaning,
-                              int64_t *count)
+__attribute__((always_inline)) static inline bool read_count(fdata_parser *p, const char *part,
+                                                             const char *meaning, int64_t *count)
 {
-    const pgoref_bytes text = take_field(p);
-    if (text.size == 0) {
+    number n;
+    take_number(p, 10, &n);
+    if (n.text.size == 0) {
         return lacks_field(p);
     }
-    visit_part(p, NULL, part, text, meaning);
-    const bool negative = text.data[0] == '-';
-    uint64_t magnitude = 0;
-    const number_status status = parse_digits(bytes_after(text, negative), 10, &magnitude);
-    *count = (int64_t)(negative ? 0 - magnitude : magnitude);
-    if (status == NUMBER_MALFORMED) {
-        return breach(p, FDATA_RULE_COUNT, text, "the count is \"%.*s\", must be decimal digits",
-                      QUOTED(text));
+    visit_part(p, NULL, part, n.text, meaning);
+    *count = (int64_t)(n.is_negative ? 0 - n.magnitude : n.magnitude);
+    if (n.is_malformed) {
+        return breach(p, FDATA_RULE_COUNT, n.text, "the count is \"%.*s\", must be decimal digits",
+                      QUOTED(n.text));
     }
-    return (status == NUMBER_OK && magnitude <= (uint64_t)INT64_MAX + negative) ||
-           breach(p, FDATA_RULE_COUNT_RANGE, text,
+    return (!n.is_too_large && n.magnitude <= (uint64_t)INT64_MAX + n.is_negative) ||
+           breach(p, FDATA_RULE_COUNT_RANGE, n.text,
                   "the count is %.*s, must be from -9223372036854775808 to 9223372036854775807",
-                  QUOTED(text));
+                  QUOTED(n.text));
 }
 
 static bool read_record(fdata_parser *p)
