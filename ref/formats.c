@@ -5,6 +5,7 @@
 #include "support/text.h"
 
 extern const pgoref_format ap_format;
+extern const pgoref_format art_format;
 extern const pgoref_format fdata_format;
 extern const pgoref_format trace_format;
 
@@ -13,6 +14,7 @@ static const pgoref_format *const formats[] = {
     &ap_format,
     &fdata_format,
     &trace_format,
+    &art_format,
 };
 
 const char *pgoref_version(void)

@@ -1,0 +1,212 @@
+/* What the files of the ART format share. */
+#ifndef ART_ART_H
+#define ART_ART_H
+
+#include "format.h"
+
+#include <pgoref/art.h>
+
+/* ---- Rules ---- */
+
+enum {
+    ART_NOT_PROFILE,
+
+    /* Of syntax: a line that breaks one is outside the union. */
+    ART_ANNOTATION_END,
+    ART_TYPE,
+    ART_VOID,
+    ART_NAME_EMPTY,
+    ART_NAME_CHARACTER,
+    ART_CLASS_END,
+    ART_SIGNATURE,
+    ART_CACHE_TYPE,
+    ART_TRAILING_TEXT,
+    ART_FLAG_CLASS,
+
+    /* Of the tools. In this order, the first that a line breaks is what decides its fate. */
+    ART_BOM,
+    ART_INDENT,
+    ART_COMMENT_INDENT,
+    ART_BLANK_LINE,
+    ART_ANNOTATION,
+    ART_FLAG_REPEATED,
+    ART_ARRAY_METHOD,
+    ART_PRIMITIVE,
+    ART_ALL_METHODS,
+    ART_TRAILING_SPACE,
+    ART_WILDCARD,
+    ART_WILDCARD_END,
+    ART_WILDCARD_SPACE,
+    ART_RETURN_SPACE,
+    ART_ARRAY,
+    ART_CACHE,
+    ART_COMMENT_AFTER,
+    ART_CARRIAGE_RETURN,
+    ART_DIMENSIONS,
+    ART_FLAG_MISSING,
+    ART_CACHE_COLD,
+    ART_RULES
+};
+
+extern const pgoref_rule art_rules[ART_RULES];
+
+/* For a rule of the tools: what is wrong with the line, and how to mend it. */
+extern const char *const art_advice[ART_RULES];
+
+enum { ART_FLAG_SETS = 8, ART_MOST_DIMENSIONS = 255 };
+
+/* As they are written: "", "H", "S", "HS" and so on. */
+extern const char *const art_flag_names[ART_FLAG_SETS];
+
+#define ART_MISSING "missing_types"
+#define ART_MEGAMORPHIC "megamorphic_types"
+
+/* 0 for what is no flag. */
+static inline unsigned art_flag(uint8_t letter)
+{
+    return letter == 'H'   ? PGOREF_ART_HOT
+           : letter == 'S' ? PGOREF_ART_STARTUP
+           : letter == 'P' ? PGOREF_ART_POST_STARTUP
+                           : 0;
+}
+
+/* Takes the flags off the start of `text`. */
+unsigned art_take_flags(pgoref_bytes *text);
+
+/* ---- One line, by the union's grammar: scan.c ---- */
+
+typedef struct art_line {
+    pgoref_bytes text;
+    pgoref_bytes ending;  /* LF, CRLF, CR or nothing */
+    pgoref_art_rule rule; /* without a name if the line is blank or a comment */
+    pgoref_bytes letters; /* of the flags */
+
+    const char *expected; /* NULL, or the line breaks the rule of syntax `fault` */
+    unsigned fault;
+    uint32_t marks;                   /* bit i: the line breaks the tools' rule i */
+    const uint8_t *places[ART_RULES]; /* of the fault and of each mark */
+} art_line;
+
+/* Fills in the line from its text and ending. False if it is outside the union. */
+bool art_scan(art_line *line);
+
+/* The size of the character of a name at the start of `text`, which is not empty; or 0. */
+size_t art_name_character(pgoref_bytes text);
+
+/* Whether all of `text` is one type or V, without wildcards. */
+bool art_is_type(pgoref_bytes text);
+
+/* The size of the white space character at the start of `text`, or 0. Java's, and with
+ * `no_break_too`, Kotlin's. */
+size_t art_space_size(pgoref_bytes text, bool no_break_too);
+
+/* ---- What each tool does with a line: tools.c ---- */
+
+typedef enum { ART_KEPT, ART_REJECTED, ART_CRASHED, ART_DROPPED, ART_MISREAD } art_fate;
+
+typedef struct art_reading {
+    art_fate fate;
+    pgoref_bytes rule; /* the part of the line that is kept, or that it is read as */
+    const char *how;   /* of a misreading: words that follow the rule */
+} art_reading;
+
+/* `tool` is the dialect of one. The line has been scanned. */
+art_reading art_read_as(unsigned tool, const art_line *line);
+
+/* ---- Lines and verdicts: parse.c ---- */
+
+typedef struct art_lines {
+    pgoref_bytes rest;
+    size_t without_cr; /* that many bytes at its start are known to hold none */
+} art_lines;
+
+/* Sets the line's text and ending. False at the end. */
+bool art_next_line(art_lines *lines, art_line *line);
+
+typedef struct art_parser art_parser;
+typedef void art_consumer(const art_parser *parser, const art_line *line);
+
+struct art_parser {
+    const pgoref_input *input;
+    art_consumer *consume; /* gets each good line, blank ones too; may be NULL */
+    void *context;
+    pgoref_status status;
+    size_t line;          /* the number of the latest */
+    size_t offset;        /* where in the file the latest line starts */
+    const uint8_t *start; /* and where in memory */
+    bool looks_ahead;     /* the input's bytes are a whole file, and may yet prove no profile */
+    bool has_given_up;
+};
+
+/* The verdict on one line, in the input's dialect. False, and `complaint` says why, if it is bad.
+ * A line that is good but has a complaint is malformed, and kept by the tool all the same. */
+typedef struct art_complaint {
+    const pgoref_rule *rule;
+    const uint8_t *place;
+    char message[1024];
+} art_complaint;
+bool art_judge(const pgoref_input *input, art_line *line, art_complaint *complaint);
+
+/* `text` is whole lines, and follows any that the parser has had. */
+void art_parse_lines(art_parser *parser, pgoref_bytes text);
+
+pgoref_status art_parse(const pgoref_input *input, art_consumer *consume, void *context);
+
+/* ---- Telling a profile from other text: recognise.c ---- */
+
+bool art_is_no_profile(pgoref_bytes text);
+bool art_recognise(pgoref_bytes text);
+bool art_is_hopeless(const pgoref_input *start);
+
+/* ---- Names: names.c ---- */
+
+bool art_is_pattern(pgoref_bytes name);
+
+/* As pgoref_art_covers(), for a filter: a class takes its methods with it, and wildcards also
+ * match what profgen's do not, such as other wildcards. */
+bool art_selects(pgoref_bytes pattern, pgoref_bytes name);
+
+void art_family_name(pgoref_bytes name, pgoref_buffer *key);
+
+/* ---- The model: json.c ---- */
+
+typedef struct art_cache {
+    pgoref_bytes receiver;
+    json_list seen; /* of pgoref_bytes */
+} art_cache;
+
+/* A rule, a comment, or a rule with a comment. */
+typedef struct art_entry {
+    pgoref_bytes annotation;
+    uint32_t flags;
+    pgoref_bytes type, method;
+    json_list caches; /* of art_cache */
+    pgoref_bytes comment;
+} art_entry;
+
+typedef struct art_profile {
+    json_list lines; /* of art_entry */
+} art_profile;
+
+extern const json_type art_profile_type;
+
+pgoref_status art_read(const pgoref_input *input, arena *memory, void *model);
+pgoref_status art_write(const pgoref_input *output, const void *model, bool as_given,
+                        pgoref_buffer *out);
+
+/* Without a line ending. */
+void art_put_entry(pgoref_buffer *out, const art_entry *entry);
+
+/* ---- The rest of the format's table ---- */
+
+enum { ART_KNOB_METHODS, ART_KNOB_CACHES, ART_KNOB_WILDCARDS, ART_KNOB_COMMENTS, ART_KNOBS };
+extern const pgoref_knob art_knobs[ART_KNOBS];
+
+pgoref_status art_generate(generator *g, void *model);
+pgoref_status art_generate_broken(generator *g, size_t rule, pgoref_buffer *out);
+
+extern const merger art_merger;
+extern const indexer art_indexer;
+extern const summariser art_summariser;
+
+#endif

@@ -1,0 +1,99 @@
+/* The reader interface. A function is a class or a method, and each of its records counts 1. */
+#include "join.h"
+
+/* A joined rule. A function has one for each of its annotations. */
+typedef struct {
+    pgoref_bytes annotation; /* in braces, or empty */
+    pgoref_bytes caches;
+    unsigned flags;
+    bool is_method;
+} indexed_rule;
+
+typedef struct {
+    const indexed_rule *rules; /* by locator */
+    pgoref_reader *reader;
+    arena *memory;
+    pgoref_buffer list;
+} index_state;
+
+static void index_rule(void *context, const art_joined *joined)
+{
+    index_state *s = context;
+    if (joined->name.size == 0) {
+        return;
+    }
+    indexed_rule rule = {.flags = joined->flags,
+                         .is_method = pgoref_art_split(joined->name).method.size > 0};
+    if (joined->annotation.size > 0) {
+        pgoref_buffer braced = {0};
+        art_put_entry(&braced, &(art_entry){.annotation = joined->annotation});
+        rule.annotation = arena_keep(s->memory, &braced);
+    }
+    if (joined->caches.size > 0) {
+        rule.caches = arena_copy(s->memory, joined->caches);
+    }
+    uint64_t records = 1 + strlen(art_flag_names[rule.flags]);
+    pgoref_bytes caches = rule.caches;
+    for (pgoref_art_site site; pgoref_art_next_site(&caches, &site);) {
+        records++;
+    }
+    reader_index(s->reader, joined->name, BUFFER_COUNT(&s->list, indexed_rule), records);
+    buffer_append(&s->list, &rule, sizeof rule);
+}
+
+static pgoref_status index_rules(void *state, const pgoref_input *input, arena *memory,
+                                 pgoref_reader *reader, pgoref_traits *traits)
+{
+    index_state *s = state;
+    *s = (index_state){.reader = reader, .memory = memory};
+    (void)traits; /* a profile says nothing of how it was made */
+    art_set set = {0};
+    pgoref_status status = art_check_filters(input);
+    status = status != PGOREF_OK ? status : art_set_add(&set, input);
+    status = status != PGOREF_OK ? status : art_set_visit(&set, input, false, index_rule, s);
+    art_set_free(&set);
+    s->rules = json_keep_list(memory, &s->list, sizeof(indexed_rule)).items;
+    return status;
+}
+
+static void emit(pgoref_reader *reader, const char *kind, pgoref_bytes target)
+{
+    reader_emit(reader, &(pgoref_record){.kind = kind, .target = target, .count = 1});
+}
+
+static pgoref_status read_rules(void *state, pgoref_reader *reader, const uint64_t *locators,
+                                size_t count)
+{
+    static const char *const flag_kinds[] = {"hot", "startup", "post_startup"};
+    pgoref_buffer target = {0};
+    for (size_t i = 0; i < count; i++) {
+        indexed_rule rule = ((const index_state *)state)->rules[locators[i]];
+        emit(reader, rule.is_method ? "method" : "class", rule.annotation);
+        for (size_t bit = 0; bit < COUNT_OF(flag_kinds); bit++) {
+            if (rule.flags >> bit & 1) {
+                emit(reader, flag_kinds[bit], rule.annotation);
+            }
+        }
+        target.size = 0;
+        put_bytes(&target, rule.annotation);
+        for (pgoref_art_site site; pgoref_art_next_site(&rule.caches, &site);) {
+            put_text(&target, site.receiver.size > 0 ? "]" : "");
+            put_bytes(&target, site.receiver);
+            put_bytes(&target, site.seen);
+            if (target.status == PGOREF_OK) {
+                emit(reader, "inline_cache", buffer_bytes(&target));
+                target.size = rule.annotation.size;
+            }
+        }
+    }
+    const pgoref_status status = target.status;
+    pgoref_buffer_free(&target);
+    return status;
+}
+
+const indexer art_indexer = {.state_size = sizeof(index_state),
+                             .index = index_rules,
+                             .read = read_rules,
+                             .family_name = art_family_name,
+                             .is_pattern = art_is_pattern,
+                             .pattern_covers = pgoref_art_covers};

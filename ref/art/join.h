@@ -1,0 +1,59 @@
+/* Rules with their repeats joined (spec/art.md, 6): what merge, show and the index work on. */
+#ifndef ART_JOIN_H
+#define ART_JOIN_H
+
+#include "art.h"
+
+#include "support/names.h"
+
+enum { ART_FILTERS = 1 << PGOREF_FILTER_FLAGS | 1 << PGOREF_FILTER_PATTERN };
+
+/* A set of texts for each of many numbered owners. */
+typedef struct art_groups {
+    names members;    /* the owner's number, most significant byte first, and then the text */
+    uint32_t *order;  /* once sorted: the members, by owner and text */
+    uint32_t *starts; /* and by owner, where in that order its members start */
+} art_groups;
+
+/* All zeros is an empty set. */
+typedef struct art_set {
+    names rules;         /* the name, then any annotation after an LF */
+    pgoref_buffer flags; /* a byte for each rule */
+    art_groups extras;   /* of a rule, the header or the footer: comments, and "]" + receiver */
+    art_groups seen;     /* of such a receiver */
+    size_t rule_lines, comment_lines;
+    pgoref_buffer key;
+    arena memory;
+} art_set;
+
+/* Adds the good lines of an input, even if there are bad ones. */
+pgoref_status art_set_add(art_set *set, const pgoref_input *input);
+
+/* Valid only during the visitor's call. */
+typedef struct art_joined {
+    pgoref_bytes comments; /* whole lines */
+    pgoref_bytes annotation;
+    unsigned flags;
+    pgoref_bytes name;   /* empty for the header and the footer, which are only comments */
+    pgoref_bytes caches; /* a cache without a receiver comes first, and may have others after it */
+} art_joined;
+
+typedef void art_visitor(void *context, const art_joined *rule);
+
+/* Visits the header, the rules that the input's filters keep, and the footer. Nothing can be
+ * added afterwards. Unless sorted, the rules come in order of first mention. */
+pgoref_status art_set_visit(art_set *set, const pgoref_input *input, bool is_sorted,
+                            art_visitor *visit, void *context);
+
+void art_set_free(art_set *set);
+
+/* Refuses filters whose values make no sense. */
+pgoref_status art_check_filters(const pgoref_input *input);
+
+/* Whether comments that lead a file are its header even without a blank line after them. */
+static inline bool art_closes_header(pgoref_bytes comments)
+{
+    return bytes_end_with(comments, bytes_of("\n#\n"));
+}
+
+#endif

@@ -1,0 +1,68 @@
+/* Merging (spec/art.md, 6): the joined rules, written in order. */
+#include "join.h"
+
+static pgoref_status add(void *state, const pgoref_input *result, const pgoref_input *input,
+                         uint64_t weight)
+{
+    (void)weight; /* nothing is counted */
+    pgoref_input source = *input;
+    source.dialect = result->dialect;
+    /* The verdict comes first, since a bad input must add nothing. */
+    pgoref_status status = art_check_filters(result);
+    status = status != PGOREF_OK ? status : art_parse(&source, NULL, NULL);
+    source.reporter = (pgoref_reporter){0};
+    return status != PGOREF_OK ? status : art_set_add(state, &source);
+}
+
+typedef struct {
+    pgoref_buffer *out;
+    bool has_rule;
+} writer;
+
+static void put_rule(pgoref_buffer *out, const art_joined *rule, pgoref_bytes caches)
+{
+    art_put_entry(
+        out,
+        &(art_entry){.annotation = rule->annotation, .flags = rule->flags, .type = rule->name});
+    if (caches.size > 0) {
+        put_char(out, '+');
+        put_bytes(out, caches);
+    }
+    put_char(out, '\n');
+}
+
+static void write_joined(void *context, const art_joined *rule)
+{
+    writer *w = context;
+    /* The blank line ends the header; or shows that there is none, where that is in doubt. */
+    if (rule->name.size > 0 && !w->has_rule) {
+        put_text(w->out, w->out->size > 0 || art_closes_header(rule->comments) ? "\n" : "");
+        w->has_rule = true;
+    }
+    put_bytes(w->out, rule->comments);
+    if (rule->name.size > 0) {
+        /* No line can hold both forms of inline cache. */
+        const pgoref_bytes bare = {rule->caches.data, bytes_index(rule->caches, ']')};
+        const pgoref_bytes sites = bytes_after(rule->caches, bare.size);
+        if (bare.size > 0 || sites.size == 0) {
+            put_rule(w->out, rule, bare);
+        }
+        if (sites.size > 0) {
+            put_rule(w->out, rule, sites);
+        }
+    }
+}
+
+static pgoref_status finish(void *state, const pgoref_input *result, pgoref_buffer *out)
+{
+    const pgoref_status status =
+        art_set_visit(state, result, true, write_joined, &(writer){.out = out});
+    return first_failure(status, out->status);
+}
+
+static void release(void *state)
+{
+    art_set_free(state);
+}
+
+const merger art_merger = {sizeof(art_set), add, finish, release, ART_FILTERS};
