@@ -1,0 +1,80 @@
+""".fdata through the command: real profiles, and BOLT's recorded behaviour."""
+
+import ast
+import csv
+from pathlib import Path
+
+import pytest
+
+from common import RECORDED, RELEASE, SAMPLES, needs_samples, pgoref
+
+REAL = SAMPLES / "fdata"
+
+
+def table(name: str) -> list[list[str]]:
+    with open(REAL / name, newline="") as file:
+        return list(csv.reader(file, delimiter="\t", quoting=csv.QUOTE_NONE))[1:]
+
+
+def test_fdata_show_ranks_functions_and_calls() -> None:
+    summary = pgoref("show", "--json", "--top", 2, RECORDED / "fdata/escaped-names.fdata").json()
+    assert (summary["branches"], summary["functions"], summary["total_count"]) == (29, 13, 7015)
+    assert summary["hottest_functions"][0] == {
+        "function": "net/http.größe", "count": 2600, "share": 2600 / 7015, "entries": 1000,
+        "records": 4}
+    assert summary["hottest_calls"] == [
+        {"caller": "main", "callee": "net/http.größe", "count": 1000},
+        {"caller": "net/http.größe", "callee": "local name\\/1", "count": 800}]
+
+
+def test_fdata_show_counts_what_bolt_drops() -> None:
+    text = b"1 f 0 1 g 4 2 5\n0 a 0 0 b 0 0 7\n4 f 0 4 table 0 1\n"
+    summary = pgoref("show", "--json", "-", stdin=text).json()
+    assert (summary["records_in_no_function"], summary["memory_records"]) == (1, 1)
+    assert (summary["functions"], summary["total_count"], summary["mispredicts"]) == (2, 13, 2)
+    assert summary["hottest_calls"] == []
+
+
+def test_fdata_merge_mends_what_perf2bolt_wrote() -> None:
+    original = (RECORDED / "fdata/lua-bat-nolbr.fdata").read_bytes()
+    path = Path("run.fdata")
+    path.write_bytes(original)
+    assert "run.fdata:2:1: no_lbr follows boltedcollection" in pgoref("check", path, code=1).err
+    pgoref("merge", path, "-o", path)
+    pgoref("check", path)
+    bolted, no_lbr, *records = original.splitlines()
+    assert path.read_bytes().splitlines() == [no_lbr, bolted, *sorted(records)]
+
+
+def test_fdata_cut_file_is_refused_or_salvaged() -> None:
+    Path("cut.fdata").write_bytes(b"1 f 0 1 g 0 0 5\n1 f 4 1 g 0 0 12")
+    assert "FDATA-TRUNCATED" in pgoref("merge", "cut.fdata", "-o", "out", code=1).err
+    assert not Path("out").exists()
+    assert "cut.fdata:2:17: note:" in pgoref("merge", "--salvage", "cut.fdata", "-o", "out").err
+    assert Path("out").read_bytes() == b"1 f 0 1 g 0 0 5\n"
+
+
+@needs_samples
+def test_fdata_samples_have_their_listed_values() -> None:
+    for name, _, _, *values in table("SOURCES.tsv"):
+        summary = pgoref("show", "--json", REAL / name, program=RELEASE).json()
+        records = summary["branches"] + summary["samples"] + summary["memory_records"]
+        assert [records, summary["functions"], summary["total_count"]] == [*map(int, values)], name
+
+
+@needs_samples
+@pytest.mark.parametrize("result, inputs", [
+    ("llvm-bat", "llvm-bat_profile_?"), ("lua-gcclto", "lua-gcclto-*"),
+    ("lua-nolbr", "lua-nolbr-*"), ("zstd-v1", "zstd-v1-*"), ("zstd-v1v2-level3", "zstd-v?-level3")])
+def test_fdata_merge_has_the_records_of_merge_fdata(result: str, inputs: str) -> None:
+    ours = pgoref("merge", *REAL.glob(f"{inputs}.fdata"), "-o", "-").raw
+    theirs = (REAL / "merged" / f"{result}.m22.fdata").read_bytes()
+    theirs = theirs.replace(b"no_lbr\n", b"no_lbr cpu-clock:u:\n")  # it drops the event
+    assert sorted(ours.splitlines()) == sorted(theirs.splitlines())
+
+
+@needs_samples
+def test_fdata_check_agrees_with_llvm_bolt() -> None:
+    for _, inputs, verdict, *_ in table("observed-cases.tsv"):
+        pgoref("check", "--format", "fdata", "-", stdin=ast.literal_eval(inputs)[0].encode(),
+               code=0 if verdict == "rc=0 ok" else 1, program=RELEASE)
