@@ -35,6 +35,14 @@ typedef struct {
     arena memory;
 } merge_state;
 
+/* Also of merged_methods, which start with their keys. */
+static int compare_keys(const void *left, const void *right)
+{
+    const method_key *a = left;
+    const method_key *b = right;
+    return a->file != b->file ? COMPARE(a->file, b->file) : COMPARE(a->method_idx, b->method_idx);
+}
+
 static pgoref_status state_status(const merge_state *m)
 {
     const bool is_whole = m->paths.status == PGOREF_OK && m->entries.status == PGOREF_OK &&
@@ -52,6 +60,7 @@ typedef struct {
     pgoref_ap_view view;
     ap_source source;
     const char *origin;
+    uint32_t next_method; /* its number, if the input is a rerun */
 } addition;
 
 /* Kept only for an input that brings something new, so that memory follows the result. */
@@ -136,7 +145,11 @@ static pgoref_status add_method(addition *a, uint32_t file, const pgoref_ap_meth
 {
     merge_state *m = a->merge;
     const method_key key = {a->source.files[file], method->method_idx};
-    const uint32_t number = names_add(&m->keys, BYTES_OF_VALUE(key));
+    const bool is_next =
+        a->next_method < BUFFER_COUNT(&m->methods, merged_method) &&
+        compare_keys(&BUFFER_ITEMS(&m->methods, merged_method)[a->next_method], &key) == 0;
+    const uint32_t number = is_next ? a->next_method : names_add(&m->keys, BYTES_OF_VALUE(key));
+    a->next_method = number + 1;
     if (number == BUFFER_COUNT(&m->methods, merged_method)) {
         const merged_method added = {key, method->class_idx, .origin = origin_of(a)};
         buffer_append(&m->methods, &added, sizeof added);
@@ -225,13 +238,6 @@ static const uint32_t *finish_files(merge_state *m, pgoref_ap_profile *profile)
     return indices;
 }
 
-static int compare_methods(const void *left, const void *right)
-{
-    const method_key a = ((const merged_method *)left)->key;
-    const method_key b = ((const merged_method *)right)->key;
-    return a.file != b.file ? COMPARE(a.file, b.file) : COMPARE(a.method_idx, b.method_idx);
-}
-
 /* Returns how many counters are saturated. */
 static size_t finish_sections(merge_state *m, const uint32_t *indices, pgoref_ap_profile *profile)
 {
@@ -240,7 +246,7 @@ static size_t finish_sections(merge_state *m, const uint32_t *indices, pgoref_ap
     for (size_t i = 0; i < count; i++) {
         merged[i].key.file = indices[merged[i].key.file];
     }
-    buffer_sort(&m->methods, sizeof *merged, compare_methods);
+    buffer_sort(&m->methods, sizeof *merged, compare_keys);
 
     pgoref_ap_section *sections = ARENA_NEW(&m->memory, pgoref_ap_section, profile->file_count);
     pgoref_ap_method *methods = ARENA_NEW(&m->memory, pgoref_ap_method, count);

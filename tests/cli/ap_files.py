@@ -1,0 +1,17 @@
+"""Recorded .ap files and bytecode, and small profiles made to order."""
+
+from pathlib import Path
+from typing import Any
+
+from common import RECORDED, SAMPLES, encode
+
+ABC = RECORDED / "abc"
+RUNS = RECORDED / "ap-merge"
+ZOO = ABC / "zoo.ap"
+AP_SAMPLES = SAMPLES / "ap"
+
+
+def profile(path: str, *methods: dict[str, Any], name: str = "a.abc", context: str = "") -> Path:
+    """A profile of one bytecode file."""
+    sections = [{"methods": methods}] if methods else []
+    return encode({"context": context, "files": [{"name": name}], "sections": sections}, path)
