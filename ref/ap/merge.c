@@ -7,6 +7,7 @@
 #include "support/report.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 /* An origin is the name of the first input that had the thing, for telling a conflict. */
 typedef struct {
@@ -29,8 +30,11 @@ typedef struct {
     names paths;           /* of the context */
     pgoref_buffer entries; /* of merged_entry, by path */
     names files;
+    /* The first `settled` methods are in order, as an input has them, so that it mostly finds
+     * each just after the last. The rest are found by their keys' numbers. */
+    pgoref_buffer methods; /* of merged_method */
+    size_t settled;
     names keys;
-    pgoref_buffer methods; /* of merged_method, by key */
     uint64_t dropped_slots;
     arena memory;
 } merge_state;
@@ -60,7 +64,7 @@ typedef struct {
     pgoref_ap_view view;
     ap_source source;
     const char *origin;
-    uint32_t next_method; /* its number, if the input is a rerun */
+    size_t next_method; /* among the settled, where a search starts */
 } addition;
 
 /* Kept only for an input that brings something new, so that memory follows the result. */
@@ -141,23 +145,55 @@ static pgoref_bytes describe_method(addition *a, uint32_t file, const merged_met
     return name;
 }
 
+static merged_method *find_settled(addition *a, method_key key)
+{
+    enum { NEARBY = 16 };
+    merged_method *methods = BUFFER_ITEMS(&a->merge->methods, merged_method);
+    const size_t settled = a->merge->settled;
+    const size_t end = min_size(a->next_method + NEARBY, settled);
+    merged_method *found = NULL;
+    for (size_t i = a->next_method; !found && i < end; i++) {
+        ap_prefetch_records(&methods[min_size(i + NEARBY, settled - 1)].records);
+        found = compare_keys(&methods[i], &key) == 0 ? &methods[i] : NULL;
+    }
+    if (!found && settled > 0) {
+        found = bsearch(&key, methods, settled, sizeof *methods, compare_keys);
+    }
+    a->next_method = found ? (size_t)(found - methods) + 1 : a->next_method;
+    return found;
+}
+
+/* NULL without memory. */
+static merged_method *find_or_add_unsettled(addition *a, method_key key, uint32_t class_idx)
+{
+    merge_state *m = a->merge;
+    const uint64_t at = (uint64_t)m->settled + names_add(&m->keys, BYTES_OF_VALUE(key));
+    if (at == BUFFER_COUNT(&m->methods, merged_method)) {
+        const merged_method added = {key, class_idx, .origin = origin_of(a)};
+        buffer_append(&m->methods, &added, sizeof added);
+    }
+    return state_status(m) == PGOREF_OK ? &BUFFER_ITEMS(&m->methods, merged_method)[at] : NULL;
+}
+
+/* Only once they have grown by an eighth, so that sorting costs a logarithm for each. */
+static void settle_methods(merge_state *m)
+{
+    if (names_count(&m->keys) > m->settled / 8) {
+        buffer_sort(&m->methods, sizeof(merged_method), compare_keys);
+        m->settled = BUFFER_COUNT(&m->methods, merged_method);
+        names_free(&m->keys);
+    }
+}
+
 static pgoref_status add_method(addition *a, uint32_t file, const pgoref_ap_method_view *method)
 {
     merge_state *m = a->merge;
-    const method_key key = {a->source.files[file], method->method_idx};
-    const bool is_next =
-        a->next_method < BUFFER_COUNT(&m->methods, merged_method) &&
-        compare_keys(&BUFFER_ITEMS(&m->methods, merged_method)[a->next_method], &key) == 0;
-    const uint32_t number = is_next ? a->next_method : names_add(&m->keys, BYTES_OF_VALUE(key));
-    a->next_method = number + 1;
-    if (number == BUFFER_COUNT(&m->methods, merged_method)) {
-        const merged_method added = {key, method->class_idx, .origin = origin_of(a)};
-        buffer_append(&m->methods, &added, sizeof added);
-    }
-    if (number >= BUFFER_COUNT(&m->methods, merged_method)) {
+    const method_key key = {(uint32_t)a->source.files[file], method->method_idx};
+    merged_method *known = find_settled(a, key);
+    known = known ? known : find_or_add_unsettled(a, key, method->class_idx);
+    if (!known) {
         return PGOREF_NO_MEMORY;
     }
-    merged_method *known = &BUFFER_ITEMS(&m->methods, merged_method)[number];
     if (known->class_idx != method->class_idx) {
         const pgoref_bytes name = describe_method(a, file, known, method->class_idx);
         report(a->input, (pgoref_error){.rule = &ap_other_rules[AP_RULE_MERGE_CLASS]},
@@ -172,13 +208,17 @@ static pgoref_status add_method(addition *a, uint32_t file, const pgoref_ap_meth
 
 static pgoref_status add_sections(addition *a)
 {
-    uint32_t *files = ARENA_NEW(&a->memory, uint32_t, a->view.file_count);
+    int32_t *files = ARENA_NEW(&a->memory, int32_t, a->view.file_count + 1);
+    if (!files) {
+        return PGOREF_NO_MEMORY;
+    }
+    *files++ = PGOREF_AP_NO_FILE;
     pgoref_ap_file file;
-    for (uint32_t i = 0; files && pgoref_ap_get_file(&a->view, i, &file); i++) {
-        files[i] = names_add(&a->merge->files, file.name);
+    for (uint32_t i = 0; pgoref_ap_get_file(&a->view, i, &file); i++) {
+        files[i] = (int32_t)names_add(&a->merge->files, file.name);
     }
     a->source.files = files;
-    pgoref_status status = files ? state_status(a->merge) : PGOREF_NO_MEMORY;
+    pgoref_status status = state_status(a->merge);
     pgoref_ap_section_view section;
     pgoref_ap_method_view method;
     for (uint32_t s = 0; pgoref_ap_get_section(&a->view, s, &section); s++) {
@@ -199,6 +239,7 @@ static pgoref_status add(void *state, const pgoref_input *result, const pgoref_i
     status = status != PGOREF_OK ? status : check_context(&a);
     status = status != PGOREF_OK ? status : add_context(&a);
     status = status != PGOREF_OK ? status : add_sections(&a);
+    settle_methods(a.merge);
     a.merge->dropped_slots += a.source.dropped_slots;
     arena_free(&a.memory);
     return status;

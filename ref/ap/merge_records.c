@@ -40,6 +40,9 @@ static void add_slot(pgoref_ap_slot *set, pgoref_ap_slot slot)
 
 static void join_caches(void *into, const void *from)
 {
+    if (memcmp(into, from, sizeof(pgoref_ap_cache)) == 0) {
+        return; /* as with most sites of a rerun */
+    }
     const pgoref_ap_slot *slots = ((const pgoref_ap_cache *)from)->slots;
     for (size_t i = 0; i < PGOREF_AP_SLOTS; i++) {
         if (slots[i].file != PGOREF_AP_NO_FILE || slots[i].class_idx == PGOREF_AP_MEGAMORPHIC) {
@@ -150,6 +153,17 @@ static inline void *record_for(walk *w, uint32_t pc)
 
 /* ---- A method's three lists ---- */
 
+/* Without a branch, as used and unused slots alternate at random. */
+static void renumber_slots(pgoref_ap_slot *slots, ap_source *source)
+{
+    for (pgoref_ap_slot *slot = slots; slot < slots + PGOREF_AP_SLOTS; slot++) {
+        const unsigned has_class =
+            slot->class_idx != PGOREF_AP_UNUSED && slot->class_idx != PGOREF_AP_MEGAMORPHIC;
+        source->dropped_slots += has_class & (unsigned)(slot->file == PGOREF_AP_NO_FILE);
+        slot->file = source->files[slot->file];
+    }
+}
+
 void ap_add_records(ap_method_records *records, const pgoref_ap_method_view *method,
                     ap_source *source, arena *memory)
 {
@@ -159,12 +173,7 @@ void ap_add_records(ap_method_records *records, const pgoref_ap_method_view *met
     for (uint32_t i = 0;
          i < w.coming && pgoref_ap_get_cache(method, i, &cache) && (sum = record_for(&w, cache.pc));
          i++) {
-        for (pgoref_ap_slot *slot = cache.slots; slot < cache.slots + PGOREF_AP_SLOTS; slot++) {
-            source->dropped_slots += slot->file == PGOREF_AP_NO_FILE &&
-                                     slot->class_idx != PGOREF_AP_UNUSED &&
-                                     slot->class_idx != PGOREF_AP_MEGAMORPHIC;
-            slot->file = slot->file < 0 ? slot->file : (int32_t)source->files[slot->file];
-        }
+        renumber_slots(cache.slots, source);
         join_caches(sum, &cache);
     }
     pgoref_ap_branch branch;

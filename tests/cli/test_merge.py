@@ -99,8 +99,9 @@ def test_two_builds_conflict_even_when_skipping() -> None:
 
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_class_conflict_names_both_files_and_the_method(order: int) -> None:
-    pgoref("patch", ZOO, "--set", "sections[0].methods[0].class_idx=289", "-o", "moved.ap")
-    inputs = [counted("first.ap", 1), *[ZOO, "moved.ap"][::order]]
+    moved = profile("moved.ap", {"method_idx": 238, "class_idx": 289}, name="/opt/demo/zooapp.abc",
+                    context="/opt/demo/zooapp.abc*5a9d3de1")
+    inputs = [counted("first.ap", 1), *[ZOO, moved][::order]]
     said = pgoref("merge", *inputs, "-o", "out.ap", code=1).err
     for part in ("zoo.ap", "moved.ap", "method 238 of /opt/demo/zooapp.abc", "[AP-MERGE-CLASS]"):
         assert part in said
