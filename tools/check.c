@@ -71,7 +71,8 @@ const command check_command = {
     .name = "check",
     .usage = "[OPTION...] FILE...",
     .summary = "Give the strict verdict on each file.",
-    .details = "An error names the place, what was found and expected, and the rule.\n\n"
+    .details = "An error names the place, what was found and expected, and the rule.\n"
+               "With --abc, an .ap file is also refused if it is stale for that bytecode.\n\n"
                "Examples:\n"
                "  pgoref check app.ap\n"
                "  pgoref check --dialect ohos7 --json app.ap\n",

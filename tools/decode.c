@@ -43,7 +43,8 @@ const command decode_command = {
     .name = "decode",
     .usage = "[OPTION...] FILE [-o OUT]",
     .summary = "Print a profile as lossless JSON, or as upstream's YAML.",
-    .details = "`pgoref encode` turns the JSON back into the file. Filters apply to the YAML.\n\n"
+    .details = "`pgoref encode` turns the JSON back into the file. Filters and --abc apply to "
+               "the YAML.\n\n"
                "Examples:\n"
                "  pgoref decode app.ap -o app.json\n",
     .options = (const option_spec *const[]){&option_output, &option_to, &option_format,
