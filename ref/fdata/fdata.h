@@ -89,12 +89,11 @@ typedef struct fdata_parser {
     fdata_type type;
     fdata_record record;
     const uint8_t *line;
-    pgoref_bytes locations; /* as spelt, through the space after them */
 
-    /* The caller may foretell the next record's `locations`, from a valid record of this mode.
-     * If it is right they are not parsed again, and `record` has only the counts. */
-    pgoref_bytes foretold;
-    bool was_foretold;
+    /* The caller may set this to the size of the next line's locations, if it has seen those very
+     * bytes in a valid record of this mode. They are then not parsed again, `record` has only the
+     * counts, and the size stays set. */
+    size_t known_size;
 
     size_t counts[FDATA_TYPES]; /* of the records so far */
     pgoref_status status;

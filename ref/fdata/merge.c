@@ -100,15 +100,11 @@ static fdata_location canonical(fdata_location location)
 /* NO_NAME without memory. */
 static uint32_t key_of(merge_state *m, const fdata_parser *p)
 {
-    uint32_t key = names_find(&m->keys, p->locations);
-    if (key != NO_NAME) {
-        return key;
-    }
     m->spelling.size = 0;
     fdata_put_locations(
         &m->spelling, p->type,
         &(fdata_record){.from = canonical(p->record.from), .to = canonical(p->record.to)});
-    key = names_add(&m->keys, buffer_bytes(&m->spelling));
+    const uint32_t key = names_add(&m->keys, buffer_bytes(&m->spelling));
     if (key == BUFFER_COUNT(&m->totals, total)) {
         buffer_append(&m->totals, &(total){.successor = NO_NAME, .type = (uint8_t)p->type},
                       sizeof(total));
@@ -116,18 +112,38 @@ static uint32_t key_of(merge_state *m, const fdata_parser *p)
     return status_of(m) == PGOREF_OK ? key : NO_NAME;
 }
 
-/* Profiles of one program list their records in much the same order, so the key that followed
- * the last one before is foretold. One comparison then stands for parsing and hashing it. */
+/* What the locations are if the line is spelt canonically. */
+static pgoref_bytes before_counts(const fdata_parser *p, pgoref_bytes rest)
+{
+    size_t size = bytes_index(rest, '\n');
+    for (int counts = p->no_lbr || rest.data[0] > '2' ? 1 : 2; size > 0 && counts > 0;) {
+        counts -= rest.data[--size] == ' ';
+    }
+    return (pgoref_bytes){rest.data, size + 1};
+}
+
+/* The key that the next line starts with, or NO_NAME. Profiles of one program share most of their
+ * keys, often in one order, so a comparison or a lookup can mostly stand for parsing them. */
+static uint32_t next_known_key(const merge_state *m, const fdata_parser *p, uint32_t likely)
+{
+    const pgoref_bytes rest = bytes_between(p->at, p->end);
+    if (likely != NO_NAME && bytes_start_with(rest, names_at(&m->keys, likely))) {
+        return likely;
+    }
+    return m->first_name && rest.size > 0 ? names_find(&m->keys, before_counts(p, rest)) : NO_NAME;
+}
+
 static void gather(merge_state *m, fdata_parser *p)
 {
     uint32_t last = NO_NAME;
     uint32_t key = NO_NAME;
+    size_t surprises = 0; /* in a row */
     m->addends.size = 0;
     while (fdata_next(p)) {
         if (m->first_name && p->no_lbr != m->mode.no_lbr) {
             continue; /* a conflict, unless the input proves invalid */
         }
-        key = p->was_foretold ? key : key_of(m, p);
+        key = p->known_size > 0 ? key : key_of(m, p);
         addend *next = buffer_extend(&m->addends, sizeof *next);
         if (key == NO_NAME || !next) {
             return;
@@ -135,11 +151,12 @@ static void gather(merge_state *m, fdata_parser *p)
         *next = (addend){p->record.mispredicts, p->record.count, key};
         total *totals = BUFFER_ITEMS(&m->totals, total);
         if (last != NO_NAME) {
+            surprises = totals[last].successor == key ? 0 : surprises + 1;
             totals[last].successor = key;
         }
         last = key;
-        key = totals[last].successor;
-        p->foretold = key != NO_NAME ? names_at(&m->keys, key) : (pgoref_bytes){0};
+        key = next_known_key(m, p, surprises < 2 ? totals[last].successor : NO_NAME);
+        p->known_size = key != NO_NAME ? names_at(&m->keys, key).size : 0;
     }
 }
 

@@ -189,7 +189,8 @@ static bool read_kind(fdata_parser *p, const char *role, uint32_t *kind)
     visit_part(p, role, "kind", text, is_kind ? meanings[*kind] : "the location's kind");
     if (!is_kind) {
         return breach(p, FDATA_RULE_KIND, text, "the kind is \"%.*s\", must be 0 to 5; %s",
-                      QUOTED(text), layout);
+                      QUOTED(text),
+                      kind == &p->record.from.kind ? "every line is a record or a header" : layout);
     }
     return (digit >= FDATA_KINDS) == (p->type == FDATA_MEMORY) ||
            breach(p, FDATA_RULE_KIND_MIX, text, "the second kind is %u, must be %s; %s", digit,
@@ -235,18 +236,13 @@ static bool read_location(fdata_parser *p, const char *role, fdata_location *loc
 static bool read_locations(fdata_parser *p)
 {
     const fdata_terms *terms = &fdata_terms_of[p->type];
-    const uint8_t *start = p->at;
-    p->was_foretold =
-        p->foretold.size > 0 && bytes_start_with(bytes_between(start, p->end), p->foretold);
-    if (p->was_foretold) {
-        p->at += p->foretold.size;
+    if (p->known_size > 0) {
+        p->at += p->known_size;
         return true;
     }
     p->record = (fdata_record){0};
-    const bool is_whole = read_location(p, terms->from, &p->record.from) &&
-                          (!terms->to || read_location(p, terms->to, &p->record.to));
-    p->locations = bytes_between(start, p->at + 1);
-    return is_whole;
+    return read_location(p, terms->from, &p->record.from) &&
+           (!terms->to || read_location(p, terms->to, &p->record.to));
 }
 
 __attribute__((always_inline)) static inline bool read_count(fdata_parser *p, const char *part,
@@ -441,6 +437,7 @@ bool fdata_next(fdata_parser *p)
         bool has_record = *p->at >= '0' && *p->at <= '9';
         if ((!has_record && !read_other_line(p, &has_record)) || (has_record && !read_record(p))) {
             p->at = p->line + rest_of_line(p, p->line).size + 1;
+            p->known_size = 0;
         } else if (has_record) {
             return true;
         }
