@@ -13,7 +13,6 @@ typedef struct {
 
 typedef struct {
     sum mispredicts, count;
-    uint32_t successor; /* the key that last came after this one */
     uint8_t type;
     bool is_present; /* false if only an invalid input had it */
 } total;
@@ -35,7 +34,8 @@ typedef struct {
     const char *first_name; /* NULL until an input is valid */
     mode mode;
     names events, keys;
-    pgoref_buffer totals; /* by key */
+    pgoref_buffer totals;     /* by key */
+    pgoref_buffer successors; /* by key: the key that last came after it */
     pgoref_buffer addends, spelling;
     arena memory;
 } merge_state;
@@ -81,8 +81,9 @@ static pgoref_status check_mode(const merge_state *m, const pgoref_input *input,
 
 static pgoref_status status_of(const merge_state *m)
 {
-    const pgoref_status parts[] = {m->events.status,  m->keys.status,     m->totals.status,
-                                   m->addends.status, m->spelling.status, m->memory.status};
+    const pgoref_status parts[] = {m->events.status,     m->keys.status,    m->totals.status,
+                                   m->successors.status, m->addends.status, m->spelling.status,
+                                   m->memory.status};
     pgoref_status status = PGOREF_OK;
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         status = first_failure(status, parts[i]);
@@ -106,8 +107,8 @@ static uint32_t key_of(merge_state *m, const fdata_parser *p)
         &(fdata_record){.from = canonical(p->record.from), .to = canonical(p->record.to)});
     const uint32_t key = names_add(&m->keys, buffer_bytes(&m->spelling));
     if (key == BUFFER_COUNT(&m->totals, total)) {
-        buffer_append(&m->totals, &(total){.successor = NO_NAME, .type = (uint8_t)p->type},
-                      sizeof(total));
+        buffer_append(&m->totals, &(total){.type = (uint8_t)p->type}, sizeof(total));
+        buffer_append(&m->successors, &(uint32_t){NO_NAME}, sizeof(uint32_t));
     }
     return status_of(m) == PGOREF_OK ? key : NO_NAME;
 }
@@ -149,13 +150,13 @@ static void gather(merge_state *m, fdata_parser *p)
             return;
         }
         *next = (addend){p->record.mispredicts, p->record.count, key};
-        total *totals = BUFFER_ITEMS(&m->totals, total);
+        uint32_t *successors = BUFFER_ITEMS(&m->successors, uint32_t);
         if (last != NO_NAME) {
-            surprises = totals[last].successor == key ? 0 : surprises + 1;
-            totals[last].successor = key;
+            surprises = successors[last] == key ? 0 : surprises + 1;
+            successors[last] = key;
         }
         last = key;
-        key = next_known_key(m, p, surprises < 2 ? totals[last].successor : NO_NAME);
+        key = next_known_key(m, p, surprises < 2 ? successors[last] : NO_NAME);
         p->known_size = key != NO_NAME ? names_at(&m->keys, key).size : 0;
     }
 }
@@ -256,6 +257,7 @@ static void release(void *state)
     names_free(&m->events);
     names_free(&m->keys);
     pgoref_buffer_free(&m->totals);
+    pgoref_buffer_free(&m->successors);
     pgoref_buffer_free(&m->addends);
     pgoref_buffer_free(&m->spelling);
     arena_free(&m->memory);
