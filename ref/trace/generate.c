@@ -89,7 +89,7 @@ static trace_table begin_run(generator *g, size_t number, size_t room)
 pgoref_status trace_generate(generator *g, void *model)
 {
     const size_t most = max_size(g->size / ROOMY_TABLE, 1);
-    const size_t saves = min_size(g->knobs[TRACE_KNOB_SAVES], most);
+    const size_t saves = max_size(min_size(g->knobs[TRACE_KNOB_SAVES], most), 1);
     const size_t runs = min_size(g->knobs[TRACE_KNOB_RUNS], most / saves);
     trace_table *tables = ARENA_NEW(g->memory, trace_table, runs * saves);
     size_t left = g->size;

@@ -99,6 +99,18 @@ bool trace_has_columns(pgoref_bytes message)
     return has_columns;
 }
 
+static bool take_last_time(pgoref_bytes *text)
+{
+    size_t start = text->size;
+    while (start > 0 && !is_blank(text->data[start - 1])) {
+        start--;
+    }
+    uint64_t us = 0;
+    const bool is_time = trace_parse_time(bytes_after(*text, start), &us);
+    *text = trim_end((pgoref_bytes){text->data, start});
+    return is_time;
+}
+
 /* A damaged row must be refused, and not passed over like another thread's line. */
 static bool resembles_a_row(pgoref_bytes message)
 {
@@ -107,7 +119,11 @@ static bool resembles_a_row(pgoref_bytes message)
         numbers += gap >= WIDE_GAP && digit_value(message.data[i]) < 10;
         gap = message.data[i] == ' ' ? gap + 1 : 0;
     }
-    return numbers >= 2;
+    size_t times = 0;
+    while (times < 2 && take_last_time(&message)) {
+        times++;
+    }
+    return numbers >= 2 || times == 2;
 }
 
 trace_line_kind trace_classify(pgoref_bytes message)

@@ -26,7 +26,8 @@ typedef struct {
     void *context;
     pgoref_status status;
 
-    names sources, methods;
+    names sources;
+    trace_methods methods;
     pgoref_buffer streams;     /* by source */
     pgoref_buffer last_tables; /* by method of a source: the uint32_t table that last had it */
     pgoref_buffer tables;
@@ -68,7 +69,7 @@ static const char *path_of(parser *p, const stream *s, trace_line_kind kind, con
 
 static size_t offset_of(const parser *p, pgoref_bytes text)
 {
-    return text.data ? (size_t)(text.data - p->input->bytes.data) : 0;
+    return p->input->bytes.size > 0 ? (size_t)(text.data - p->input->bytes.data) : 0;
 }
 
 static void visit_field(parser *p, const stream *s, const char *member, pgoref_bytes text,
@@ -120,7 +121,7 @@ static bool parse_cell(parser *p, size_t cell, pgoref_bytes text, uint64_t *valu
 static bool is_repeated(parser *p, const stream *s, const trace_row *row)
 {
     const uint32_t source = (uint32_t)(s - BUFFER_ITEMS(&p->streams, stream));
-    const uint32_t method = trace_method_number(&p->methods, source, row, &p->scratch);
+    const uint32_t method = trace_method_number(&p->methods, source, row);
     if (method < BUFFER_COUNT(&p->last_tables, uint32_t)) {
         uint32_t *last_table = &BUFFER_ITEMS(&p->last_tables, uint32_t)[method];
         const bool was_here = *last_table == s->number;
@@ -128,7 +129,8 @@ static bool is_repeated(parser *p, const stream *s, const trace_row *row)
         return was_here;
     }
     buffer_append(&p->last_tables, &s->number, sizeof s->number);
-    p->status = first_failure(p->status, first_failure(p->methods.status, p->last_tables.status));
+    p->status =
+        first_failure(p->status, first_failure(p->methods.keys.status, p->last_tables.status));
     return false;
 }
 
@@ -150,9 +152,9 @@ static bool parse_row(parser *p, const stream *s, trace_row *row)
     }
     uint64_t values[TRACE_CELLS];
     for (size_t i = 0; i < TRACE_CELLS; i++) {
-        pgoref_bytes text = {name.data + name.size + i * TRACE_CELL, TRACE_CELL};
-        for (; text.data[0] == ' '; text.data++) { /* a cell ends in a digit */
-            text.size--;
+        pgoref_bytes text = {bytes_after(message, name.size + i * TRACE_CELL).data, TRACE_CELL};
+        while (bytes_start_with(text, bytes_of(" "))) {
+            text = bytes_after(text, 1);
         }
         visit_field(p, s, cells[i].field, text, cells[i].meaning);
         if (!parse_cell(p, i, text, &values[i])) {
@@ -201,6 +203,7 @@ static void read_footer(parser *p, stream *s)
     } else {
         refuse(p, TRACE_RULE_FOOTER, message, path_of(p, s, s->last, ""),
                "is \"%.*s\", must be 40 bytes of label and a number like 12.5", QUOTED(message));
+        s->table.is_partial = true;
     }
 }
 
@@ -396,7 +399,7 @@ static pgoref_status parse(parser *p)
                            : "its title must be one whole line, neither wrapped nor cut");
     }
     names_free(&p->sources);
-    names_free(&p->methods);
+    trace_methods_free(&p->methods);
     pgoref_buffer_free(&p->streams);
     pgoref_buffer_free(&p->last_tables);
     pgoref_buffer_free(&p->scratch);

@@ -18,11 +18,11 @@ typedef struct {
 
 typedef struct {
     pgoref_buffer runs; /* of growing_run */
-    names processes, methods;
+    names processes;
+    trace_methods methods;
     pgoref_buffer latest_runs; /* by process, a uint32_t */
     pgoref_buffer places;      /* by method of a process, where it was last seen */
     pgoref_buffer numbers;     /* by row of the part in hand, its uint32_t method */
-    pgoref_buffer scratch;
 } joiner;
 
 static const place nowhere = {NO_NAME, 0};
@@ -87,13 +87,14 @@ static pgoref_status number_methods(joiner *j, const trace_run *part)
     j->numbers.size = 0;
     for (size_t i = 0; i < part->table.row_count; i++) {
         const uint32_t method =
-            trace_method_number(&j->methods, part->process, &part->table.rows[i], &j->scratch);
+            trace_method_number(&j->methods, part->process, &part->table.rows[i]);
         buffer_append(&j->numbers, &method, sizeof method);
         if (method == BUFFER_COUNT(&j->places, place)) {
             buffer_append(&j->places, &nowhere, sizeof nowhere);
         }
     }
-    return first_failure(j->methods.status, first_failure(j->numbers.status, j->places.status));
+    return first_failure(j->methods.keys.status,
+                         first_failure(j->numbers.status, j->places.status));
 }
 
 /* Adds a table, or a run of another log, to its process's latest run or else to a new one. */
@@ -136,11 +137,11 @@ static pgoref_status finish(joiner *j, pgoref_status status, arena *memory, pgor
         buffer_append(runs, &grown->run, status == PGOREF_OK ? sizeof grown->run : 0);
     }
     names_free(&j->processes);
-    names_free(&j->methods);
-    pgoref_buffer *buffers[] = {&j->runs, &j->latest_runs, &j->places, &j->numbers, &j->scratch};
-    for (size_t i = 0; i < COUNT_OF(buffers); i++) {
-        pgoref_buffer_free(buffers[i]);
-    }
+    trace_methods_free(&j->methods);
+    pgoref_buffer_free(&j->runs);
+    pgoref_buffer_free(&j->latest_runs);
+    pgoref_buffer_free(&j->places);
+    pgoref_buffer_free(&j->numbers);
     return first_failure(status, first_failure(memory->status, runs->status));
 }
 
@@ -217,8 +218,7 @@ static pgoref_status join_across_logs(pgoref_buffer *runs, arena *memory)
 
 static pgoref_status add_runs(const pgoref_buffer *runs, pgoref_buffer *rows, double *footers)
 {
-    names methods = {0};
-    pgoref_buffer scratch = {0};
+    trace_methods methods = {0};
     for (size_t r = 0; r < BUFFER_COUNT(runs, trace_run); r++) {
         const trace_run *run = &BUFFER_ITEMS(runs, trace_run)[r];
         for (size_t i = 0; i < PGOREF_TRACE_FOOTERS; i++) {
@@ -228,7 +228,7 @@ static pgoref_status add_runs(const pgoref_buffer *runs, pgoref_buffer *rows, do
             trace_row row = run->table.rows[i];
             row.count = saturating_multiply(row.count, run->weight);
             row.total_us = saturating_multiply(row.total_us, run->weight);
-            const uint32_t method = trace_method_number(&methods, 0, &row, &scratch);
+            const uint32_t method = trace_method_number(&methods, 0, &row);
             if (method < BUFFER_COUNT(rows, trace_row)) {
                 trace_row *sum = &BUFFER_ITEMS(rows, trace_row)[method];
                 sum->hotness |= row.hotness;
@@ -239,9 +239,8 @@ static pgoref_status add_runs(const pgoref_buffer *runs, pgoref_buffer *rows, do
             }
         }
     }
-    const pgoref_status status = first_failure(methods.status, rows->status);
-    names_free(&methods);
-    pgoref_buffer_free(&scratch);
+    const pgoref_status status = first_failure(methods.keys.status, rows->status);
+    trace_methods_free(&methods);
     return status;
 }
 

@@ -130,10 +130,16 @@ uint64_t trace_microseconds(double ms);
 
 pgoref_bytes trace_unpadded(pgoref_bytes name);
 
-/* The number in `set` of the row's method within `scope`, new or old. NO_NAME without memory,
- * which sticks in the set. `scratch` is overwritten. */
-uint32_t trace_method_number(names *set, uint32_t scope, const trace_row *row,
-                             pgoref_buffer *scratch);
+/* Methods, numbered from 0 in order of arrival. All zeros is an empty set. */
+typedef struct trace_methods {
+    names keys; /* whose status tells of any failure */
+    pgoref_buffer key;
+    uint32_t next;
+} trace_methods;
+
+/* The number of the row's method within `scope`, new or old. NO_NAME without memory. */
+uint32_t trace_method_number(trace_methods *set, uint32_t scope, const trace_row *row);
+void trace_methods_free(trace_methods *set);
 
 /* ---- parse.c ---- */
 

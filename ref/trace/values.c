@@ -89,13 +89,27 @@ pgoref_bytes trace_unpadded(pgoref_bytes name)
     return name;
 }
 
-uint32_t trace_method_number(names *set, uint32_t scope, const trace_row *row,
-                             pgoref_buffer *scratch)
+uint32_t trace_method_number(trace_methods *set, uint32_t scope, const trace_row *row)
 {
     const uint32_t numbers[] = {scope, row->id, row->code_size};
-    scratch->size = 0;
-    buffer_append(scratch, numbers, sizeof numbers);
-    put_bytes(scratch, trace_unpadded(row->name));
-    set->status = first_failure(set->status, scratch->status);
-    return set->status == PGOREF_OK ? names_add(set, buffer_bytes(scratch)) : NO_NAME;
+    set->key.size = 0;
+    buffer_append(&set->key, numbers, sizeof numbers);
+    put_bytes(&set->key, trace_unpadded(row->name));
+    set->keys.status = first_failure(set->keys.status, set->key.status);
+    if (set->keys.status != PGOREF_OK) {
+        return NO_NAME;
+    }
+    /* A table mostly repeats the order of the one before, which spares the hash table. */
+    const pgoref_bytes key = buffer_bytes(&set->key);
+    if (set->next >= names_count(&set->keys) ||
+        !bytes_equal(names_at(&set->keys, set->next), key)) {
+        set->next = names_add(&set->keys, key);
+    }
+    return set->next++;
+}
+
+void trace_methods_free(trace_methods *set)
+{
+    names_free(&set->keys);
+    pgoref_buffer_free(&set->key);
 }

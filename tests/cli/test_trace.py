@@ -125,6 +125,12 @@ def test_salvage_keeps_the_rows_around_each_loss() -> None:
     assert sorted(totals(result.raw)) == [1523, 2210, 3301, 3650]
 
 
+def test_a_salvaged_table_can_be_encoded() -> None:
+    source = pgoref("decode", "--salvage", "-", stdin=HILOG.replace(b"0.388", b"?")).raw
+    assert totals(merged(pgoref("encode", "-", "-o", "-", stdin=source).raw)) == totals(
+        merged(HILOG))
+
+
 @pytest.mark.parametrize("table, complaint", [
     ({"rows": [row("f ", 1, 1)]}, "tables[0].rows[0].name"),
     ({"rows": [row("f\ng", 1, 1)]}, "TRACE-STRAY"),
