@@ -10,6 +10,8 @@
 #define CUT_SHORT "llvm-bolt would ignore the rest of the file"
 #define MEND "; `pgoref merge FILE -o FILE` mends this"
 
+enum { DIGITS_THAT_FIT = 16 }; /* in 64 bits, in either base */
+
 /* Never NULL, so that a place in it is a pointer. */
 static pgoref_bytes text_of(const pgoref_input *input)
 {
@@ -139,19 +141,19 @@ __attribute__((always_inline)) static inline void take_number(fdata_parser *p, u
 {
     const uint8_t *start = after_spaces(p->at);
     n->is_negative = base == 10 && *start == '-';
-    const uint8_t *at = start + n->is_negative;
+    const uint8_t *digits = start + n->is_negative;
+    const uint8_t *at = digits;
     uint64_t sum = 0;
-    bool is_too_large = false;
     for (unsigned digit; (digit = base == 10 ? *at - (unsigned)'0' : digit_value(*at)) < base;
          at++) {
-        is_too_large |= __builtin_mul_overflow(sum, base, &sum);
-        is_too_large |= __builtin_add_overflow(sum, digit, &sum);
+        sum = sum * base + digit;
     }
     p->at = field_end(p, at);
     n->text = bytes_between(start, p->at);
     n->magnitude = sum;
-    n->is_malformed = p->at != at || at == start + n->is_negative;
-    n->is_too_large = is_too_large;
+    n->is_malformed = p->at != at || at == digits;
+    n->is_too_large = at - digits > DIGITS_THAT_FIT &&
+                      parse_digits(bytes_between(digits, at), base, &sum) == NUMBER_TOO_LARGE;
 }
 
 static inline bool end_line(fdata_parser *p, const char *layout)

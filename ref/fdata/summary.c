@@ -87,7 +87,8 @@ static void *keep_hottest(table *t, size_t top, arena *memory, json_list *list)
     const size_t count = ranking_finish(&best);
     uint8_t *rows = arena_allocate(memory, count, t->row_size);
     for (size_t i = 0; rows && i < count; i++) {
-        memcpy(rows + i * t->row_size, t->rows.data + BUFFER_ITEMS(&best.kept, ranked)[i].item,
+        memcpy(rows + i * t->row_size,
+               json_at(t->rows.data, (size_t)BUFFER_ITEMS(&best.kept, ranked)[i].item),
                t->row_size);
     }
     *list = (json_list){rows, rows ? count : 0};

@@ -51,7 +51,7 @@ Test(fdata, saved_text_is_recognised_and_reads_as_the_clean_one)
 
 Test(fdata, is_told_from_other_text)
 {
-    static const char *const ours[] = {"1 mai", "1 main 0x0 1 f 0 0 5\n", "# run 1\njunk\n" CALL,
+    static const char *const ours[] = {"1 mai", "1 main 0x0 1 f 0 0 5\n", ("# run 1\njunk\n" CALL),
                                        "1 a\\ b 0 -5\n", "1 main 0 1 f 0 0 5\r1 f 0 1 g 0 0 5\r"};
     static const char *const others[] = {"0 [main] INFO ready\n",
                                          "1 apple\n2 pears\n",
@@ -173,7 +173,7 @@ Test(fdata, whatever_is_read_is_written_so_that_it_checks_and_reads_the_same)
 {
     static const char *const pieces[] = {" ", " ", "\\", "\n", "\r", "\t",   "-",
                                          "0", "4", "f",  "",   "",   "\xFF", "no_lbr"};
-    static const char *const files[] = {CALL LOOP LOAD, "no_lbr a b\n1 a\\ b 0 5\n" LOAD};
+    static const char *const files[] = {(CALL LOOP LOAD), ("no_lbr a b\n1 a\\ b 0 5\n" LOAD)};
     dice random = {1};
     size_t accepted = 0;
     for (int round = 0; round < 3000; round++) {
@@ -213,7 +213,7 @@ Test(fdata, weights_multiply_both_columns_and_saturate_with_a_note)
 
 Test(fdata, an_invalid_input_adds_nothing_and_conflicts_with_nothing)
 {
-    const outcome result = MERGED("no_lbr\n1 f 0 1\n1 f", CALL, CALL LOOP "1 main",
+    const outcome result = MERGED("no_lbr\n1 f 0 1\n1 f", CALL, (CALL LOOP "1 main"),
                                   "no_lbr x\nboltedcollection\n1 f 0 1\nz\n", CALL);
     cr_expect_eq(result.status, PGOREF_OK);
     cr_expect_str_eq(result.text, "1 main 0 1 f 0 0 10\n");
