@@ -64,10 +64,9 @@ extern const char *const art_flag_names[ART_FLAG_SETS];
 /* 0 for what is no flag. */
 static inline unsigned art_flag(uint8_t letter)
 {
-    return letter == 'H'   ? PGOREF_ART_HOT
-           : letter == 'S' ? PGOREF_ART_STARTUP
-           : letter == 'P' ? PGOREF_ART_POST_STARTUP
-                           : 0;
+    static const uint8_t flags[256] = {
+        ['H'] = PGOREF_ART_HOT, ['S'] = PGOREF_ART_STARTUP, ['P'] = PGOREF_ART_POST_STARTUP};
+    return flags[letter];
 }
 
 /* Takes the flags off the start of `text`. */
@@ -115,9 +114,10 @@ art_reading art_read_as(unsigned tool, const art_line *line);
 
 /* ---- Lines and verdicts: parse.c ---- */
 
+/* Set the text, and zeros otherwise. */
 typedef struct art_lines {
-    pgoref_bytes rest;
-    size_t without_cr; /* that many bytes at its start are known to hold none */
+    pgoref_bytes text;
+    size_t at, next_cr, next_lf;
 } art_lines;
 
 /* Sets the line's text and ending. False at the end. */

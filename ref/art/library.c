@@ -48,12 +48,13 @@ pgoref_status pgoref_art_parse(const pgoref_input *input, const pgoref_art_build
 
 pgoref_status pgoref_art_parse_rule(const pgoref_input *input, const pgoref_art_builder *builder)
 {
-    art_lines lines = {input->bytes, 0};
+    art_lines lines = {.text = input->bytes};
     art_line line;
-    const bool is_one_line = art_next_line(&lines, &line) && lines.rest.size == 0;
-    if (!is_one_line || (art_scan(&line) && line.rule.name.size == 0)) {
+    const bool is_empty = !art_next_line(&lines, &line);
+    const bool goes_on = lines.at < input->bytes.size;
+    if (is_empty || goes_on || (art_scan(&line) && line.rule.name.size == 0)) {
         return report(input, (pgoref_error){.has_offset = true, .line = 1, .column = 1},
-                      "is %s, must be one rule", lines.rest.size > 0 ? "several lines" : "no rule");
+                      "is %s, must be one rule", goes_on ? "several lines" : "no rule");
     }
     return pgoref_art_parse(input, builder);
 }

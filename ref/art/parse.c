@@ -11,28 +11,21 @@
 
 bool art_next_line(art_lines *lines, art_line *line)
 {
-    enum { STRIDE = 4096 };
-    const pgoref_bytes rest = lines->rest;
-    size_t size = 0;
-    /* Few files have a CR, so look for one once in many lines, and for an LF only up to it. */
-    while (size < rest.size) {
-        if (lines->without_cr == size) {
-            const pgoref_bytes ahead = {rest.data + size, min_size(rest.size - size, STRIDE)};
-            lines->without_cr += bytes_index(ahead, '\r');
-        }
-        size += bytes_index((pgoref_bytes){rest.data + size, lines->without_cr - size}, '\n');
-        if (size < rest.size && (rest.data[size] == '\n' || rest.data[size] == '\r')) {
-            break;
-        }
+    const pgoref_bytes rest = bytes_after(lines->text, lines->at);
+    /* Many files lack one of the two, so each is sought only when the last one found is passed. */
+    if (lines->next_cr <= lines->at) {
+        lines->next_cr = lines->at + bytes_index(rest, '\r');
     }
+    if (lines->next_lf <= lines->at) {
+        lines->next_lf = lines->at + bytes_index(rest, '\n');
+    }
+    const size_t size = min_size(lines->next_cr, lines->next_lf) - lines->at;
+    const bool is_crlf = lines->next_lf == lines->next_cr + 1 && size + 1 < rest.size;
+    const size_t ending_size = is_crlf ? 2 : size < rest.size;
     line->text = (pgoref_bytes){rest.data, size};
-    line->ending = bytes_after(rest, size);
-    line->ending.size =
-        bytes_start_with(line->ending, bytes_of("\r\n")) ? 2 : line->ending.size > 0;
-    size += line->ending.size;
-    lines->rest = bytes_after(rest, size);
-    lines->without_cr -= min_size(lines->without_cr, size);
-    return size > 0;
+    line->ending = (pgoref_bytes){bytes_after(rest, size).data, ending_size};
+    lines->at += size + ending_size;
+    return rest.size > 0;
 }
 
 /* ---- Messages ---- */
@@ -199,7 +192,7 @@ static void complain(art_parser *parser, const art_line *line, const art_complai
 
 void art_parse_lines(art_parser *parser, pgoref_bytes text)
 {
-    art_lines lines = {text, 0};
+    art_lines lines = {.text = text};
     art_line line;
     art_complaint complaint;
     while (!parser->has_given_up && art_next_line(&lines, &line)) {

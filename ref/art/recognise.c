@@ -33,7 +33,7 @@ static bool is_like_rule(const art_line *line)
 static survey take_survey(pgoref_bytes text)
 {
     survey seen = {0};
-    art_lines lines = {text, 0};
+    art_lines lines = {.text = text};
     art_line line;
     while (seen.statements < SAMPLE && art_next_line(&lines, &line)) {
         if (art_scan(&line) && line.rule.name.size == 0) {
@@ -44,7 +44,7 @@ static survey take_survey(pgoref_bytes text)
             seen.like_rules += is_like_rule(&line);
         }
     }
-    seen.is_followed = lines.rest.size > 0;
+    seen.is_followed = lines.at < text.size;
     return seen;
 }
 

@@ -14,13 +14,14 @@ typedef enum { OWNER, PARAMETER, RETURN, CACHED } role;
 
 /* ---- Characters ---- */
 
-enum { PLAIN = 1, SLASH = 2, WILD = 4, ANGLE = 8, LIST = 16, PRIMITIVE = 32 };
+enum { PLAIN = 1, SLASH = 2, WILD = 4, ANGLE = 8, LIST = 16, PRIMITIVE = 32, DELIMITER = 64 };
 
 #define IS_IN(c, first, last) ((c) >= (first) && (c) <= (last))
 #define KIND(c)                                                                                    \
     ((IS_IN((c) | 0x20, 'a', 'z') || IS_IN(c, '0', '9') || (c) == '$' || (c) == '_') * PLAIN |     \
-     ((c) == '/') * SLASH | ((c) == '*' || (c) == '?') * WILD |                                    \
-     ((c) == '<' || (c) == '>') * ANGLE | ((c) == '[' || (c) == ';') * LIST |                      \
+     ((c) == '/') * SLASH | ((c) == ';' || (c) == '(' || (c) == '>') * DELIMITER |                 \
+     ((c) == '*' || (c) == '?') * WILD | ((c) == '<' || (c) == '>') * ANGLE |                      \
+     ((c) == '[' || (c) == ';') * LIST |                                                           \
      (IS_IN(c, 'B', 'D') || (c) == 'F' || IS_IN(c, 'I', 'J') || (c) == 'S' || (c) == 'Z') *        \
          PRIMITIVE)
 #define KINDS_4(c) KIND(c), KIND((c) + 1), KIND((c) + 2), KIND((c) + 3)
@@ -69,16 +70,20 @@ static inline uint8_t peek(const scanner *s)
 
 static inline bool take(scanner *s, uint8_t character)
 {
-    const bool is_there = peek(s) == character;
-    s->at += is_there;
-    return is_there;
+    if (s->at == s->end || *s->at != character) {
+        return false;
+    }
+    s->at++;
+    return true;
 }
 
 static inline bool take_text(scanner *s, const char *text)
 {
-    const bool is_there = bytes_start_with(rest_of(s), bytes_of(text));
-    s->at += is_there ? strlen(text) : 0;
-    return is_there;
+    if (!bytes_start_with(rest_of(s), bytes_of(text))) {
+        return false;
+    }
+    s->at += strlen(text);
+    return true;
 }
 
 static inline bool is_at_arrow(const scanner *s)
@@ -112,7 +117,7 @@ static inline void mark(scanner *s, bool is_broken, unsigned rule, const uint8_t
 /* ---- Names ---- */
 
 /* A name's character that `kinds` does not settle: a space, a hyphen or one beyond ASCII. */
-static bool take_rare_character(scanner *s)
+static inline bool take_rare_character(scanner *s)
 {
     const size_t size = is_at_arrow(s) ? 0 : art_name_character(rest_of(s));
     if (size > 0 && !s->space && art_space_size(rest_of(s), true) > 0) {
@@ -134,8 +139,7 @@ static inline void skip_name(scanner *s, unsigned other)
             wanted = allowed ^ (kinds[*at] & SLASH);
         }
         s->at = at;
-        const uint8_t next = peek(s);
-        if ((next < 0x80 && next != ' ' && next != '-') || !take_rare_character(s)) {
+        if ((kinds[peek(s)] & DELIMITER) || at == s->end || !take_rare_character(s)) {
             return;
         }
     }
@@ -366,11 +370,12 @@ static bool scan_rule(scanner *s)
     if (!scan_type(s, OWNER)) {
         return false;
     }
-    rule->name = rule->type = bytes_between(start, s->at);
+    rule->type = bytes_between(start, s->at);
     const bool is_primitive = rule->type.size == 1 && !rule->is_pattern;
     if (!is_primitive && take_text(s, "->")) {
         return scan_method(s) && scan_end_of_rule(s);
     }
+    rule->name = bytes_between(start, s->at);
     mark(s, is_primitive, ART_PRIMITIVE, start);
     mark(s, *start == '[', ART_ARRAY, start);
     if (!scan_end_of_rule(s)) {
@@ -380,13 +385,19 @@ static bool scan_rule(scanner *s)
     return rule->flags == 0 || fail(s, ART_FLAG_CLASS, "no flags, as the rule names no method");
 }
 
-bool art_scan(art_line *line)
+/* Flattened, so that the scanner lives in registers. */
+__attribute__((flatten)) bool art_scan(art_line *line)
 {
     const pgoref_bytes text = bytes_after(line->text, bom_size(line->text));
     const pgoref_bytes content = trim_start(text);
     scanner s = {content.data, content.data + content.size, line, NULL};
-    line->rule = (pgoref_art_rule){0};
-    line->letters = (pgoref_bytes){0};
+    /* Member by member: gcc clears a whole struct with an instruction that is slow to start. */
+    pgoref_art_rule *rule = &line->rule;
+    const pgoref_bytes none = {0};
+    rule->annotation = rule->name = rule->type = rule->method = none;
+    rule->caches = rule->comment = line->letters = none;
+    rule->flags = 0;
+    rule->is_pattern = false;
     line->expected = NULL;
     line->marks = 0;
     mark(&s, text.size < line->text.size, ART_BOM, line->text.data);
@@ -399,7 +410,7 @@ bool art_scan(art_line *line)
          ART_CARRIAGE_RETURN, line->ending.data);
     if (is_comment || content.size == 0) {
         mark(&s, is_indented, is_comment ? ART_COMMENT_INDENT : ART_BLANK_LINE, text.data);
-        line->rule.comment = trim_end(content);
+        rule->comment = trim_end(content);
         return true;
     }
     mark(&s, is_indented, ART_INDENT, text.data);
