@@ -1,0 +1,181 @@
+"""ART profiles through the command: real profiles, and what R8 and profgen were seen to do."""
+
+import csv
+import random
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from common import RELEASE, SAMPLES, needs_samples, pgoref
+
+REAL = SAMPLES / "art"
+
+
+def table(name: str) -> list[list[str]]:
+    with open(REAL / name, newline="") as file:
+        return list(csv.reader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def write(name: str, text: str) -> Path:
+    Path(name).write_bytes(text.encode())
+    return Path(name)
+
+
+def merged(*texts: str, options: tuple[str, ...] = ()) -> str:
+    paths = [write(f"{i}.txt", text) for i, text in enumerate(texts)]
+    return pgoref("merge", "--format", "art", *options, *paths, "-o", "-", program=RELEASE).out
+
+
+def losses(dialect: str, text: bytes) -> list[str]:
+    """The errors of `check`, each without its place."""
+    done = subprocess.run([RELEASE, "check", "--dialect", dialect, "-"], input=text,
+                          capture_output=True)
+    errors = [line.split(": ", 1)[1] for line in done.stderr.decode().splitlines()]
+    errors = [error for error in errors if not error.startswith("note: ")]
+    assert done.returncode == (1 if errors else 0)
+    return errors
+
+
+APP = """\
+# the entry point
+HSPLcom/app/Main;->run()V
+Lcom/app/Main;
+PLcom/app/Größe;->get()I
+HLcom/app/ui/**->**(**)**
+SLorg/lib/Cache;->get()I
+HLorg/lib/Cache;->get()I+Lorg/lib/Map;
+[Lorg/lib/Cache;
+"""
+
+
+def test_art_layout_changes_nothing() -> None:
+    saved = "\ufeff" + APP.rstrip().replace("\n", " \t\r\n  ")
+    for command in ("decode", "show"):
+        clean = pgoref(command, "-", stdin=APP.encode()).out
+        assert pgoref(command, "-", stdin=saved.encode()).out == clean
+    assert merged(saved) == merged(APP)
+
+
+def test_art_show_counts_by_flag_and_package() -> None:
+    summary = pgoref("show", "--json", "--top", 2, write("a.txt", APP)).json()
+    assert [summary[key] for key in ("class_rules", "method_rules", "repeated_rules")] == [2, 4, 1]
+    assert [summary[key] for key in ("hot", "startup", "post_startup")] == [3, 2, 2]
+    assert [row["flags"] for row in summary["by_flags"]] == ["HSP", "P", "HS", "H"]
+    assert summary["largest_packages"] == [
+        {"package": "com/app", "classes": 1, "methods": 2, "share": 3 / 6},
+        {"package": "org/lib", "classes": 1, "methods": 1, "share": 2 / 6}]
+    assert pgoref("show", "--json", "--flags", "P", "a.txt").json()["method_rules"] == 2
+
+
+@pytest.mark.parametrize("options, kept", [
+    ("--flags HS", [2, 3, 5]),
+    ("--flags S", [1, 2, 3, 5, 6]),
+    ("--flags P --flags HS", [0, 2, 3, 5]),
+    ("--pattern Lcom/app/**", [0, 1, 2, 3, 4]),
+    ("--pattern **->get()I --flags H", [5]),
+])
+def test_art_merge_filters_the_joined_rules(options: str, kept: list[int]) -> None:
+    lines = ["PLcom/app/Größe;->get()I", "Lcom/app/Main;", "# the entry point",
+             "HSPLcom/app/Main;->run()V", "HLcom/app/ui/**->**(**)**",
+             "HSLorg/lib/Cache;->get()I+Lorg/lib/Map;", "[Lorg/lib/Cache;"]
+    result = merged(APP, options=tuple(options.split()))
+    assert result.strip().splitlines() == [lines[i] for i in kept]
+
+
+@pytest.mark.parametrize("option, value", [
+    ("--flags", "hot"), ("--flags", ""), ("--pattern", "com.app.*"), ("--pattern", "HLa;->*")])
+def test_art_refuses_a_senseless_filter(option: str, value: str) -> None:
+    for command in (["show"], ["merge", "-o", "-"]):
+        result = pgoref(*command, option, value, write("a.txt", APP), code=2)
+        assert f'{option} is "{value}", must be' in result.err
+
+
+def test_art_merge_adds_nothing_of_a_skipped_input() -> None:
+    assert merged("La;\n", "Lb;\nHLb;\n", options=("--skip-invalid",)) == "La;\n"
+
+
+def test_art_merge_ignores_order_and_grouping_with_comments() -> None:
+    lines = ["La;", "Lb; # b", "HLa;->m()V+Lc;", "SLa;->m()V+]Lc;Ld;", "{x}La;", "# one", "# two",
+             "#", "# (also)", ""]
+    dice = random.Random(1)
+    for _ in range(60):
+        a, b, c = ("\n".join(dice.choices(lines, k=5)) + "\n" for _ in range(3))
+        result = merged(a, b, c)
+        assert merged(c, merged(b, a)) == result == merged(result, a), (a, b, c)
+
+
+def test_art_explain_stops_at_the_first_fault() -> None:
+    text = b"# a\n\n{x}SHLa;->m()V+Lb; # c\r\nLa\nLb;\n"
+    fields = pgoref("explain", "--json", "-", stdin=text, code=1).json()["fields"]
+    assert [(field["path"], field["offset"], field["value"]) for field in fields] == [
+        ("lines[0].comment", 0, "# a"), ("lines[0].end", 3, "\n"),
+        ("lines[1].annotation", 6, "x"), ("lines[1].flags", 8, "SH"), ("lines[1].class", 10, "La;"),
+        ("lines[1].method", 15, "m()V"), ("lines[1].caches", 20, "Lb;"),
+        ("lines[1].comment", 24, "# c"), ("lines[1].end", 27, "\r\n")]
+
+
+@needs_samples
+def test_art_samples_have_their_counts_and_survive_json() -> None:
+    heading, *rows = table("SOURCES.tsv")
+    for row in (dict(zip(heading, row)) for row in rows):
+        path = REAL / row["file"]
+        summary = pgoref("show", "--json", path, program=RELEASE).json()
+        for key in ("class_rules", "method_rules", "comment_lines", "wildcard_rules",
+                    "inline_cache_rules", "array_rules"):
+            assert summary[key] == int(row[key]), (path, key)
+        json = pgoref("decode", "--strict", path, program=RELEASE).raw
+        again = pgoref("encode", "-", "-o", "-", stdin=json, program=RELEASE).out
+        assert again.splitlines() == [line for line in path.read_text().splitlines() if line]
+
+
+def unescape(text: str) -> str:
+    units = re.sub(r"\\u(....)", lambda match: chr(int(match[1], 16)), text)
+    return units.encode("utf-16", "surrogatepass").decode("utf-16")
+
+
+def as_joined(rules: list[str]) -> dict[str, set[str]]:
+    """Each rule's flags, by its name."""
+    joined: dict[str, set[str]] = {}
+    for rule in filter(None, rules):
+        name = rule.lstrip("HSP")
+        joined.setdefault(name, set()).update(rule.removesuffix(name))
+    return joined
+
+
+@needs_samples
+def test_art_dialects_agree_with_the_observed_cases() -> None:
+    for name, escaped, *observations in table("observed-cases.tsv"):
+        text = unescape(escaped)
+        written = as_joined([line.split("#")[0].strip() for line in text.splitlines()])
+        has_wildcard = "*" in text or "?" in text
+        for dialect, seen in zip(("r8", "profgen"), observations):
+            listed = unescape(seen.partition("[")[2][:-1]).split(", ")
+            if "REJECT" in seen or "THROWS" in seen:
+                fate = "rejects this line" + (" by crashing:" if "THROWS" in seen else ":")
+            elif has_wildcard:  # profgen lists no patterns, and R8 has none
+                fate = "" if dialect == "profgen" else "reads this line as something else"
+            elif as_joined(listed) == written:
+                fate = ""
+            else:
+                fate = f'something else ("{listed[0]}"' if listed[0] else "silently drops"
+            errors = losses(dialect, text.encode().replace("\ufffd".encode(), b"\xff"))
+            assert [fate in error for error in errors] == [True] * bool(fate), (name, errors)
+
+
+@needs_samples
+def test_art_dialects_agree_with_the_observed_files() -> None:
+    for name, r8, profgen in table("observed-files.tsv"):
+        text = (REAL / name).read_bytes()
+        rules = [line for line in text.decode().splitlines() if line and line[0] != "#"]
+        classes, methods, _, rejected = map(int, re.findall(r"=(\d+)", r8))
+        assert sum("R8 rejects" in error for error in losses("r8", text)) == rejected
+        assert len(rules) - rejected == classes + methods
+        errors = losses("profgen", text)
+        if match := re.search(r"REJECT\((\d+)\)", profgen):
+            assert sum("profgen rejects" in error for error in errors) == int(match[1])
+        else:
+            assert all("profgen silently drops" in error for error in errors)
+            exact = [rule for rule in rules if "*" not in rule and "?" not in rule]
+            assert f"exact={len(exact) - len(errors)}" in profgen
