@@ -22,7 +22,7 @@ static void index_rule(void *context, const art_joined *joined)
     if (joined->name.size == 0) {
         return;
     }
-    indexed_rule rule = {.flags = joined->flags,
+    indexed_rule rule = {.flags = joined->tally.flags,
                          .is_method = pgoref_art_split(joined->name).method.size > 0};
     if (joined->annotation.size > 0) {
         pgoref_buffer braced = {0};

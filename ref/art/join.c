@@ -56,7 +56,7 @@ typedef struct {
 static pgoref_status set_status(const art_set *set)
 {
     return first_failure(
-        first_failure(set->rules.status, set->flags.status),
+        first_failure(set->rules.status, set->tallies.status),
         first_failure(first_failure(set->extras.members.status, set->key.status),
                       first_failure(set->seen.members.status, set->memory.status)));
 }
@@ -103,11 +103,14 @@ static uint32_t add_name(art_set *set, const pgoref_art_rule *rule)
         key = buffer_bytes(&set->key);
     }
     const uint32_t number = names_add(&set->rules, key);
-    if (number == set->flags.size) {
-        put_char(&set->flags, 0);
+    if (number == BUFFER_COUNT(&set->tallies, art_tally)) {
+        buffer_append(&set->tallies, &(art_tally){0}, sizeof(art_tally));
     }
-    if (number < set->flags.size) {
-        set->flags.data[number] |= (uint8_t)rule->flags;
+    if (number < BUFFER_COUNT(&set->tallies, art_tally)) {
+        art_tally *tally = &BUFFER_ITEMS(&set->tallies, art_tally)[number];
+        tally->flags |= rule->flags;
+        tally->lines++;
+        tally->lines_with_caches += rule->caches.size > 0;
     }
     return number;
 }
@@ -129,7 +132,6 @@ static void add_line(const art_parser *parser, const art_line *line)
         add_caches(set, owner, rule->caches);
         a->comments.size = 0;
         a->has_rule = true;
-        set->rule_lines++;
     } else if (rule->comment.size > 0) {
         set->comment_lines++;
     } else {
@@ -177,7 +179,7 @@ static bool has_flags(pgoref_bytes filter, const art_joined *rule)
 {
     const bool is_class = pgoref_art_split(rule->name).method.size == 0;
     const unsigned wanted = art_take_flags(&filter);
-    return ((is_class ? PGOREF_ART_STARTUP : rule->flags) & wanted) == wanted;
+    return ((is_class ? PGOREF_ART_STARTUP : rule->tally.flags) & wanted) == wanted;
 }
 
 static bool has_name(pgoref_bytes filter, const art_joined *rule)
@@ -244,7 +246,7 @@ pgoref_status art_set_visit(art_set *set, const pgoref_input *input, bool is_sor
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t number = order ? order[i] : i;
         art_joined rule = {.annotation = names_at(&set->rules, number),
-                           .flags = set->flags.data[number]};
+                           .tally = BUFFER_ITEMS(&set->tallies, art_tally)[number]};
         rule.name = bytes_take_until(&rule.annotation, '\n');
         if (passes(input->filters[PGOREF_FILTER_FLAGS], has_flags, &rule) &&
             passes(input->filters[PGOREF_FILTER_PATTERN], has_name, &rule)) {
@@ -260,7 +262,7 @@ pgoref_status art_set_visit(art_set *set, const pgoref_input *input, bool is_sor
 void art_set_free(art_set *set)
 {
     names_free(&set->rules);
-    pgoref_buffer_free(&set->flags);
+    pgoref_buffer_free(&set->tallies);
     names_free(&set->extras.members);
     names_free(&set->seen.members);
     pgoref_buffer_free(&set->key);

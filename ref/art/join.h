@@ -15,13 +15,18 @@ typedef struct art_groups {
     uint32_t *starts; /* and by owner, where in that order its members start */
 } art_groups;
 
+typedef struct art_tally {
+    unsigned flags;
+    uint32_t lines, lines_with_caches;
+} art_tally;
+
 /* All zeros is an empty set. */
 typedef struct art_set {
-    names rules;         /* the name, then any annotation after an LF */
-    pgoref_buffer flags; /* a byte for each rule */
-    art_groups extras;   /* of a rule, the header or the footer: comments, and "]" + receiver */
-    art_groups seen;     /* of such a receiver */
-    size_t rule_lines, comment_lines;
+    names rules;           /* the name, then any annotation after an LF */
+    pgoref_buffer tallies; /* by rule */
+    art_groups extras;     /* of a rule, the header or the footer: comments, and "]" + receiver */
+    art_groups seen;       /* of such a receiver */
+    size_t comment_lines;
     pgoref_buffer key;
     arena memory;
 } art_set;
@@ -33,7 +38,7 @@ pgoref_status art_set_add(art_set *set, const pgoref_input *input);
 typedef struct art_joined {
     pgoref_bytes comments; /* whole lines */
     pgoref_bytes annotation;
-    unsigned flags;
+    art_tally tally;
     pgoref_bytes name;   /* empty for the header and the footer, which are only comments */
     pgoref_bytes caches; /* a cache without a receiver comes first, and may have others after it */
 } art_joined;

@@ -21,9 +21,9 @@ typedef struct {
 
 static void put_rule(pgoref_buffer *out, const art_joined *rule, pgoref_bytes caches)
 {
-    art_put_entry(
-        out,
-        &(art_entry){.annotation = rule->annotation, .flags = rule->flags, .type = rule->name});
+    art_put_entry(out, &(art_entry){.annotation = rule->annotation,
+                                    .flags = rule->tally.flags,
+                                    .type = rule->name});
     if (caches.size > 0) {
         put_char(out, '+');
         put_bytes(out, caches);

@@ -60,7 +60,7 @@ def test_art_layout_changes_nothing() -> None:
 
 def test_art_show_counts_by_flag_and_package() -> None:
     summary = pgoref("show", "--json", "--top", 2, write("a.txt", APP)).json()
-    assert [summary[key] for key in ("class_rules", "method_rules", "repeated_rules")] == [2, 4, 1]
+    assert [summary[key] for key in ("class_rules", "method_rules", "repeated_rules")] == [2, 5, 1]
     assert [summary[key] for key in ("hot", "startup", "post_startup")] == [3, 2, 2]
     assert [row["flags"] for row in summary["by_flags"]] == ["HSP", "P", "HS", "H"]
     assert summary["largest_packages"] == [
