@@ -44,6 +44,12 @@ typedef struct merger {
  * understands, such as the offset of a line. NO_LOCATOR only makes the name known. */
 void reader_index(pgoref_reader *reader, pgoref_bytes name, uint64_t locator, uint64_t weight);
 
+/* The key of the name's family, in `key`; false if it has none. */
+bool reader_family_key(const pgoref_reader *reader, pgoref_bytes name, pgoref_buffer *key);
+
+/* The function of exactly this name, or SIZE_MAX. */
+size_t reader_function_named(const pgoref_reader *reader, pgoref_bytes name);
+
 /* While reading. */
 void reader_emit(pgoref_reader *reader, const pgoref_record *record);
 
@@ -140,6 +146,10 @@ pgoref_status read_model(pgoref_input *input, arena *memory, void **model);
 
 /* As the format's `write`, to any buffer. Writes nothing on failure. */
 pgoref_status write_model(const pgoref_input *output, const void *model, pgoref_buffer *out);
+
+/* As pgoref_generate(), into an empty buffer. A valid file's model is left in `memory`. */
+pgoref_status generate_file(const pgoref_request *request, arena *memory, pgoref_buffer *file,
+                            const void **model);
 
 /* Refuses the input's filters, but for those in the mask. */
 pgoref_status require_filters(const pgoref_input *input, unsigned allowed);

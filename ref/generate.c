@@ -44,7 +44,7 @@ static pgoref_status make_broken(const pgoref_request *request, generator *g, pg
 }
 
 static pgoref_status make_valid(const pgoref_request *request, generator *g, pgoref_buffer *file,
-                                pgoref_buffer *json)
+                                const void **made)
 {
     const pgoref_format *format = request->format;
     void *model = arena_allocate(g->memory, 1, format->model_type->size);
@@ -62,11 +62,29 @@ static pgoref_status make_valid(const pgoref_request *request, generator *g, pgo
                                   "has %zu",
                                   g->size, file->size);
     }
-    if (status == PGOREF_OK && json) {
-        json_write_document(json, format->model_type, model);
-        status = json->status;
-    }
+    *made = model;
     return status;
+}
+
+pgoref_status generate_file(const pgoref_request *request, arena *memory, pgoref_buffer *file,
+                            const void **model)
+{
+    generator g = {.output = {.format = request->format,
+                              .dialect = request->dialect,
+                              .reporter = request->reporter},
+                   .random = {request->seed},
+                   .size = request->size > 0 ? request->size : USUAL_SIZE,
+                   .memory = memory};
+    pgoref_status status =
+        g.size > PGOREF_INPUT_LIMIT
+            ? report_unsupported(&g.output, "the size is over the limit of 1 GiB")
+            : set_knobs(request, &g);
+    status = status != PGOREF_OK ? status : pgoref_identify(&g.output);
+    if (status == PGOREF_OK) {
+        status =
+            request->breaks ? make_broken(request, &g, file) : make_valid(request, &g, file, model);
+    }
+    return first_failure(memory->status, first_failure(status, file->status));
 }
 
 pgoref_status pgoref_generate(const pgoref_request *request, pgoref_buffer *out,
@@ -74,22 +92,12 @@ pgoref_status pgoref_generate(const pgoref_request *request, pgoref_buffer *out,
 {
     arena memory = {0};
     pgoref_buffer file = {0};
-    generator g = {.output = {.format = request->format,
-                              .dialect = request->dialect,
-                              .reporter = request->reporter},
-                   .random = {request->seed},
-                   .size = request->size > 0 ? request->size : USUAL_SIZE,
-                   .memory = &memory};
-    pgoref_status status =
-        g.size > PGOREF_INPUT_LIMIT
-            ? report_unsupported(&g.output, "the size is over the limit of 1 GiB")
-            : set_knobs(request, &g);
-    status = status != PGOREF_OK ? status : pgoref_identify(&g.output);
-    if (status == PGOREF_OK) {
-        status = request->breaks ? make_broken(request, &g, &file)
-                                 : make_valid(request, &g, &file, json);
+    const void *model = NULL;
+    pgoref_status status = generate_file(request, &memory, &file, &model);
+    if (status == PGOREF_OK && model && json) {
+        json_write_document(json, request->format->model_type, model);
+        status = json->status;
     }
-    status = first_failure(memory.status, status);
     status = status != PGOREF_OK ? status : buffer_move(out, &file);
     pgoref_buffer_free(&file);
     arena_free(&memory);

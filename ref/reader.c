@@ -195,6 +195,17 @@ static bool make_key(void (*spell)(pgoref_bytes, pgoref_buffer *), pgoref_bytes 
     return key->size > 0;
 }
 
+bool reader_family_key(const pgoref_reader *reader, pgoref_bytes name, pgoref_buffer *key)
+{
+    return make_key(reader->indexer->family_name, name, key);
+}
+
+size_t reader_function_named(const pgoref_reader *reader, pgoref_bytes name)
+{
+    const uint32_t function = names_find(&reader->functions.keys, name);
+    return function == NO_NAME ? SIZE_MAX : function;
+}
+
 static pgoref_status prepare_lookup(pgoref_reader *reader, pgoref_buffer *key)
 {
     const indexer *format = reader->indexer;

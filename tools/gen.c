@@ -1,31 +1,29 @@
-#include "cli/files.h"
+#include "conform/cases.h"
 
 #include "support/number.h"
 
-static const option_spec option_seed = {
-    "seed", "N", "the same seed gives the same bytes everywhere; 0 by default", 0};
+#include <inttypes.h>
+
 static const option_spec option_size = {"size", "BYTES",
                                         "met within 5%; K and M are units; 4K by default", 0};
 static const option_spec option_break = {
     "break", "RULE", "break this rule, and no other where the format allows", 0};
-static const option_spec option_shape = {
-    "shape", "NAME=N", "tune the shape; `--shape list` tells the names; repeatable", 0};
+static const option_spec option_count = {
+    "count", "N", "write N files, from the seed up, into the folder OUT, with JSON and a manifest",
+    0};
+static const option_spec option_shape = {"shape", "NAME=N", "tune the shape; repeatable", 0};
 
-static int refuse_shape(const pgoref_format *format, const char *value)
+static void put_knobs(pgoref_buffer *out)
 {
-    const bool is_asked_for = strcmp(value, "list") == 0;
-    output out;
-    open_standard_output(&out);
-    for (size_t i = 0; is_asked_for && i < format->knob_count; i++) {
-        const pgoref_knob *knob = &format->knobs[i];
-        put_format(&out.buffer, "%s=%u  %s (%u to %u)\n", knob->name, knob->usual, knob->help,
-                   knob->least, knob->most);
+    put_text(out, "\nShapes, with their defaults:\n");
+    for (size_t f = 0; pgoref_format_at(f); f++) {
+        const pgoref_format *format = pgoref_format_at(f);
+        for (const pgoref_knob *knob = format->knobs; knob < format->knobs + format->knob_count;
+             knob++) {
+            put_format(out, "  %-6s %12s=%-5" PRIu32 " %s\n", format->name, knob->name, knob->usual,
+                       knob->help);
+        }
     }
-    return close_output(
-        &out,
-        is_asked_for
-            ? EXIT_FINE
-            : complain("--shape is \"%s\", must be NAME=N; `--shape list` tells the names", value));
 }
 
 static bool set_knob(pgoref_request *request, const char *value)
@@ -44,27 +42,58 @@ static bool set_knob(pgoref_request *request, const char *value)
     return false;
 }
 
-static int run(const arguments *args)
+static int read_request(const arguments *args, pgoref_request *request)
 {
-    pgoref_request request = {.format = format_or_default(args),
-                              .dialect = args->settings.dialect,
-                              .reporter = args->settings.reporter};
     uint64_t size = 0;
-    if (!option_number(args, &option_seed, 0, UINT64_MAX, &request.seed) ||
+    if (!option_number(args, &option_seed, 0, UINT64_MAX, &request->seed) ||
         !option_number(args, &option_size, 1, PGOREF_INPUT_LIMIT, &size)) {
         return EXIT_TROUBLE;
     }
-    request.size = (size_t)size;
+    request->size = (size_t)size;
     const char *rule = option_value(args, &option_break);
-    request.breaks = rule ? pgoref_rule_named(rule) : NULL;
-    if (rule && !request.breaks) {
+    request->breaks = rule ? pgoref_rule_named(rule) : NULL;
+    if (rule && !request->breaks) {
         return complain("there is no rule \"%s\"; `pgoref rules` lists them", rule);
     }
+    request->format = format_or_default(args, request->breaks);
     const char *value = NULL;
     for (size_t at = 0; (value = next_option_value(args, &option_shape, &at));) {
-        if (!set_knob(&request, value)) {
-            return refuse_shape(request.format, value);
+        if (!set_knob(request, value)) {
+            return usage_error(args,
+                               "--shape is \"%s\", must be NAME=N with one of the names for %s",
+                               value, request->format->name);
         }
+    }
+    return EXIT_FINE;
+}
+
+static int write_folder(const char *folder, pgoref_request request, uint64_t count)
+{
+    case_writer writer = {.folder = folder};
+    int code = EXIT_FINE;
+    for (; code == EXIT_FINE && count > 0; count--, request.seed++) {
+        arena memory = {0};
+        test_case one = plan_case(&request, &memory);
+        code = exit_code(generate_case(&request, &memory, &one));
+        code = code != EXIT_FINE ? code : write_case(&writer, &one);
+        arena_free(&memory);
+    }
+    return finish_cases(&writer, code);
+}
+
+static int run(const arguments *args)
+{
+    pgoref_request request = {.dialect = args->settings.dialect,
+                              .reporter = args->settings.reporter};
+    uint64_t count = 0;
+    if (read_request(args, &request) != EXIT_FINE ||
+        !option_number(args, &option_count, 1, 1000000, &count)) {
+        return EXIT_TROUBLE;
+    }
+    const char *path = option_value(args, &option_output);
+    if (count > 0) {
+        return strcmp(path, "-") != 0 ? write_folder(path, request, count)
+                                      : usage_error(args, "--count needs a folder for -o");
     }
     pgoref_buffer file = {0};
     return deliver(args, pgoref_generate(&request, &file, NULL), &file);
@@ -74,11 +103,17 @@ const command gen_command = {
     .name = "gen",
     .usage = "[OPTION...] -o OUT",
     .summary = "Make golden files from a seed: valid, or broken in one way.",
-    .details = "Examples:\n"
-               "  pgoref gen --seed 1 --size 1M -o big.ap\n",
-    .options =
-        (const option_spec *const[]){&option_output, &option_seed, &option_size, &option_break,
-                                     &option_shape, &option_format, &option_dialect, NULL},
+    .details = "The format is ap, unless --format, --dialect or the rule says otherwise. A file "
+               "that breaks a\n"
+               "cap has the size that this takes.\n\n"
+               "Examples:\n"
+               "  pgoref gen --seed 1 --size 1M --shape branches=20 -o big.ap\n"
+               "  pgoref gen --seed 1 --break AP-PC-ORDER -o bad.ap\n"
+               "  pgoref gen --seed 1 --count 20 -o golden\n",
+    .put_more_help = put_knobs,
+    .options = (const option_spec *const[]){&option_output, &option_seed, &option_size,
+                                            &option_break, &option_count, &option_shape,
+                                            &option_format, &option_dialect, NULL},
     .needs_output = true,
     .run = run,
 };

@@ -4,11 +4,13 @@
 #include <signal.h>
 
 extern const command check_command, decode_command, encode_command, explain_command, rules_command,
-    gen_command, merge_command, show_command;
+    patch_command, gen_command, corpus_command, conform_command, shrink_command, merge_command,
+    show_command, diff_command, match_command;
 
 static const command *const commands[] = {
-    &check_command, &decode_command, &encode_command, &explain_command,
-    &rules_command, &gen_command,    &merge_command,  &show_command,
+    &check_command, &decode_command, &encode_command, &explain_command, &rules_command,
+    &patch_command, &gen_command,    &corpus_command, &conform_command, &shrink_command,
+    &merge_command, &show_command,   &diff_command,   &match_command,
 };
 
 static void put_overview(pgoref_buffer *out)

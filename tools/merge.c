@@ -122,19 +122,13 @@ static int add_weighted(job *j, const char *value)
 
 static int add_listed(job *j, const char *list_path)
 {
-    pgoref_buffer list = {0};
-    int code = read_file(list_path, &list);
-    pgoref_bytes rest = buffer_bytes(&list);
-    if (bytes_index(rest, 0) < rest.size) {
-        code = complain("%s: %s", list_path,
-                        is_utf16(rest) ? UTF16_ADVICE : "holds a NUL, must be a list of paths");
-    }
+    pgoref_bytes rest;
+    int code = read_list(list_path, j->args->memory, &rest);
     for (pgoref_bytes line; code == EXIT_FINE && next_list_item(&rest, &line);) {
         const char *path = (const char *)arena_copy(j->args->memory, line).data;
         code = exit_code(j->args->memory->status);
         code = code != EXIT_FINE ? code : visit_files(path, add_file, j);
     }
-    pgoref_buffer_free(&list);
     return code;
 }
 

@@ -26,15 +26,8 @@ static void select_rules(const arguments *args, const pgoref_format *format,
              !pgoref_rule_applies(rule, args->settings.dialect))) {
             continue;
         }
-        pgoref_buffer dialects = {0};
-        for (unsigned d = 0; format && format->dialects[d]; d++) {
-            const pgoref_bytes name = bytes_of(format->dialects[d]);
-            buffer_append(&dialects, &name, (rule->dialects >> d & 1) * sizeof name);
-        }
-        const rule_record record = {bytes_of(rule->id),
-                                    bytes_of(rule->is_corruption ? "corruption" : "form"),
-                                    bytes_of(rule->sentence),
-                                    json_keep_list(args->memory, &dialects, sizeof(pgoref_bytes))};
+        const rule_record record = {bytes_of(rule->id), rule_class(rule), bytes_of(rule->sentence),
+                                    dialect_names(format, rule->dialects, args->memory)};
         buffer_append(records, &record, sizeof record);
     }
 }

@@ -1,7 +1,240 @@
+/* For each rule, a generated file that breaks it, and no other where the layout allows:
+ * by a change to the model, which the encoder writes out even as it refuses it, or by edits. */
 #include "ap.h"
+
+#include "core/wire.h"
+#include "support/number.h"
+#include "json/edit.h"
+
+enum { SMALLEST_BASE = 600, PLANTED_SIZE = 256 };
+
+/* A valid profile of two sections or more. Two methods are planted in one of them: the target,
+ * with two records of each kind, and after it one with none. */
+typedef struct {
+    generator *g;
+    pgoref_ap_profile profile;
+    pgoref_ap_section *sections;
+    pgoref_ap_file *files;
+    size_t section, target;
+    pgoref_ap_method *methods; /* of that section */
+} scene;
+
+static json_place reach(scene *s, const char *path)
+{
+    return json_reach((json_place){&ap_profile_type, &s->profile}, bytes_of(path), s->g->memory);
+}
+
+static void grow(scene *s, const char *path, size_t count)
+{
+    const json_place place = reach(s, path);
+    if (place.value) {
+        json_grow(place, count, s->g->memory);
+    }
+}
+
+static bool set_scene(scene *s)
+{
+    static const pgoref_ap_cache caches[] = {{4, {{300, 0}, {0, -1}, {0, -1}, {0, -1}}},
+                                             {20, {{300, 1}, {420, 0}, {0, -1}, {0, -1}}}};
+    static const pgoref_ap_branch branches[] = {{4, 1500, 2}, {12, 0, 77}};
+    static const pgoref_ap_throw throws[] = {{4, 1}, {30, 0}};
+    generator *g = s->g;
+    g->knobs[AP_KNOB_FILES] += g->knobs[AP_KNOB_FILES] < 2;
+    g->size = min_size(max_size(g->size, SMALLEST_BASE + PLANTED_SIZE),
+                       ap_caps(g->output.dialect).file - 16) -
+              PLANTED_SIZE;
+    json_set_default(&ap_profile_type, &s->profile);
+    if (ap_generate(g, &s->profile) != PGOREF_OK) {
+        return false;
+    }
+    s->files = reach(s, "files[0]").value;
+    s->sections = reach(s, "sections[0]").value;
+    s->section = roll_below(&g->random, (uint32_t)s->profile.section_count);
+    const pgoref_ap_section old = s->profile.sections[s->section];
+    s->methods = ARENA_NEW(g->memory, pgoref_ap_method, old.method_count + 2);
+    if (g->memory->status != PGOREF_OK) {
+        return false;
+    }
+    s->target = 1 + roll_below(&g->random, (uint32_t)old.method_count);
+    for (size_t i = 0; i < old.method_count; i++) {
+        s->methods[i < s->target ? i : i + 2] = old.methods[i];
+    }
+    const pgoref_ap_method before = old.methods[s->target - 1];
+    s->methods[s->target] = (pgoref_ap_method){
+        before.method_idx + 4, before.class_idx, caches, 2, branches, 2, throws, 2};
+    s->methods[s->target + 1] =
+        (pgoref_ap_method){.method_idx = before.method_idx + 8, .class_idx = before.class_idx};
+    s->sections[s->section] = (pgoref_ap_section){old.file, s->methods, old.method_count + 2};
+    return true;
+}
+
+/* ---- Changes to the model ---- */
+
+static uint32_t buffer_cap(void)
+{
+    return ap_caps(AP_OHOS6).buffer;
+}
+
+static void empty_context(scene *s)
+{
+    s->profile.context.size = 0;
+}
+
+static void empty_profile(scene *s)
+{
+    s->profile.file_count = s->profile.section_count = 0;
+}
+
+static void long_context(scene *s)
+{
+    grow(s, "context", buffer_cap() - FILE_HEAD);
+}
+
+static void long_name(scene *s)
+{
+    grow(s, "files[0].name", buffer_cap());
+}
+
+/* With short names and one empty method each, so that only the table is large. */
+static void many_sections(scene *s)
+{
+    s->files[0].name.size = 0;
+    s->sections[0] = (pgoref_ap_section){0, &s->methods[s->target + 1], 1};
+    s->profile.file_count = s->profile.section_count = 1;
+    grow(s, "files", buffer_cap() / ROW_SIZE + 1);
+    grow(s, "sections", buffer_cap() / ROW_SIZE + 1);
+}
+
+static void many_branches(scene *s)
+{
+    const pgoref_bytes path =
+        arena_format(s->g->memory, "sections[%zu].methods[%zu].branches", s->section, s->target);
+    grow(s, (const char *)path.data, buffer_cap() / BRANCH_SIZE);
+}
+
+static void repeat_name(scene *s)
+{
+    s->files[s->profile.file_count - 1].name = s->files[0].name;
+}
+
+static void unlisted_file(scene *s)
+{
+    s->sections[s->profile.section_count - 1].file = (uint32_t)s->profile.file_count;
+}
+
+static void swap_sections(scene *s)
+{
+    s->sections[0].file = 1;
+    s->sections[1].file = 0;
+}
+
+static void empty_section(scene *s)
+{
+    s->sections[s->section].method_count = 0;
+}
+
+static void repeat_method(scene *s)
+{
+    s->methods[s->target + 1].method_idx = s->methods[s->target].method_idx;
+}
+
+/* ---- The table ---- */
+
+/* In an edit, S is the index of the chosen section, T the target's path, E the empty method's,
+ * F the number of files, and ? a digit from 0 to 3. */
+#define RULE(name) [PGOREF_AP_RULE_##name]
+static const struct {
+    const char *edits[2];
+    void (*change)(scene *s);
+} breakers[PGOREF_AP_RULES] = {
+    RULE(TRUNCATED) = {{"cut T+?"}},
+    RULE(STRING_EMPTY) = {{"trim header.context=1"}, empty_context},
+    RULE(STRING_END) = {{"put $files[S].name-1=7?"}},
+    RULE(STRING_NUL) = {{"put files[S].name+?=00"}},
+    RULE(MAGIC) = {{"flip header.magic+1:?"}},
+    RULE(VERSION) = {{"flip header.version+2:?"}},
+    RULE(VERSION_TYPES) = {{"set header.version_types=0x?f"}},
+    RULE(SAVED_TYPES_ALLOWED) = {{"set header.version_types=?"}},
+    RULE(HEADER_SIZE) = {{"flip header.size:?"}},
+    RULE(HEADER_CAP) = {.change = long_context},
+    RULE(FILES_SIZE) = {{"set files.size=?"}, empty_profile},
+    RULE(FILES_CAP) = {.change = long_name},
+    RULE(FILES_OVERRUN) = {{"set files.size=+-1"}},
+    RULE(FILE_TYPE) = {{"set files[S].type=0x?3"}},
+    RULE(FILES_COUNT) = {{"set files.count=+1"}},
+    RULE(NAME_REPEATED) = {.change = repeat_name},
+    RULE(TABLE_SIZE) = {{"flip table.size:?"}},
+    RULE(TABLE_CAP) = {.change = many_sections},
+    RULE(SECTION_ZIPPED) = {{"flip table[S].zipped_size:?"}},
+    RULE(SECTION_SIZE) = {{"set table[S].size=?"}},
+    RULE(SECTION_CAP) = {.change = many_branches},
+    RULE(SECTION_TYPE) = {{"set table[S].type=?"}},
+    RULE(SECTION_FILE) = {.change = unlisted_file},
+    RULE(SECTION_ORDER) = {.change = swap_sections},
+    RULE(CHECKSUM) = {{"flip table[S].checksum:?"}},
+    RULE(SECTION_EMPTY) = {.change = empty_section},
+    RULE(SECTION_MISMATCH) = {{"set sections[1].file=0"}},
+    RULE(SECTION_OVERRUN) = {{"pad sections[S]=ffffff7?", "set sections[S].method_count=+1"}},
+    RULE(METHOD_COUNT) = {{"set sections[S].method_count=+1"}},
+    RULE(METHOD_ORDER) = {.change = repeat_method},
+    RULE(METHOD_TYPES) = {{"set E.saved_type=0x?8"}},
+    RULE(METHOD_SIZE) = {{"set E.chunk_size=1?"}},
+    RULE(METHOD_OVERRUN) = {{"set E.saved_type=2"}},
+    RULE(METHOD_LEFTOVER) = {{"pad T=0?000000"}},
+    RULE(CHUNK_TYPE) = {{"set T.throws.type=?"}},
+    RULE(CHUNK_EMPTY) = {{"remove T.branches[0..1]"}},
+    RULE(CHUNK_SIZE) = {{"set T.caches.size=8?"}},
+    RULE(PC_ORDER) = {{"set T.branches[1].pc=?"}},
+    RULE(SLOT_FILE) = {{"set T.caches[1].slots[?].file=F"}},
+    RULE(TRAILING) = {{"append 0?"}},
+    RULE(SAVED_TYPES) = {{"set header.saved_types=?"}},
+};
+
+static const char *spell_edit(scene *s, const char *pattern)
+{
+    pgoref_buffer edit = {0};
+    for (; *pattern; pattern++) {
+        if (*pattern == 'T' || *pattern == 'E') {
+            put_format(&edit, "sections[%zu].methods[%zu]", s->section,
+                       s->target + (*pattern == 'E'));
+        } else if (*pattern == 'S' || *pattern == 'F') {
+            put_decimal(&edit, *pattern == 'S' ? s->section : s->profile.file_count);
+        } else {
+            put_char(&edit, *pattern == '?' ? '0' + (int)roll_below(&s->g->random, 4) : *pattern);
+        }
+    }
+    return (const char *)arena_keep(s->g->memory, &edit).data;
+}
 
 pgoref_status ap_generate_broken(generator *g, size_t rule, pgoref_buffer *out)
 {
-    (void)g, (void)rule, (void)out;
-    return PGOREF_UNSUPPORTED;
+    if (rule == PGOREF_AP_RULE_FILE_CAP) { /* a file that is valid in the other dialect */
+        g->size = max_size(g->size, ap_caps(AP_OHOS7).file + 4096);
+        g->output.dialect = AP_OHOS6;
+    }
+    scene s = {.g = g};
+    if (!set_scene(&s)) {
+        return PGOREF_NO_MEMORY;
+    }
+    if (breakers[rule].change) {
+        breakers[rule].change(&s);
+    }
+    const char *edits[COUNT_OF(breakers[rule].edits)];
+    size_t count = 0;
+    for (; count < COUNT_OF(edits) && breakers[rule].edits[count]; count++) {
+        edits[count] = spell_edit(&s, breakers[rule].edits[count]);
+    }
+
+    pgoref_buffer file = {0};
+    pgoref_input silent = {.format = &ap_format, .dialect = g->output.dialect};
+    pgoref_status status = g->memory->status;
+    status = status != PGOREF_OK ? status : ap_write(&silent, &s.profile, true, &file);
+    if (status != PGOREF_NO_MEMORY && file.size > 0) {
+        pgoref_input written = g->output;
+        written.bytes = buffer_bytes(&file);
+        status =
+            count > 0 ? pgoref_patch(&written, edits, count, true, out) : buffer_move(out, &file);
+    }
+    pgoref_buffer_free(&file);
+    return status;
 }

@@ -19,6 +19,7 @@ enum {
     EMPTY_PROFILE = FILE_HEAD + 1 + 2 * PART_HEAD,
     SMALLEST_SECTION = ROW_SIZE + PART_HEAD + METHOD_HEAD,
     FILE_WITH_SECTION = 200, /* at least its entry, its part of the context and the above */
+    HEADROOM = 512,          /* below a section's cap, for what break.c plants */
     LONGEST_STEP = 24        /* between two profiled instructions */
 };
 
@@ -147,7 +148,7 @@ pgoref_status ap_generate(generator *g, void *model)
     pgoref_ap_profile *profile = model;
     const pgoref_ap_caps caps = ap_caps(g->output.dialect);
     const size_t size = max_size(min_size(g->size, caps.file), EMPTY_PROFILE);
-    const size_t wanted = max_size(g->knobs[AP_KNOB_FILES], size / (caps.buffer - 64) + 1);
+    const size_t wanted = max_size(g->knobs[AP_KNOB_FILES], size / (caps.buffer - HEADROOM) + 1);
     const size_t count = min_size(wanted, size / FILE_WITH_SECTION);
     make_files(g, count, profile);
 

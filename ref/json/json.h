@@ -52,7 +52,8 @@ struct json_type {
     bool only_words;        /* no other value is allowed */
     const json_member *members; /* of an object */
     size_t member_count;
-    const char *format;       /* of a document: it has a member "format", with this value */
+    bool notes_keys;    /* its first field, a uint64_t, gets bit i set if member i was given */
+    const char *format; /* of a document: it has a member "format", with this value */
     const json_type *element; /* of a list or an array */
     bool one_line;            /* layout, for an object, list or array */
 };

@@ -298,6 +298,9 @@ static int on_object_end(void *context)
 {
     binder *b = context;
     const frame *top = &b->frames[--b->depth];
+    if (top->type->notes_keys) {
+        memcpy(top->value, &top->seen, sizeof top->seen);
+    }
     for (size_t i = 0; i < top->type->member_count; i++) {
         const json_member *member = &top->type->members[i];
         if (member->presence == JSON_REQUIRED && !(top->seen >> i & 1)) {

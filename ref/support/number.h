@@ -50,9 +50,9 @@ static inline void store_little_endian(uint8_t *bytes, uint64_t value, size_t si
 }
 
 /* 0 when the whole is. */
-static inline double share_of(double part, double whole)
+static inline double share_of(double portion, double whole)
 {
-    return whole > 0 ? part / whole : 0;
+    return whole > 0 ? portion / whole : 0;
 }
 
 /* 0 to 15, or above that for what is no hex digit. */

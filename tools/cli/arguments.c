@@ -75,9 +75,15 @@ bool option_number(const arguments *args, const option_spec *spec, uint64_t leas
     return true;
 }
 
-const pgoref_format *format_or_default(const arguments *args)
+const pgoref_format *format_or_default(const arguments *args, const pgoref_rule *rule)
 {
-    return args->settings.format ? args->settings.format : pgoref_format_at(0);
+    const pgoref_format *format = args->settings.format;
+    for (size_t i = 0; !format && rule && pgoref_format_at(i); i++) {
+        format = bytes_start_with(bytes_of(rule->id), rule_prefix(pgoref_format_at(i)))
+                     ? pgoref_format_at(i)
+                     : NULL;
+    }
+    return format ? format : pgoref_format_at(0);
 }
 
 static void put_option_help(pgoref_buffer *out, const option_spec *spec)
@@ -99,6 +105,9 @@ void put_command_help(pgoref_buffer *out, const command *which)
         put_option_help(out, *spec);
     }
     put_option_help(out, &option_help);
+    if (which->put_more_help) {
+        which->put_more_help(out);
+    }
 }
 
 /* ---- Parsing ---- */

@@ -42,10 +42,12 @@ typedef struct command {
     const char *name;
     const char *usage; /* after the name */
     const char *summary;
-    const char *details;               /* paragraphs and examples */
-    const option_spec *const *options; /* they end in NULL */
+    const char *details;                       /* paragraphs and examples */
+    const option_spec *const *options;         /* they end in NULL */
+    void (*put_more_help)(pgoref_buffer *out); /* may be NULL */
     size_t least_operands, most_operands;
-    bool needs_output; /* -o, since what it writes may be no text */
+    bool needs_whole_file; /* even where its start settles the verdict */
+    bool needs_output;     /* -o, since what it writes may be no text */
     bool runs_a_program;
     /* One of the two. The second is given the first operand, read but not yet checked. */
     int (*run)(const arguments *args);
@@ -70,8 +72,8 @@ const char *next_option_value(const arguments *args, const option_spec *spec, si
 bool option_number(const arguments *args, const option_spec *spec, uint64_t least, uint64_t most,
                    uint64_t *value);
 
-/* The format given, or else the first. */
-const pgoref_format *format_or_default(const arguments *args);
+/* The format given; or else that of `rule`, which may be NULL; or else the first. */
+const pgoref_format *format_or_default(const arguments *args, const pgoref_rule *rule);
 
 /* ---- messages.c ---- */
 
@@ -85,6 +87,9 @@ __attribute__((format(printf, 2, 3))) int usage_error(const arguments *args, con
 /* A reporter's function that prints on standard error. */
 void print_error(void *context, const pgoref_error *error);
 
+/* One line on a terminal's standard error, rewritten by the next. An empty one clears it. */
+__attribute__((format(printf, 1, 2))) void show_progress(const char *format, ...);
+
 /* Also says so if memory ran out. */
 int exit_code(pgoref_status status);
 
@@ -92,6 +97,15 @@ static inline int worse(int a, int b)
 {
     return a > b ? a : b;
 }
+
+/* "AP-" */
+pgoref_bytes rule_prefix(const pgoref_format *format);
+
+/* "corruption" or "form". */
+pgoref_bytes rule_class(const pgoref_rule *rule);
+
+/* The names of those in the mask, as for json_texts. */
+json_list dialect_names(const pgoref_format *format, unsigned mask, arena *memory);
 
 /* An error as reports hold it. */
 typedef struct error_record {

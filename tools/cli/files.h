@@ -11,8 +11,12 @@
 /* Replaces the buffer's content with the file's. "-" is standard input. */
 int read_file(const char *path, pgoref_buffer *content);
 
-/* The same for a profile: `input` becomes the command's settings, with the name and the bytes.
- * A long file is not read to its end if its start settles the verdict. */
+/* The same into an arena; and for text that next_list_item() is to read. */
+int read_file_into(const char *path, arena *memory, pgoref_bytes *bytes);
+int read_list(const char *path, arena *memory, pgoref_bytes *text);
+
+/* As read_file() for a profile: `input` becomes the command's settings, with the name and the
+ * bytes. A long file is not read to its end if its start settles the verdict. */
 int read_profile(const arguments *args, const char *path, pgoref_buffer *content,
                  pgoref_input *input);
 
@@ -54,6 +58,7 @@ int open_output(output *out, const char *path);
 int close_output(output *out, int code);
 
 int write_file(const char *path, pgoref_bytes content);
+int write_json_file(const char *path, const json_type *type, const void *value);
 
 /* Writes `made` to where -o says, if `status` is success, and frees it. */
 int deliver(const arguments *args, pgoref_status status, pgoref_buffer *made);

@@ -1,6 +1,7 @@
 #include "files.h"
 
 #include "support/number.h"
+#include "support/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -97,10 +98,30 @@ int read_file(const char *path, pgoref_buffer *content)
     return read_named(path, NULL, content);
 }
 
+int read_file_into(const char *path, arena *memory, pgoref_bytes *bytes)
+{
+    pgoref_buffer content = {0};
+    const int code = read_file(path, &content);
+    *bytes = arena_keep(memory, &content);
+    return code != EXIT_FINE ? code : exit_code(memory->status);
+}
+
+int read_list(const char *path, arena *memory, pgoref_bytes *text)
+{
+    const int code = read_file_into(path, memory, text);
+    if (code == EXIT_FINE && bytes_index(*text, 0) < text->size) {
+        return complain("%s: %s", input_name(path),
+                        is_utf16(*text) ? UTF16_ADVICE
+                                        : "holds a NUL, must be text with an item on each line");
+    }
+    return code;
+}
+
 int read_profile(const arguments *args, const char *path, pgoref_buffer *content,
                  pgoref_input *input)
 {
-    const int code = read_named(path, &args->settings, content);
+    const int code =
+        read_named(path, args->command->needs_whole_file ? NULL : &args->settings, content);
     *input = args->settings;
     input->name = input_name(path);
     input->bytes = buffer_bytes(content);

@@ -5,6 +5,7 @@
 #include "support/text.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 static void print_line(pgoref_buffer *line)
 {
@@ -44,6 +45,38 @@ int usage_error(const arguments *args, const char *format, ...)
     va_end(list);
     return complain("%s: %s; see `pgoref %s --help`", args->command->name, message,
                     args->command->name);
+}
+
+void show_progress(const char *format, ...)
+{
+    if (isatty(STDERR_FILENO)) {
+        va_list list;
+        va_start(list, format);
+        fputs("\r\033[K", stderr);
+        vfprintf(stderr, format, list);
+        va_end(list);
+    }
+}
+
+pgoref_bytes rule_prefix(const pgoref_format *format)
+{
+    const pgoref_bytes id = bytes_of(format->rules[0].id);
+    return (pgoref_bytes){id.data, bytes_index(id, '-') + 1};
+}
+
+pgoref_bytes rule_class(const pgoref_rule *rule)
+{
+    return bytes_of(rule->is_corruption ? "corruption" : "form");
+}
+
+json_list dialect_names(const pgoref_format *format, unsigned mask, arena *memory)
+{
+    pgoref_buffer list = {0};
+    for (unsigned d = 0; mask >> d; d++) {
+        const pgoref_bytes name = bytes_of(format->dialects[d]);
+        buffer_append(&list, &name, (mask >> d & 1) * sizeof name);
+    }
+    return json_keep_list(memory, &list, sizeof(pgoref_bytes));
 }
 
 int exit_code(pgoref_status status)

@@ -129,6 +129,16 @@ int write_file(const char *path, pgoref_bytes content)
     return close_output(&out, EXIT_FINE);
 }
 
+int write_json_file(const char *path, const json_type *type, const void *value)
+{
+    output out;
+    if (open_output(&out, path) != EXIT_FINE) {
+        return EXIT_TROUBLE;
+    }
+    json_write_document(&out.buffer, type, value);
+    return close_output(&out, EXIT_FINE);
+}
+
 int deliver(const arguments *args, pgoref_status status, pgoref_buffer *made)
 {
     int code = exit_code(first_failure(status, made->status));

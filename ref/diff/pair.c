@@ -1,0 +1,114 @@
+/* A rebuild can renumber the members of a family, and even swap their names. So their shapes,
+ * the sites that they have records for, count for more than their numbers. */
+#include "pair.h"
+
+#include "support/names.h"
+
+/* In the order in which they are tried. */
+typedef enum { BY_NAME_AND_SHAPE, BY_FAMILY_AND_SHAPE, BY_NAME, BY_FAMILY, CRITERIA } criterion;
+
+typedef struct {
+    size_t function;
+    pgoref_bytes name, family;
+    uint64_t shape;
+    size_t next; /* the next that waits under the same key */
+} member;
+
+typedef struct {
+    pgoref_reader *reader;
+    size_t *partners;
+    pgoref_buffer members; /* the functions that have a family */
+    pgoref_buffer key;
+    uint64_t shape; /* being summed */
+} side;
+
+static void add_to_shape(void *context, size_t function, const pgoref_record *record)
+{
+    side *s = context;
+    (void)function;
+    const bool has_family = reader_family_key(s->reader, record->target, &s->key);
+    const uint64_t site = hash_bytes(bytes_of(record->kind), record->offset);
+    s->shape += hash_bytes(has_family ? buffer_bytes(&s->key) : record->target,
+                           site + record->target_offset);
+}
+
+/* Pairs the functions that have no family by name, and lists the others. */
+static pgoref_status survey(side *s, const side *other, arena *memory)
+{
+    pgoref_status status = PGOREF_OK;
+    for (size_t i = 0; status == PGOREF_OK && i < pgoref_reader_function_count(s->reader); i++) {
+        member found = {.function = i, .name = pgoref_reader_function(s->reader, i).name};
+        if (reader_family_key(s->reader, found.name, &s->key)) {
+            found.family = arena_copy(memory, buffer_bytes(&s->key));
+            s->shape = 0;
+            status = pgoref_reader_read(s->reader, i, add_to_shape, s);
+            found.shape = s->shape;
+            buffer_append(&s->members, &found, sizeof found);
+        }
+        s->partners[i] =
+            found.family.data ? UNPAIRED : reader_function_named(other->reader, found.name);
+    }
+    return first_failure(status, first_failure(s->key.status, s->members.status));
+}
+
+static pgoref_bytes key_of(side *s, const member *m, criterion by)
+{
+    s->key.size = 0;
+    put_bytes(&s->key, by == BY_NAME_AND_SHAPE || by == BY_NAME ? m->name : m->family);
+    buffer_append(&s->key, &m->shape, by <= BY_FAMILY_AND_SHAPE ? sizeof m->shape : 0);
+    return buffer_bytes(&s->key);
+}
+
+/* Those with the same key pair up in their order. */
+static pgoref_status pair_by(side sides[2], criterion by, arena *memory)
+{
+    member *waiting = BUFFER_ITEMS(&sides[1].members, member);
+    const size_t count = BUFFER_COUNT(&sides[1].members, member);
+    size_t *firsts = arena_allocate(memory, count, sizeof *firsts);
+    names keys = {0};
+    for (size_t i = count; firsts && i > 0 && keys.status == PGOREF_OK; i--) {
+        const uint32_t known = names_count(&keys);
+        const bool is_free = sides[1].partners[waiting[i - 1].function] == UNPAIRED;
+        const uint32_t key =
+            is_free ? names_add(&keys, key_of(&sides[1], &waiting[i - 1], by)) : NO_NAME;
+        if (key != NO_NAME) {
+            waiting[i - 1].next = key < known ? firsts[key] : UNPAIRED;
+            firsts[key] = i - 1;
+        }
+    }
+    for (size_t i = 0; firsts && i < BUFFER_COUNT(&sides[0].members, member); i++) {
+        const member *m = &BUFFER_ITEMS(&sides[0].members, member)[i];
+        const uint32_t key = sides[0].partners[m->function] == UNPAIRED
+                                 ? names_find(&keys, key_of(&sides[0], m, by))
+                                 : NO_NAME;
+        if (key != NO_NAME && firsts[key] != UNPAIRED) {
+            const member *partner = &waiting[firsts[key]];
+            firsts[key] = partner->next;
+            sides[0].partners[m->function] = partner->function;
+            sides[1].partners[partner->function] = m->function;
+        }
+    }
+    const pgoref_status status =
+        first_failure(keys.status, first_failure(sides[0].key.status, sides[1].key.status));
+    names_free(&keys);
+    return first_failure(memory->status, status);
+}
+
+pgoref_status pair_functions(pgoref_reader *const readers[2], arena *memory, size_t *partners[2])
+{
+    side sides[2] = {{.reader = readers[0]}, {.reader = readers[1]}};
+    pgoref_status status = PGOREF_OK;
+    for (size_t i = 0; i < 2 && status == PGOREF_OK; i++) {
+        partners[i] = sides[i].partners =
+            arena_allocate(memory, pgoref_reader_function_count(readers[i]), sizeof(size_t));
+        status = partners[i] ? survey(&sides[i], &sides[1 - i], memory) : PGOREF_NO_MEMORY;
+    }
+    for (criterion by = 0; by < CRITERIA && status == PGOREF_OK; by++) {
+        status = pair_by(sides, by, memory);
+    }
+    for (size_t i = 0; i < 2; i++) {
+        pgoref_buffer_free(&sides[i].members);
+        pgoref_buffer_free(&sides[i].key);
+    }
+    return status;
+}

@@ -1,0 +1,177 @@
+#include "conform/suite.h"
+
+#include "support/report.h"
+#include "support/text.h"
+
+#include <fnmatch.h>
+
+static const option_spec option_known = {
+    "known-failures", "FILE", "IDs or globs, one on each line, of cases that are expected to fail",
+    0};
+static const option_spec option_write_known = {"write-failures", "FILE",
+                                               "write such a list from this run", 0};
+static const option_spec option_junit = {"junit", "FILE", "also write JUnit XML", 0};
+static const option_spec option_html = {"html", "FILE", "also write one self-contained page", 0};
+static const option_spec option_beside = {
+    "beside", "REPORT", "put a --json report beside this run on that page; repeatable", 0};
+static const option_spec option_name = {"name", "TEXT", "what reports call the implementation", 0};
+static const option_spec option_verbose = {"verbose", NULL,
+                                           "show every failure, and every rule's sum", 'v'};
+
+static void mark_known(const arguments *args, pgoref_bytes list, case_result *cases, size_t count)
+{
+    const bool is_whole_suite =
+        !option_value(args, &option_case) && !option_value(args, &option_rule);
+    for (pgoref_bytes line; next_list_item(&list, &line);) {
+        const char *glob =
+            (const char *)arena_copy(args->memory, trim_end(bytes_take_until(&line, '#'))).data;
+        bool is_used = *glob == 0;
+        for (case_result *one = cases; *glob && one < cases + count; one++) {
+            if (fnmatch(glob, (const char *)one->id.data, 0) == 0) {
+                one->result = one->failure == NO_FAILURE ? UNEXPECTED_PASS : KNOWN_FAILURE;
+                is_used = true;
+            }
+        }
+        if (!is_used && is_whole_suite) {
+            report(&args->settings,
+                   (pgoref_error){.file = option_value(args, &option_known), .is_note = true},
+                   "\"%s\" names no case of this run", glob);
+        }
+    }
+}
+
+static void put_known_failures(pgoref_buffer *out, const results *columns, size_t count)
+{
+    (void)count;
+    for (const case_result *one = columns->cases; one < columns->cases + columns->case_count;
+         one++) {
+        if (one->failure != NO_FAILURE) {
+            put_format(out, "%s  # %s %s\n", one->id.data,
+                       json_word_for(&failure_type, &one->failure),
+                       one->rule.size > 0 ? (const char *)one->rule.data : "valid");
+        }
+    }
+}
+
+static void put_junit(pgoref_buffer *out, const results *columns, size_t count)
+{
+    (void)count;
+    put_junit_report(out, columns);
+}
+
+static int write_reports(const arguments *args, const results *columns, size_t count)
+{
+    static const struct {
+        const option_spec *option;
+        void (*put)(pgoref_buffer *out, const results *columns, size_t count);
+    } reports[] = {{&option_write_known, put_known_failures},
+                   {&option_junit, put_junit},
+                   {&option_html, put_html_report}};
+    int code = EXIT_FINE;
+    output out;
+    for (size_t i = 0; i < COUNT_OF(reports); i++) {
+        const char *path = option_value(args, reports[i].option);
+        if (path && open_output(&out, path) == EXIT_FINE) {
+            reports[i].put(&out.buffer, columns, count);
+            code = worse(code, close_output(&out, EXIT_FINE));
+        } else if (path) {
+            code = EXIT_TROUBLE;
+        }
+    }
+    open_standard_output(&out);
+    if (option_value(args, &option_json)) {
+        json_write_document(&out.buffer, &results_type, columns);
+    } else {
+        put_text_report(&out, columns,
+                        option_value(args, &option_verbose) || option_value(args, &option_rule) ||
+                            option_value(args, &option_case));
+    }
+    return close_output(&out,
+                        worse(code, columns->total.failed + columns->total.unexpected_passes > 0));
+}
+
+/* Into the columns after the first. */
+static int read_other_results(const arguments *args, results *columns, size_t *count)
+{
+    pgoref_input json = args->settings;
+    int code = EXIT_FINE;
+    for (size_t at = 0;
+         code == EXIT_FINE && (json.name = next_option_value(args, &option_beside, &at));) {
+        code = read_file_into(json.name, args->memory, &json.bytes);
+        code = code != EXIT_FINE
+                   ? code
+                   : exit_code(json_read(&json, &results_type, args->memory, &columns[(*count)++]));
+    }
+    return code;
+}
+
+static int run_conform(const arguments *args)
+{
+    const char *rule = option_value(args, &option_rule);
+    const pgoref_format *format = format_or_default(args, rule ? pgoref_rule_named(rule) : NULL);
+    const char *known_path = option_value(args, &option_known);
+    const char *name = option_value(args, &option_name);
+    if (option_value(args, &option_beside) && !option_value(args, &option_html)) {
+        return usage_error(args, "--beside needs --html");
+    }
+    results *columns = ARENA_NEW(args->memory, results, args->option_count + 1);
+    size_t count = 1;
+    pgoref_bytes known = {0};
+    case_result *cases = NULL;
+    int code = columns ? read_other_results(args, columns, &count) : exit_code(PGOREF_NO_MEMORY);
+    code = code != EXIT_FINE || !known_path ? code : read_list(known_path, args->memory, &known);
+    if (!columns || code != EXIT_FINE || run_suite(args, format, columns, &cases) != EXIT_FINE) {
+        return EXIT_TROUBLE;
+    }
+    pgoref_buffer command_line = {0};
+    put_shell_words(&command_line, args->program);
+    columns->name = arena_keep(args->memory, &command_line);
+    columns->name = name ? bytes_of(name) : columns->name;
+    mark_known(args, known, cases, columns->case_count);
+    sum_results(columns, format, args->memory);
+    return args->memory->status != PGOREF_OK ? exit_code(args->memory->status)
+                                             : write_reports(args, columns, count);
+}
+
+const command conform_command = {
+    .name = "conform",
+    .usage = "[OPTION...] -- COMMAND {}",
+    .summary = "Test another reader, writer or merger, rule by rule.",
+    .details =
+        "COMMAND is run for each case, without a shell; {} is the case's file. It exits 0 to "
+        "accept\n"
+        "and prints the JSON, or writes it to {out} if that is given. It exits 1 to reject, and "
+        "may\n"
+        "name the rule. Anything else is a failure. spec/conformance.md has the protocol.\n\n"
+        "Examples:\n"
+        "  pgoref conform -- pgoref decode --format ap {}\n"
+        "  pgoref conform --verdict-only --level lenient -- pgoref check {}\n"
+        "  pgoref conform --encoder --generated 50 -- pgoref encode {} -o {out}\n",
+    .options = (const option_spec *const[]){&option_format,
+                                            &option_dialect,
+                                            &option_level,
+                                            &option_verdict_only,
+                                            &option_encoder,
+                                            &option_merger,
+                                            &option_form,
+                                            &option_generated,
+                                            &option_seed,
+                                            &option_case,
+                                            &option_rule,
+                                            &option_known,
+                                            &option_write_known,
+                                            &option_jobs,
+                                            &option_timeout,
+                                            &option_memory,
+                                            &option_verbose,
+                                            &option_json,
+                                            &option_junit,
+                                            &option_html,
+                                            &option_beside,
+                                            &option_name,
+                                            &option_keep,
+                                            &option_corpus,
+                                            NULL},
+    .runs_a_program = true,
+    .run = run_conform,
+};

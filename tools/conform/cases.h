@@ -1,0 +1,59 @@
+/* Test cases: built from recipes or seeds, and written out with a manifest. */
+#ifndef CONFORM_CASES_H
+#define CONFORM_CASES_H
+
+#include "../cli/files.h"
+
+extern const option_spec option_corpus, option_seed;
+
+/* Its strings end in NUL. */
+typedef struct test_case {
+    const pgoref_format *format;
+    const char *id, *shows;
+    pgoref_bytes file;
+    const void *model;             /* its content, where that is known */
+    unsigned valid_in, invalid_in; /* bit i: dialect i */
+    const pgoref_rule *rule;
+    uint64_t offset; /* UINT64_MAX if not known */
+    uint64_t line, column;
+    const struct test_case *const *inputs; /* of a merge; `file` is then its result, if any */
+    size_t input_count;
+} test_case;
+
+/* ---- recipes.c ---- */
+
+/* --corpus, or else the one that was built or installed with this program. NULL if none. */
+const char *find_corpus(const arguments *args);
+
+/* Builds a format's cases in `memory`, and appends a pointer to each. */
+int build_cases(const char *corpus, const pgoref_format *format, arena *memory,
+                pgoref_buffer *cases);
+
+/* ---- generated.c ---- */
+
+/* All but the file and the content. */
+test_case plan_case(const pgoref_request *request, arena *memory);
+
+/* Adds those. */
+pgoref_status generate_case(const pgoref_request *request, arena *memory, test_case *planned);
+
+/* ---- manifest.c ---- */
+
+/* Writes cases into a folder, one at a time. Set the first three members, and zeros otherwise. */
+typedef struct case_writer {
+    const char *folder;
+    bool by_format;  /* in cases/FORMAT/, and not in the folder itself */
+    bool small_only; /* list large cases without writing them */
+    pgoref_buffer manifest;
+} case_writer;
+
+int write_case(case_writer *writer, const test_case *one);
+
+/* Writes the manifest if `code` is EXIT_FINE, and frees the writer. */
+int finish_cases(case_writer *writer, int code);
+
+/* "cases/ap/ID.ap", or only the last part. `extension` may be NULL for the format's. */
+const char *case_file_name(const test_case *one, bool by_format, const char *extension,
+                           arena *memory);
+
+#endif

@@ -1,0 +1,62 @@
+/* The JUnit XML report. A known failure is a skipped test, and an unexpected pass a failed one. */
+#include "results.h"
+
+#include "support/text.h"
+
+#include <inttypes.h>
+
+void put_markup(pgoref_buffer *out, pgoref_bytes text)
+{
+    const pgoref_bytes special = bytes_of("&<>\"'");
+    while (text.size > 0) {
+        size_t plain = 0;
+        while (plain < text.size && bytes_index(special, text.data[plain]) == special.size) {
+            plain++;
+        }
+        put_printable(out, (pgoref_bytes){text.data, plain});
+        if (plain < text.size) {
+            put_format(out, "&#%d;", text.data[plain++]);
+        }
+        text = bytes_after(text, plain);
+    }
+}
+
+static void put_outcome(pgoref_buffer *out, const case_result *one)
+{
+    if (one->result == UNEXPECTED_PASS) {
+        put_text(out,
+                 "<failure type=\"unexpected-pass\" message=\"is listed as a known failure\"/>");
+    } else if (one->result == KNOWN_FAILURE) {
+        put_text(out, "<skipped message=\"known failure\"/>");
+    } else if (one->result == FAILED) {
+        put_format(out, "<failure type=\"%s\" message=\"",
+                   json_word_for(&failure_type, &one->failure));
+        put_markup(out, one->detail);
+        put_text(out, "\">");
+        const pgoref_bytes lines[] = {one->shows, bytes_of(sentence_of(one->rule)), one->said,
+                                      one->reproduce};
+        for (size_t i = 0; i < COUNT_OF(lines); i++) {
+            put_markup(out, lines[i]);
+            put_text(out, lines[i].size > 0 ? "\n" : "");
+        }
+        put_text(out, "</failure>");
+    }
+}
+
+void put_junit_report(pgoref_buffer *out, const results *all)
+{
+    const tally *total = &all->total;
+    put_text(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\"");
+    put_markup(out, all->name);
+    put_format(out,
+               "\" tests=\"%" PRIu64 "\" failures=\"%" PRIu64 "\" errors=\"0\" skipped=\"%" PRIu64
+               "\">\n",
+               total->cases, total->failed + total->unexpected_passes, total->known_failures);
+    for (const case_result *one = all->cases; one < all->cases + all->case_count; one++) {
+        put_format(out, "  <testcase classname=\"%s.%s\" name=\"%s\">", all->format.data,
+                   one->rule.size > 0 ? (const char *)one->rule.data : "valid", one->id.data);
+        put_outcome(out, one);
+        put_text(out, "</testcase>\n");
+    }
+    put_text(out, "</testsuite>\n</testsuites>\n");
+}

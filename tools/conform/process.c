@@ -1,0 +1,361 @@
+/* Each run is a process group, killed when its leader ends. Processes that leave their group
+ * fall to us as orphans, and are killed at the end. Memory is watched, not capped: a cap would
+ * break sanitizers and virtual machines, and a failed allocation could pass for a rejection. */
+#include "process.h"
+
+#include "support/number.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+const option_spec option_jobs = {"jobs", "N", "runs at once; by default, one for each processor",
+                                 'j'};
+const option_spec option_timeout = {"timeout", "SECONDS", "for each run; 10 by default", 0};
+const option_spec option_memory = {"memory", "BYTES",
+                                   "resident in each run, with its children; 2G by default", 0};
+
+enum { MOST_JOBS = 256, TICK_MILLISECONDS = 25, KEPT_ERRORS = 64 << 10, READ_STEP = 64 << 10 };
+
+typedef struct {
+    run current;
+    size_t number;
+    pid_t pid;    /* 0 in a free slot */
+    int pipes[2]; /* standard output and error; -1 once closed */
+    uint64_t started, received, resident;
+} slot;
+
+static uint64_t now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (uint64_t)time.tv_sec * 1000 + (uint64_t)time.tv_nsec / 1000000;
+}
+
+/* ---- Other processes, by /proc ---- */
+
+typedef struct {
+    pid_t pid, parent, group;
+    uint64_t resident;
+} process;
+
+static bool next_process(DIR *all, process *found)
+{
+    for (const struct dirent *entry; all && (entry = readdir(all));) {
+        char text[1024] = {0};
+        snprintf(text, sizeof text, "%s/stat", entry->d_name);
+        const int file = digit_value((uint8_t)text[0]) < 10
+                             ? openat(dirfd(all), text, O_RDONLY | O_CLOEXEC)
+                             : -1;
+        const ssize_t size = file >= 0 ? read(file, text, sizeof text - 1) : 0;
+        if (file >= 0) {
+            close(file);
+        }
+        const char *name_end = size > 0 ? memrchr(text, ')', (size_t)size) : NULL;
+        if (name_end) {
+            uint64_t fields[25] = {0}; /* numbered as in proc(5) */
+            pgoref_bytes rest = bytes_of(name_end);
+            for (size_t i = 2; i < COUNT_OF(fields); i++) {
+                parse_digits(bytes_take_until(&rest, ' '), 10, &fields[i]);
+            }
+            parse_digits(bytes_of(entry->d_name), 10, &fields[1]);
+            *found = (process){(pid_t)fields[1], (pid_t)fields[4], (pid_t)fields[5],
+                               fields[24] * (uint64_t)getpagesize()};
+            return true;
+        }
+    }
+    return false;
+}
+
+static void measure_memory(slot *slots, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        slots[i].resident = 0;
+    }
+    DIR *all = opendir("/proc");
+    for (process p; next_process(all, &p);) {
+        for (size_t i = 0; i < count; i++) {
+            slots[i].resident += slots[i].pid == p.group ? p.resident : 0;
+        }
+    }
+    if (all) {
+        closedir(all);
+    }
+}
+
+static void end_all_children(void)
+{
+    for (bool found = true; found && waitpid(-1, NULL, WNOHANG) >= 0;) {
+        DIR *all = opendir("/proc");
+        found = false;
+        for (process p; next_process(all, &p);) {
+            if (p.parent == getpid() && kill(p.pid, SIGKILL) == 0) {
+                found = waitpid(p.pid, NULL, 0) > 0;
+            }
+        }
+        if (all) {
+            closedir(all);
+        }
+    }
+}
+
+/* ---- Opening and closing ---- */
+
+static sigset_t fatal_signals(void)
+{
+    static const int numbers[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    sigset_t set;
+    sigemptyset(&set);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        struct sigaction action;
+        if (sigaction(numbers[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN) {
+            sigaddset(&set, numbers[i]);
+        }
+    }
+    return set;
+}
+
+int open_launcher(launcher *self, const arguments *args)
+{
+    const char *timeout = option_value(args, &option_timeout);
+    const char *temporary = getenv("TMPDIR");
+    double seconds = 10;
+    *self = (launcher){.jobs = min_size((size_t)sysconf(_SC_NPROCESSORS_ONLN), MOST_JOBS),
+                       .memory_bytes = UINT64_C(2) << 30};
+    if (timeout && (parse_double(bytes_of(timeout), &seconds) != NUMBER_OK || seconds < 0.001 ||
+                    seconds > 1e6)) {
+        return usage_error(args, "--timeout is \"%s\", must be a number of seconds", timeout);
+    }
+    self->milliseconds = (uint64_t)(seconds * 1000);
+    if (!option_number(args, &option_jobs, 1, MOST_JOBS, &self->jobs) ||
+        !option_number(args, &option_memory, 1 << 20, UINT64_MAX, &self->memory_bytes)) {
+        return EXIT_TROUBLE;
+    }
+    snprintf(self->folder, sizeof self->folder, "%s/pgoref-XXXXXX",
+             temporary && *temporary ? temporary : "/tmp");
+    if (!mkdtemp(self->folder)) {
+        return complain("%s: cannot be made a folder: %s", self->folder, strerror(errno));
+    }
+    sigset_t held = fatal_signals();
+    sigaddset(&held, SIGCHLD);
+    signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &held, NULL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    return EXIT_FINE;
+}
+
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)
+{
+    (void)facts, (void)kind, (void)place;
+    remove(path);
+    return 0;
+}
+
+void close_launcher(launcher *self)
+{
+    const sigset_t held = fatal_signals();
+    show_progress("%s", "");
+    end_all_children();
+    nftw(self->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    sigprocmask(SIG_UNBLOCK, &held, NULL);
+}
+
+/* ---- One run ---- */
+
+/* Returns an errno. */
+static int spawn(slot *s, const int write_ends[2])
+{
+    posix_spawn_file_actions_t files;
+    posix_spawnattr_t attributes;
+    sigset_t none;
+    sigset_t all;
+    sigemptyset(&none);
+    sigfillset(&all);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
+                                              POSIX_SPAWN_SETSIGDEF);
+    posix_spawn_file_actions_init(&files);
+    int error = posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    error = error ? error : posix_spawn_file_actions_adddup2(&files, write_ends[0], STDOUT_FILENO);
+    error = error ? error : posix_spawn_file_actions_adddup2(&files, write_ends[1], STDERR_FILENO);
+    error = error ? error
+                  : posix_spawnp(&s->pid, s->current.argv[0], &files, &attributes, s->current.argv,
+                                 environ);
+    posix_spawn_file_actions_destroy(&files);
+    posix_spawnattr_destroy(&attributes);
+    return error;
+}
+
+static int start(slot *s)
+{
+    int write_ends[2] = {-1, -1};
+    int error = 0;
+    for (size_t i = 0; i < 2 && error == 0; i++) {
+        int ends[2] = {-1, -1};
+        error = pipe2(ends, O_CLOEXEC) == 0 && fcntl(ends[0], F_SETFL, O_NONBLOCK) == 0 ? 0 : errno;
+        s->pipes[i] = ends[0];
+        write_ends[i] = ends[1];
+    }
+    error = error ? error : spawn(s, write_ends);
+    close(write_ends[0]);
+    close(write_ends[1]);
+    s->started = now();
+    return error ? complain("%s: cannot be run: %s", s->current.argv[0], strerror(error))
+                 : EXIT_FINE;
+}
+
+static void release(slot *s)
+{
+    if (s->pid > 0) {
+        kill(-s->pid, SIGKILL);
+    }
+    close(s->pipes[0]);
+    close(s->pipes[1]);
+    pgoref_buffer_free(&s->current.output);
+    pgoref_buffer_free(&s->current.errors);
+    arena_free(&s->current.memory);
+    *s = (slot){.pipes = {-1, -1}};
+}
+
+/* Reads all that is waiting, up to the limit. */
+static void collect(slot *s)
+{
+    uint8_t block[READ_STEP];
+    for (size_t i = 0; i < 2; i++) {
+        ssize_t size = -1;
+        while (s->pipes[i] >= 0 && s->received <= s->current.output_limit &&
+               (size = read(s->pipes[i], block, sizeof block)) > 0) {
+            const bool is_kept = i == 0 || s->current.errors.size < KEPT_ERRORS;
+            buffer_append(i == 0 ? &s->current.output : &s->current.errors, block,
+                          is_kept ? (size_t)size : 0);
+            s->received += (size_t)size;
+        }
+        if (size == 0) {
+            close(s->pipes[i]);
+            s->pipes[i] = -1;
+        }
+    }
+}
+
+static bool has_exited(const slot *s)
+{
+    siginfo_t info = {0};
+    /* Without reaping it, so that its number still names its group. */
+    return waitid(P_PID, (id_t)s->pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid != 0;
+}
+
+static bool has_written_too_much(const slot *s)
+{
+    struct stat facts;
+    const run *r = &s->current;
+    return s->received > r->output_limit || (r->output_path && stat(r->output_path, &facts) == 0 &&
+                                             (uint64_t)facts.st_size > r->output_limit);
+}
+
+/* Ends the run if it is over or past a limit, and sets how it ended. */
+static bool conclude(const launcher *self, slot *s)
+{
+    const bool exited = has_exited(s);
+    collect(s);
+    const bool is_late = !exited && now() - s->started > self->milliseconds;
+    const bool is_runaway = has_written_too_much(s);
+    if (!exited && !is_late && !is_runaway && s->resident <= self->memory_bytes) {
+        return false;
+    }
+    int status = 0;
+    struct rusage used = {0};
+    struct rusage own = {0};
+    kill(-s->pid, SIGKILL);
+    kill(s->pid, SIGKILL);
+    wait4(s->pid, &status, 0, &used);
+    getrusage(RUSAGE_SELF, &own);
+    s->pid = 0;
+    /* A child's peak starts at ours. */
+    const bool peaked =
+        used.ru_maxrss > own.ru_maxrss && (uint64_t)used.ru_maxrss * 1024 > self->memory_bytes;
+    s->current.code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
+    s->current.ending = is_runaway                                   ? ENDED_BY_OUTPUT
+                        : peaked || s->resident > self->memory_bytes ? ENDED_BY_MEMORY
+                        : is_late                                    ? ENDED_BY_TIME
+                        : WIFSIGNALED(status)                        ? ENDED_BY_SIGNAL
+                                                                     : ENDED_BY_EXIT;
+    return true;
+}
+
+/* ---- Many runs ---- */
+
+/* Until output, a child's end or the next tick. False if a fatal signal waits. */
+static bool await(const slot *slots, size_t count, int child_events)
+{
+    struct pollfd watched[2 * MOST_JOBS + 1];
+    for (size_t i = 0; i < 2 * count; i++) {
+        watched[i] = (struct pollfd){slots[i / 2].pipes[i % 2], POLLIN, 0};
+    }
+    watched[2 * count] = (struct pollfd){child_events, POLLIN, 0};
+    poll(watched, 2 * count + 1, TICK_MILLISECONDS);
+    struct signalfd_siginfo event;
+    while (read(child_events, &event, sizeof event) > 0) {
+    }
+    sigset_t waiting;
+    sigpending(&waiting);
+    return !sigismember(&waiting, SIGHUP) && !sigismember(&waiting, SIGINT) &&
+           !sigismember(&waiting, SIGQUIT) && !sigismember(&waiting, SIGTERM);
+}
+
+int launch(launcher *self, size_t count, run_step *prepare, run_step *finish, void *context)
+{
+    slot slots[MOST_JOBS];
+    const size_t slot_count = min_size((size_t)self->jobs, count);
+    for (size_t i = 0; i < slot_count; i++) {
+        slots[i] = (slot){.pipes = {-1, -1}};
+    }
+    sigset_t child_signal;
+    sigemptyset(&child_signal);
+    sigaddset(&child_signal, SIGCHLD);
+    const int child_events = signalfd(-1, &child_signal, SFD_NONBLOCK | SFD_CLOEXEC);
+    int code = EXIT_FINE;
+    uint64_t measured = now();
+    for (size_t begun = 0, ended = 0; code == EXIT_FINE && ended < count;) {
+        for (slot *s = slots; code == EXIT_FINE && s < slots + slot_count; s++) {
+            if (s->pid != 0 && conclude(self, s)) {
+                code = exit_code(first_failure(s->current.output.status, s->current.errors.status));
+                code = code != EXIT_FINE ? code : finish(context, s->number, &s->current);
+                release(s);
+                ended++;
+            }
+            if (code == EXIT_FINE && s->pid == 0 && begun < count) {
+                s->number = begun++;
+                code = prepare(context, s->number, &s->current);
+                code = code != EXIT_FINE ? code : start(s);
+            }
+        }
+        if (code == EXIT_FINE && ended < count && !await(slots, slot_count, child_events)) {
+            code = EXIT_TROUBLE;
+        }
+        if (now() - measured >= TICK_MILLISECONDS) {
+            measure_memory(slots, slot_count);
+            measured = now();
+        }
+    }
+    for (size_t i = 0; i < slot_count; i++) {
+        release(&slots[i]);
+    }
+    close(child_events);
+    return code;
+}

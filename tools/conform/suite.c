@@ -1,0 +1,244 @@
+#include "suite.h"
+
+#include "support/number.h"
+#include "support/text.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <unistd.h>
+
+const option_spec option_case = {"case", "GLOB", "only the cases with such an ID; repeatable", 0};
+const option_spec option_rule = {"rule", "GLOB",
+                                 "only the cases of such a rule, or `valid`; repeatable", 0};
+const option_spec option_generated = {"generated", "N",
+                                      "add N cases from the seed up, valid and broken in turn", 0};
+const option_spec option_keep = {"keep", "DIR", "put the cases' files here, and leave them", 0};
+
+typedef struct {
+    test_case plan;
+    pgoref_request request; /* has a format if the case is yet to be generated */
+} entry;
+
+typedef struct {
+    const arguments *args;
+    const char *corpus;
+    protocol terms;
+    launcher launcher;
+    pgoref_buffer entries;
+    case_result *cases;
+    size_t finished, failed;
+} suite;
+
+/* ---- Choosing ---- */
+
+static bool passes_filter(const arguments *args, const option_spec *filter, const char *text)
+{
+    const char *glob = NULL;
+    size_t at = 0;
+    while ((glob = next_option_value(args, filter, &at)) &&
+           fnmatch(glob, text, FNM_CASEFOLD) != 0) {
+    }
+    return glob || !option_value(args, filter);
+}
+
+static const char *rule_id(const suite *s, const test_case *one)
+{
+    return one->invalid_in >> s->terms.dialect & 1 ? one->rule->id : NULL;
+}
+
+static bool is_asked_for(const suite *s, const test_case *one)
+{
+    const char *rule = rule_id(s, one);
+    return passes_filter(s->args, &option_case, one->id) &&
+           passes_filter(s->args, &option_rule, rule ? rule : "valid");
+}
+
+static int choose_from_corpus(suite *s, const pgoref_format *format)
+{
+    pgoref_buffer cases = {0};
+    int code = build_cases(s->corpus, format, s->args->memory, &cases);
+    for (size_t i = 0; code == EXIT_FINE && i < BUFFER_COUNT(&cases, test_case *); i++) {
+        const entry next = {.plan = *BUFFER_ITEMS(&cases, test_case *)[i]};
+        bool is_chosen = false;
+        code = is_asked_for(s, &next.plan)
+                   ? exit_code(is_for_protocol(&s->terms, &next.plan, &is_chosen))
+                   : EXIT_FINE;
+        buffer_append(&s->entries, &next, is_chosen ? sizeof next : 0);
+    }
+    pgoref_buffer_free(&cases);
+    return code;
+}
+
+/* An odd seed breaks a rule, each in turn, where the dialect has it. */
+static int choose_generated(suite *s, const pgoref_format *format)
+{
+    const arguments *args = s->args;
+    uint64_t count = 0;
+    pgoref_request request = {
+        .format = format, .dialect = s->terms.dialect, .reporter = args->settings.reporter};
+    if (!option_number(args, &option_generated, 0, 1000000, &count) ||
+        !option_number(args, &option_seed, 0, UINT64_MAX, &request.seed)) {
+        return EXIT_TROUBLE;
+    }
+    if (count > 0 && s->terms.mode == TRY_MERGER) {
+        return usage_error(args, "--generated makes no merge cases");
+    }
+    for (; count > 0; count--, request.seed++) {
+        const pgoref_rule *rule = &format->rules[request.seed / 2 % format->rule_count];
+        const bool breaks = request.seed % 2 && s->terms.mode == TRY_READER &&
+                            pgoref_rule_applies(rule, request.dialect);
+        request.breaks = breaks ? rule : NULL;
+        const entry next = {plan_case(&request, args->memory), request};
+        buffer_append(&s->entries, &next, is_asked_for(s, &next.plan) ? sizeof next : 0);
+    }
+    return EXIT_FINE;
+}
+
+/* ---- Reproducing ---- */
+
+static void put_shell_word(pgoref_buffer *out, const char *word)
+{
+    const char *safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@%";
+    const bool is_safe = (*word && !word[strspn(word, safe)]) || strcmp(word, "{}") == 0;
+    put_text(out, out->size > 0 ? " " : "");
+    put_text(out, is_safe ? "" : "'");
+    for (; *word; word++) {
+        put_bytes(out,
+                  *word == '\'' ? bytes_of("'\\''") : (pgoref_bytes){(const uint8_t *)word, 1});
+    }
+    put_text(out, is_safe ? "" : "'");
+}
+
+void put_shell_words(pgoref_buffer *out, char *const *words)
+{
+    for (; words && *words; words++) {
+        put_shell_word(out, *words);
+    }
+}
+
+/* The command itself, where the case's file outlasts this run; otherwise this run, narrowed. */
+static pgoref_bytes reproduction(const suite *s, const test_case *one, run *finished)
+{
+    static const option_spec *const kept[] = {
+        &option_format,    &option_dialect, &option_level,   &option_verdict_only,
+        &option_encoder,   &option_merger,  &option_form,    &option_corpus,
+        &option_generated, &option_seed,    &option_timeout, &option_memory};
+    arena *memory = &finished->memory;
+    const char *name =
+        case_file_name(one, true, s->terms.mode == TRY_ENCODER ? ".json" : NULL, memory);
+    const char *stored = (const char *)arena_format(memory, "%s/%s", s->corpus, name).data;
+    pgoref_buffer line = {0};
+    if (option_value(s->args, &option_keep)) {
+        put_shell_words(&line, finished->argv);
+    } else if (one->input_count == 0 && access(stored, R_OK) == 0) {
+        put_shell_words(&line, fill_in(s->terms.program, &stored, 1, "out", memory));
+    } else {
+        put_shell_word(&line, program_invocation_name);
+        put_format(&line, " conform --case %s --keep failed", one->id);
+        for (size_t i = 0; i < COUNT_OF(kept); i++) {
+            const char *value = option_value(s->args, kept[i]);
+            put_format(&line, "%s%s", value ? " --" : "", value ? kept[i]->name : "");
+            if (value && kept[i]->value) {
+                put_shell_word(&line, value);
+            }
+        }
+        put_text(&line, " --");
+        put_shell_words(&line, s->terms.program);
+    }
+    return arena_keep(s->args->memory, &line);
+}
+
+/* ---- Running ---- */
+
+static int prepare(void *context, size_t number, run *current)
+{
+    suite *s = context;
+    const entry *next = &BUFFER_ITEMS(&s->entries, entry)[number];
+    test_case *one = ARENA_NEW(&current->memory, test_case, 1);
+    if (!one) {
+        return exit_code(PGOREF_NO_MEMORY);
+    }
+    *one = next->plan;
+    current->item = one;
+    const char *keep = option_value(s->args, &option_keep);
+    const int code = next->request.format
+                         ? exit_code(generate_case(&next->request, &current->memory, one))
+                         : EXIT_FINE;
+    return code != EXIT_FINE
+               ? code
+               : begin_trial(&s->terms, one, keep ? keep : s->launcher.folder, current);
+}
+
+/* The last line that is not blank, where programs put the gist. */
+static pgoref_bytes last_words(const run *finished)
+{
+    pgoref_bytes rest = buffer_bytes(&finished->errors);
+    pgoref_bytes last = {0};
+    for (pgoref_bytes line; next_list_item(&rest, &line);) {
+        last = (pgoref_bytes){line.data, min_size(line.size, 300)};
+    }
+    return last;
+}
+
+static int finish(void *context, size_t number, run *finished)
+{
+    suite *s = context;
+    arena *memory = s->args->memory;
+    const test_case *one = finished->item;
+    const char *rule = rule_id(s, one);
+    failure verdict = NO_FAILURE;
+    pgoref_buffer detail = {0};
+    const pgoref_status status = judge_trial(&s->terms, one, finished, &verdict, &detail);
+    case_result *result = &s->cases[number];
+    *result = (case_result){
+        .id = bytes_of(one->id), .rule = bytes_of(rule ? rule : ""), .failure = verdict};
+    if (verdict != NO_FAILURE) {
+        result->result = FAILED;
+        result->shows = bytes_of(one->shows);
+        result->detail = arena_copy(memory, buffer_bytes(&detail));
+        result->said = arena_copy(memory, last_words(finished));
+        result->reproduce = reproduction(s, one, finished);
+        s->failed++;
+    }
+    pgoref_buffer_free(&detail);
+    if (!option_value(s->args, &option_keep)) {
+        remove_files_of(finished);
+    }
+    show_progress("%zu of %zu cases, %zu failed", ++s->finished, BUFFER_COUNT(&s->entries, entry),
+                  s->failed);
+    return exit_code(first_failure(status, first_failure(memory->status, finished->memory.status)));
+}
+
+static int run_entries(suite *s, size_t count)
+{
+    const char *keep = option_value(s->args, &option_keep);
+    s->cases = ARENA_NEW(s->args->memory, case_result, count);
+    int code = exit_code(first_failure(s->entries.status, s->args->memory->status));
+    if (code == EXIT_FINE && count == 0) {
+        return complain("no case is left to run; see --case, --rule and --dialect");
+    }
+    code = code != EXIT_FINE || !keep ? code : make_folder(keep);
+    code = code != EXIT_FINE ? code : open_launcher(&s->launcher, s->args);
+    if (code == EXIT_FINE) {
+        code = launch(&s->launcher, count, prepare, finish, s);
+        close_launcher(&s->launcher);
+    }
+    return code;
+}
+
+int run_suite(const arguments *args, const pgoref_format *format, results *all, case_result **cases)
+{
+    suite s = {.args = args};
+    int code = read_protocol(args, format, &s.terms);
+    code = code != EXIT_FINE || (s.corpus = find_corpus(args)) ? code : EXIT_TROUBLE;
+    code = code != EXIT_FINE ? code : choose_from_corpus(&s, format);
+    code = code != EXIT_FINE ? code : choose_generated(&s, format);
+    all->case_count = BUFFER_COUNT(&s.entries, entry);
+    code = code != EXIT_FINE ? code : run_entries(&s, all->case_count);
+    all->cases = *cases = s.cases;
+    all->format = bytes_of(format->name);
+    all->dialect = bytes_of(format->dialects[s.terms.dialect]);
+    all->level = bytes_of(s.terms.is_lenient ? "lenient" : "strict");
+    pgoref_buffer_free(&s.entries);
+    return code;
+}

@@ -1,0 +1,334 @@
+#include "trial.h"
+
+#include "edit/locate.h"
+#include "support/number.h"
+#include "support/report.h"
+#include "support/text.h"
+
+#include <ctype.h>
+#include <unistd.h>
+
+const option_spec option_level = {
+    "level", "LEVEL", "strict (the default), or lenient: only corruption must be refused", 0};
+const option_spec option_verdict_only = {
+    "verdict-only", NULL, "ignore what the command prints; this needs no adapter", 0};
+const option_spec option_encoder = {
+    "encoder", NULL, "test a writer: {} is JSON, and the output must be the file, byte for byte",
+    0};
+const option_spec option_merger = {
+    "merge", NULL, "test a merger: {} stands for each input, and the output must be the result", 0};
+const option_spec option_form = {
+    "to", "FORM", "what a reader prints: json (the default), or aptool for upstream's YAML", 0};
+
+static const uint32_t failures[FAILURES] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9};
+static const json_word failure_words[] = {{"none", &failures[NO_FAILURE]},
+                                          {"accepted", &failures[FAILURE_ACCEPTED]},
+                                          {"rejected", &failures[FAILURE_REJECTED]},
+                                          {"wrong-rule", &failures[FAILURE_WRONG_RULE]},
+                                          {"wrong-output", &failures[FAILURE_WRONG_OUTPUT]},
+                                          {"crash", &failures[FAILURE_CRASH]},
+                                          {"bad-status", &failures[FAILURE_STATUS]},
+                                          {"timeout", &failures[FAILURE_TIMEOUT]},
+                                          {"runaway-output", &failures[FAILURE_RUNAWAY]},
+                                          {"memory", &failures[FAILURE_MEMORY]},
+                                          {0}};
+const json_type failure_type = {
+    .kind = JSON_U32, .size = sizeof(uint32_t), .words = failure_words, .only_words = true};
+
+enum { LEAST_OUTPUT_LIMIT = 16 << 20, OUTPUT_PER_INPUT_BYTE = 32 };
+
+int read_protocol(const arguments *args, const pgoref_format *format, protocol *terms)
+{
+    const char *level = option_value(args, &option_level);
+    const char *form = option_value(args, &option_form);
+    const bool encodes = option_value(args, &option_encoder);
+    const bool merges = option_value(args, &option_merger);
+    *terms = (protocol){.program = args->program,
+                        .mode = encodes  ? TRY_ENCODER
+                                : merges ? TRY_MERGER
+                                         : TRY_READER,
+                        .dialect = args->settings.dialect,
+                        .is_lenient = level && strcmp(level, "lenient") == 0,
+                        .ignores_output = option_value(args, &option_verdict_only),
+                        .form = form && strcmp(form, "json") != 0 ? form : NULL};
+    if (level && !terms->is_lenient && strcmp(level, "strict") != 0) {
+        return usage_error(args, "--level is \"%s\", must be strict or lenient", level);
+    }
+    if (encodes + merges + (terms->form != NULL) > 1) {
+        return usage_error(args, "takes only one of --encoder, --merge and --to");
+    }
+    if (terms->form && !(format->dumper && strcmp(format->dumper->name, form) == 0)) {
+        return usage_error(args, "--to is \"%s\", which %s has no form of", form, format->name);
+    }
+    return EXIT_FINE;
+}
+
+static bool is_valid(const protocol *terms, const test_case *one)
+{
+    return one->valid_in >> terms->dialect & 1;
+}
+
+static pgoref_input input_of(const protocol *terms, const test_case *one)
+{
+    return (pgoref_input){.bytes = one->file, .format = one->format, .dialect = terms->dialect};
+}
+
+/* A writer gets the cases whose content alone settles the bytes, or the refusal. */
+static pgoref_status follows_from_content(const protocol *terms, const test_case *one,
+                                          bool *follows)
+{
+    first_error refusal = {0};
+    pgoref_input target = input_of(terms, one);
+    target.reporter = keep_first_error(&refusal);
+    pgoref_buffer file = {0};
+    const pgoref_status status = write_model(&target, one->model, &file);
+    *follows = is_valid(terms, one)
+                   ? status == PGOREF_OK && bytes_equal(buffer_bytes(&file), one->file)
+                   : refusal.error.rule == one->rule;
+    pgoref_buffer_free(&file);
+    pgoref_buffer_free(&refusal.line);
+    return status == PGOREF_NO_MEMORY ? status : PGOREF_OK;
+}
+
+pgoref_status is_for_protocol(const protocol *terms, const test_case *one, bool *is_for_it)
+{
+    *is_for_it = ((one->valid_in | one->invalid_in) >> terms->dialect & 1) &&
+                 (one->input_count > 0) == (terms->mode == TRY_MERGER) &&
+                 (one->model || terms->mode != TRY_ENCODER);
+    return *is_for_it && terms->mode == TRY_ENCODER ? follows_from_content(terms, one, is_for_it)
+                                                    : PGOREF_OK;
+}
+
+/* ---- Beginning ---- */
+
+int begin_trial(const protocol *terms, const test_case *one, const char *folder, run *current)
+{
+    arena *memory = &current->memory;
+    const size_t count = max_size(one->input_count, 1);
+    const char *extension = terms->mode == TRY_ENCODER ? ".json" : one->format->extension;
+    const char *out = (const char *)arena_format(memory, "%s/%s.out", folder, one->id).data;
+    const char **paths = ARENA_NEW(memory, const char *, count + 1);
+    int code = EXIT_FINE;
+    current->output_limit = LEAST_OUTPUT_LIMIT;
+    for (size_t i = 0; paths && code == EXIT_FINE && i < count; i++) {
+        const test_case *source = one->input_count > 0 ? one->inputs[i] : one;
+        paths[i] = (const char *)(one->input_count > 0
+                                      ? arena_format(memory, "%s/%s.%zu%s", folder, one->id, i + 1,
+                                                     extension)
+                                      : arena_format(memory, "%s/%s%s", folder, one->id, extension))
+                       .data;
+        code = exit_code(memory->status);
+        code = code != EXIT_FINE ? code
+               : terms->mode == TRY_ENCODER
+                   ? write_json_file(paths[i], one->format->model_type, one->model)
+                   : write_file(paths[i], source->file);
+        current->output_limit +=
+            min_size(source->file.size, PGOREF_INPUT_LIMIT / OUTPUT_PER_INPUT_BYTE / count) *
+            OUTPUT_PER_INPUT_BYTE;
+    }
+    if (paths && code == EXIT_FINE) {
+        unlink(out);
+        current->files = paths;
+        current->output_path = mentions(terms->program, "{out}") ? out : NULL;
+        current->argv = fill_in(terms->program, paths, count, out, memory);
+    }
+    return code != EXIT_FINE ? code : exit_code(memory->status);
+}
+
+void remove_files_of(const run *finished)
+{
+    for (const char *const *path = finished->files; *path; path++) {
+        unlink(*path);
+    }
+    if (finished->output_path) {
+        unlink(finished->output_path);
+    }
+}
+
+/* ---- Comparing output ---- */
+
+typedef struct {
+    size_t offset;
+    pgoref_buffer *detail;
+} difference;
+
+static void name_field(void *context, const pgoref_field *field)
+{
+    const difference *d = context;
+    if (d->offset - field->offset < field->size) {
+        put_format(d->detail, "%s: ", field->path);
+    }
+}
+
+static void put_excerpt(pgoref_buffer *detail, pgoref_bytes whole, size_t offset, bool as_line)
+{
+    pgoref_bytes rest = bytes_after(whole, offset);
+    if (rest.size == 0) {
+        put_text(detail, "the end");
+    } else if (as_line) {
+        const pgoref_bytes line = bytes_take_until(&rest, '\n');
+        put_format(detail, "\"%.*s\"", QUOTED(line));
+    } else {
+        put_hex_bytes(detail, (pgoref_bytes){rest.data, min_size(rest.size, 8)});
+    }
+}
+
+/* `expected` has no format if it is another tool's text. */
+static pgoref_status compare_bytes(pgoref_bytes found, const pgoref_input *expected,
+                                   pgoref_buffer *detail)
+{
+    if (bytes_equal(found, expected->bytes)) {
+        return PGOREF_OK;
+    }
+    const bool is_text = !expected->format || expected->format->is_text;
+    pgoref_error place = {0};
+    while (place.offset < min_size(found.size, expected->bytes.size) &&
+           found.data[place.offset] == expected->bytes.data[place.offset]) {
+        place.offset++;
+    }
+    locate_in_text(&place, expected->bytes);
+    put_format(detail,
+               is_text ? "line %zu: " : "offset 0x%zx: ", is_text ? place.line : place.offset);
+    const pgoref_status status =
+        expected->format ? walk_fields(expected, name_field, &(difference){place.offset, detail})
+                         : PGOREF_OK;
+    const size_t start = is_text ? place.offset + 1 - place.column : place.offset;
+    put_text(detail, "is ");
+    put_excerpt(detail, found, start, is_text);
+    put_text(detail, ", expected ");
+    put_excerpt(detail, expected->bytes, start, is_text);
+    return status;
+}
+
+static pgoref_status compare_json(pgoref_bytes found, const test_case *one, arena *memory,
+                                  pgoref_buffer *detail)
+{
+    const json_type *type = one->format->model_type;
+    first_error fault = {0};
+    const pgoref_input json = {
+        .name = "the output", .bytes = found, .reporter = keep_first_error(&fault)};
+    void *model = arena_allocate(memory, 1, type->size);
+    const pgoref_status status = model ? json_read(&json, type, memory, model) : PGOREF_NO_MEMORY;
+    if (status == PGOREF_OK) {
+        json_equal(type, model, one->model, detail);
+    }
+    buffer_move(detail, &fault.line);
+    return status == PGOREF_NO_MEMORY ? status : PGOREF_OK;
+}
+
+/* Adds to `detail` only if the output is wrong. */
+static pgoref_status compare_output(const protocol *terms, const test_case *one, run *finished,
+                                    pgoref_buffer *detail)
+{
+    if (finished->output_path &&
+        (access(finished->output_path, R_OK) != 0 ||
+         read_file(finished->output_path, &finished->output) != EXIT_FINE)) {
+        put_text(detail, "wrote no file at {out}");
+        return finished->output.status;
+    }
+    const pgoref_bytes found = buffer_bytes(&finished->output);
+    const pgoref_input input = input_of(terms, one);
+    if (terms->mode != TRY_READER) {
+        return compare_bytes(found, &input, detail);
+    }
+    if (found.size == 0) {
+        put_text(detail,
+                 "printed nothing; --verdict-only tests a command that only accepts or rejects");
+        return PGOREF_OK;
+    }
+    if (!terms->form) {
+        return compare_json(found, one, &finished->memory, detail);
+    }
+    pgoref_buffer text = {0};
+    pgoref_status status = one->format->dumper->dump(&input, one->model, &text);
+    status = status != PGOREF_OK
+                 ? status
+                 : compare_bytes(found, &(pgoref_input){.bytes = buffer_bytes(&text)}, detail);
+    pgoref_buffer_free(&text);
+    return status;
+}
+
+/* ---- Judging ---- */
+
+static bool is_in_rule_id(uint8_t character)
+{
+    return isupper(character) || isdigit(character) || character == '-';
+}
+
+/* The first word that starts as the IDs of this format's rules do. */
+static pgoref_bytes named_rule(pgoref_bytes text, const pgoref_format *format)
+{
+    const pgoref_bytes prefix = rule_prefix(format);
+    while (text.size > 0) {
+        pgoref_bytes word = {text.data, 0};
+        while (word.size < text.size && is_in_rule_id(text.data[word.size])) {
+            word.size++;
+        }
+        if (word.size > prefix.size && bytes_start_with(word, prefix)) {
+            return word;
+        }
+        text = bytes_after(text, max_size(word.size, 1));
+    }
+    return text;
+}
+
+static failure judge_ending(const run *finished, pgoref_buffer *detail)
+{
+    switch (finished->ending) {
+    case ENDED_BY_SIGNAL:
+        put_format(detail, "was ended by signal %d (%s)", finished->code,
+                   strsignal(finished->code));
+        return FAILURE_CRASH;
+    case ENDED_BY_TIME:
+        put_text(detail, "ran past --timeout");
+        return FAILURE_TIMEOUT;
+    case ENDED_BY_OUTPUT:
+        put_format(detail, "wrote more than %zu bytes", finished->output_limit);
+        return FAILURE_RUNAWAY;
+    case ENDED_BY_MEMORY:
+        put_text(detail, "used more than --memory");
+        return FAILURE_MEMORY;
+    case ENDED_BY_EXIT:
+        break;
+    }
+    if (finished->code > 1) {
+        put_format(detail, "exited with %d, expected 0 or 1", finished->code);
+    }
+    return finished->code > 1 ? FAILURE_STATUS : NO_FAILURE;
+}
+
+static failure judge_invalid(const protocol *terms, const test_case *one, const run *finished,
+                             pgoref_buffer *detail)
+{
+    if (finished->code == 0 && (!terms->is_lenient || one->rule->is_corruption)) {
+        put_text(detail, "accepted an invalid case");
+        return FAILURE_ACCEPTED;
+    }
+    pgoref_bytes named = named_rule(buffer_bytes(&finished->errors), one->format);
+    named = named.size > 0 ? named : named_rule(buffer_bytes(&finished->output), one->format);
+    if (!terms->is_lenient && named.size > 0 && !bytes_equal(named, bytes_of(one->rule->id))) {
+        put_format(detail, "named %.*s, expected %s", QUOTED(named), one->rule->id);
+        return FAILURE_WRONG_RULE;
+    }
+    return NO_FAILURE;
+}
+
+pgoref_status judge_trial(const protocol *terms, const test_case *one, run *finished,
+                          failure *verdict, pgoref_buffer *detail)
+{
+    pgoref_status status = PGOREF_OK;
+    *verdict = judge_ending(finished, detail);
+    if (*verdict != NO_FAILURE) {
+        return detail->status;
+    }
+    if (!is_valid(terms, one)) {
+        *verdict = judge_invalid(terms, one, finished, detail);
+    } else if (finished->code != 0) {
+        put_text(detail, "rejected a valid case");
+        *verdict = FAILURE_REJECTED;
+    } else if (!terms->ignores_output) {
+        status = compare_output(terms, one, finished, detail);
+        *verdict = detail->size > 0 ? FAILURE_WRONG_OUTPUT : NO_FAILURE;
+    }
+    return first_failure(status, detail->status);
+}

@@ -1,0 +1,206 @@
+#include "cli/report.h"
+
+#include "support/number.h"
+#include "support/ranking.h"
+
+#include <pgoref/diff.h>
+
+enum { TABLES = PGOREF_RECORD_CHANGED + 1 };
+
+/* Every table has these rows, and shows the members that say something. */
+typedef struct {
+    uint64_t before, after;
+    pgoref_bytes function, old_name, site, was, now;
+} row;
+
+typedef struct {
+    double overlap;
+    uint64_t totals[TABLES];
+    json_list tables[TABLES];
+} difference;
+
+#define TEXT(field) JSON_MEMBER(row, field, json_bytes, JSON_QUIET)
+#define COUNT(key, field) JSON_MEMBER_AS(key, row, field, json_u64, JSON_REQUIRED)
+static const json_member added_members[] = {COUNT("weight", after), TEXT(function)};
+static const json_member removed_members[] = {COUNT("weight", before), TEXT(function)};
+static const json_member renumbered_members[] = {TEXT(old_name), TEXT(function)};
+static const json_member changed_members[] = {COUNT("before", before),
+                                              COUNT("after", after),
+                                              TEXT(was),
+                                              TEXT(now),
+                                              TEXT(function),
+                                              TEXT(site)};
+static const json_type row_types[TABLES] = {
+    {JSON_OBJECT_OF(row, added_members), .one_line = true},
+    {JSON_OBJECT_OF(row, removed_members), .one_line = true},
+    {JSON_OBJECT_OF(row, renumbered_members), .one_line = true},
+    {JSON_OBJECT_OF(row, changed_members), .one_line = true}};
+static const json_type table_types[TABLES] = {{JSON_LIST_OF(row_types[0])},
+                                              {JSON_LIST_OF(row_types[1])},
+                                              {JSON_LIST_OF(row_types[2])},
+                                              {JSON_LIST_OF(row_types[3])}};
+
+#define TOTAL(key, kind) JSON_MEMBER_AS(key, difference, totals[kind], json_u64, JSON_REQUIRED)
+#define TABLE(key, kind)                                                                           \
+    JSON_MEMBER_AS(key, difference, tables[kind], table_types[kind], JSON_REQUIRED)
+static const json_member difference_members[] = {
+    JSON_MEMBER(difference, overlap, json_share, JSON_REQUIRED),
+    TOTAL("functions_added", PGOREF_FUNCTION_ADDED),
+    TOTAL("functions_removed", PGOREF_FUNCTION_REMOVED),
+    TOTAL("functions_renumbered", PGOREF_FUNCTION_RENUMBERED),
+    TOTAL("records_changed", PGOREF_RECORD_CHANGED),
+    TABLE("added", PGOREF_FUNCTION_ADDED),
+    TABLE("removed", PGOREF_FUNCTION_REMOVED),
+    TABLE("renumbered", PGOREF_FUNCTION_RENUMBERED),
+    TABLE("changed", PGOREF_RECORD_CHANGED),
+};
+static const json_type difference_type = {JSON_OBJECT_OF(difference, difference_members)};
+
+typedef struct {
+    arena *memory;
+    pgoref_buffer rows[TABLES];
+    pgoref_buffer text;
+} collector;
+
+static pgoref_bytes take_text(collector *c)
+{
+    const size_t size = c->text.size;
+    const uint8_t *text = size > 0 ? arena_take(c->memory, &c->text) : NULL;
+    return (pgoref_bytes){text, text ? size : 0};
+}
+
+/* "branch +0x1c -> main+0x0" */
+static pgoref_bytes site_of(collector *c, const pgoref_record *record)
+{
+    put_text(&c->text, record->kind);
+    if (record->has_offset) {
+        put_text(&c->text, " +0x");
+        put_hex(&c->text, record->offset, 1);
+    }
+    put_text(&c->text, record->target.size == 0 ? "" : record->has_offset ? " -> " : " ");
+    put_bytes(&c->text, record->target);
+    if (record->has_target_offset) {
+        put_text(&c->text, "+0x");
+        put_hex(&c->text, record->target_offset, 1);
+    }
+    return take_text(c);
+}
+
+/* What the counts do not show. */
+static pgoref_bytes state_of(collector *c, const pgoref_record *record, const pgoref_record *other)
+{
+    if (!record) {
+        return bytes_of("absent");
+    }
+    put_bytes(&c->text, record->detail);
+    if (record->extra_name && record->extra != (other ? other->extra : 0)) {
+        put_text(&c->text, c->text.size > 0 ? ", " : "");
+        put_text(&c->text, record->extra_name);
+        put_char(&c->text, ' ');
+        put_decimal(&c->text, record->extra);
+    }
+    return take_text(c);
+}
+
+static void collect(void *context, const pgoref_change *change)
+{
+    collector *c = context;
+    const pgoref_record *a = change->record_before;
+    const pgoref_record *b = change->record_after;
+    row added = {.before = change->before.weight,
+                 .after = change->after.weight,
+                 .old_name = change->before.name,
+                 .function = change->kind == PGOREF_FUNCTION_REMOVED ? change->before.name
+                                                                     : change->after.name};
+    if (a || b) {
+        added.before = a ? a->count : 0;
+        added.after = b ? b->count : 0;
+        added.site = site_of(c, b ? b : a);
+        added.was = state_of(c, a, b);
+        added.now = state_of(c, b, a);
+    }
+    buffer_append(&c->rows[change->kind], &added, sizeof added);
+}
+
+/* Leaves the `top` rows whose counts moved most, in that order. */
+static json_list largest(json_list table, size_t top, arena *memory)
+{
+    const row *rows = table.items;
+    ranking best = {.limit = top};
+    for (size_t i = 0; i < table.count; i++) {
+        ranking_offer(&best,
+                      rows[i].before > rows[i].after ? rows[i].before - rows[i].after
+                                                     : rows[i].after - rows[i].before,
+                      i);
+    }
+    const size_t count = ranking_finish(&best);
+    row *kept = ARENA_NEW(memory, row, count);
+    for (size_t i = 0; kept && i < count; i++) {
+        kept[i] = rows[BUFFER_ITEMS(&best.kept, ranked)[i].item];
+    }
+    memory->status = first_failure(memory->status, best.kept.status);
+    pgoref_buffer_free(&best.kept);
+    return (json_list){kept, kept ? count : 0};
+}
+
+static int compare(const arguments *args, pgoref_reader *const readers[2], uint64_t top)
+{
+    const pgoref_traits *a = pgoref_reader_traits(readers[0]);
+    const pgoref_traits *b = pgoref_reader_traits(readers[1]);
+    if (strcmp(a->reader_name, b->reader_name) != 0) {
+        return complain("%s is %s and %s is %s; they must be of one format", a->file_name,
+                        a->reader_name, b->file_name, b->reader_name);
+    }
+    difference found = {0};
+    collector c = {.memory = args->memory};
+    pgoref_status status = pgoref_diff(readers[0], readers[1], collect, &c, &found.overlap);
+    int code = EXIT_FINE;
+    for (size_t i = 0; i < TABLES; i++) {
+        found.tables[i] = json_keep_list(args->memory, &c.rows[i], sizeof(row));
+        found.totals[i] = found.tables[i].count;
+        found.tables[i] = option_value(args, &option_top)
+                              ? largest(found.tables[i], (size_t)top, args->memory)
+                              : found.tables[i];
+        code = found.totals[i] > 0 ? EXIT_FINDING : code;
+    }
+    status = first_failure(status, first_failure(c.text.status, args->memory->status));
+    pgoref_buffer_free(&c.text);
+    return status != PGOREF_OK ? exit_code(status)
+                               : print_report(args, &difference_type, &found, code);
+}
+
+static int run(const arguments *args)
+{
+    uint64_t top = 0;
+    pgoref_buffer contents[2] = {{0}};
+    pgoref_reader *readers[2] = {NULL};
+    int code = option_number(args, &option_top, 0, UINT32_MAX, &top) ? EXIT_FINE : EXIT_TROUBLE;
+    for (size_t i = 0; i < 2 && code == EXIT_FINE; i++) {
+        pgoref_input input;
+        code = read_profile(args, args->operands[i], &contents[i], &input);
+        code = code != EXIT_FINE ? code : exit_code(pgoref_reader_open(&input, &readers[i]));
+    }
+    code = code != EXIT_FINE ? code : compare(args, readers, top);
+    for (size_t i = 0; i < 2; i++) {
+        pgoref_reader_close(readers[i]);
+        pgoref_buffer_free(&contents[i]);
+    }
+    return code;
+}
+
+const command diff_command = {
+    .name = "diff",
+    .usage = "[OPTION...] A B",
+    .summary = "Compare two profiles by meaning, and give their overlap.",
+    .details =
+        "Order and spelling do not count, and functions that a rebuild renumbered are paired. The\n"
+        "overlap is the sum, over all records, of the lesser of their two shares of the weight.\n"
+        "With --top, each table has its largest changes. Exits 1 if the profiles differ.\n\n"
+        "Examples:\n"
+        "  pgoref diff app.ap app.ap\n",
+    .options = (const option_spec *const[]){&option_top, &option_json, &option_format,
+                                            &option_dialect, &option_abc, &option_salvage, NULL},
+    .least_operands = 2,
+    .most_operands = 2,
+    .run = run,
+};

@@ -1,0 +1,149 @@
+#include "cli/report.h"
+
+#include "support/number.h"
+#include "support/text.h"
+
+typedef struct {
+    uint32_t match;
+    uint64_t weight;
+    pgoref_bytes name, function;
+} row;
+
+typedef struct {
+    uint64_t counts[PGOREF_MATCH_FAMILY + 1];
+    double unmatched_weight;
+    json_list names;
+} matches;
+
+static const uint32_t kinds[] = {PGOREF_MATCH_NONE, PGOREF_MATCH_EXACT, PGOREF_MATCH_PATTERN,
+                                 PGOREF_MATCH_FAMILY};
+static const json_word kind_words[] = {
+    {"none", &kinds[0]}, {"exact", &kinds[1]}, {"pattern", &kinds[2]}, {"family", &kinds[3]}, {0}};
+static const json_type kind_type = {
+    .kind = JSON_U32, .size = sizeof(uint32_t), .words = kind_words};
+static const json_member row_members[] = {
+    JSON_MEMBER(row, match, kind_type, JSON_REQUIRED),
+    JSON_MEMBER(row, weight, json_u64, JSON_REQUIRED),
+    JSON_MEMBER(row, name, json_bytes, JSON_REQUIRED),
+    JSON_MEMBER(row, function, json_bytes, JSON_QUIET),
+};
+static const json_type row_type = {JSON_OBJECT_OF(row, row_members), .one_line = true};
+static const json_type rows_type = {JSON_LIST_OF(row_type)};
+static const json_member matches_members[] = {
+    JSON_MEMBER_AS("exact", matches, counts[PGOREF_MATCH_EXACT], json_u64, JSON_REQUIRED),
+    JSON_MEMBER_AS("pattern", matches, counts[PGOREF_MATCH_PATTERN], json_u64, JSON_REQUIRED),
+    JSON_MEMBER_AS("family", matches, counts[PGOREF_MATCH_FAMILY], json_u64, JSON_REQUIRED),
+    JSON_MEMBER_AS("none", matches, counts[PGOREF_MATCH_NONE], json_u64, JSON_REQUIRED),
+    JSON_MEMBER(matches, unmatched_weight, json_share, JSON_REQUIRED),
+    JSON_MEMBER(matches, names, rows_type, JSON_REQUIRED),
+};
+static const json_type matches_type = {JSON_OBJECT_OF(matches, matches_members)};
+
+typedef struct {
+    pgoref_reader *reader;
+    bool *is_matched; /* by function */
+    matches found;
+    pgoref_buffer rows;
+} matcher;
+
+/* The weight, as without a score; every candidate may be the name's data. */
+static double note_candidate(void *context, size_t function)
+{
+    matcher *m = context;
+    m->is_matched[function] = true;
+    return (double)pgoref_reader_function(m->reader, function).weight;
+}
+
+static int match_name(matcher *m, pgoref_bytes name)
+{
+    pgoref_match match;
+    const pgoref_status status = pgoref_reader_find(m->reader, name, note_candidate, m, &match);
+    const pgoref_function function = match.kind != PGOREF_MATCH_NONE
+                                         ? pgoref_reader_function(m->reader, match.function)
+                                         : (pgoref_function){0};
+    const row added = {match.kind, function.weight, name,
+                       bytes_equal(function.name, name) ? (pgoref_bytes){0} : function.name};
+    buffer_append(&m->rows, &added, sizeof added);
+    m->found.counts[match.kind]++;
+    return exit_code(status);
+}
+
+/* nm prints an address, unless the symbol is undefined, a letter and the name; -S adds a size.
+ * Gives nothing for a symbol that is not code, and the whole of any other line. */
+static pgoref_bytes name_in(pgoref_bytes line)
+{
+    pgoref_bytes rest = line;
+    pgoref_bytes word = bytes_take_until(&rest, ' ');
+    uint64_t address = 0;
+    while (word.size >= 8 && parse_digits(word, 16, &address) == NUMBER_OK) {
+        word = bytes_take_until(&rest, ' ');
+    }
+    if (word.size != 1 || rest.size == 0) {
+        return line;
+    }
+    const bool is_code = word.data != line.data && strchr("TtWwi", word.data[0]);
+    return is_code ? rest : (pgoref_bytes){0};
+}
+
+static int match_names(const arguments *args, matcher *m)
+{
+    pgoref_bytes list = {0};
+    const bool reads_list = args->operand_count == 1 ||
+                            (args->operand_count == 2 && strcmp(args->operands[1], "-") == 0);
+    if (reads_list && strcmp(args->operands[0], "-") == 0) {
+        return usage_error(args, "cannot take both the profile and the names from standard input");
+    }
+    int code = reads_list ? read_list("-", args->memory, &list) : EXIT_FINE;
+    for (pgoref_bytes line; code == EXIT_FINE && next_list_item(&list, &line);) {
+        const pgoref_bytes name = name_in(line);
+        code = name.size > 0 ? match_name(m, name) : EXIT_FINE;
+    }
+    for (size_t i = 1; !reads_list && code == EXIT_FINE && i < args->operand_count; i++) {
+        code = match_name(m, bytes_of(args->operands[i]));
+    }
+    return code;
+}
+
+static int match(const arguments *args, pgoref_input *input)
+{
+    matcher m = {0};
+    int code = exit_code(pgoref_reader_open(input, &m.reader));
+    if (code != EXIT_FINE) {
+        return code;
+    }
+    const size_t count = pgoref_reader_function_count(m.reader);
+    m.is_matched = ARENA_NEW(args->memory, bool, count);
+    code = m.is_matched ? match_names(args, &m) : EXIT_FINE;
+    m.found.names = json_keep_list(args->memory, &m.rows, sizeof(row));
+    code = code != EXIT_FINE ? code : exit_code(args->memory->status);
+    if (code == EXIT_FINE && m.is_matched) {
+        double weights[2] = {0};
+        for (size_t i = 0; i < count; i++) {
+            weights[m.is_matched[i]] += (double)pgoref_reader_function(m.reader, i).weight;
+        }
+        m.found.unmatched_weight = share_of(weights[false], weights[false] + weights[true]);
+        code = print_report(args, &matches_type, &m.found,
+                            m.found.counts[PGOREF_MATCH_NONE] == m.found.names.count);
+    }
+    pgoref_reader_close(m.reader);
+    return code;
+}
+
+const command match_command = {
+    .name = "match",
+    .usage = "[OPTION...] PROFILE [NAME...]",
+    .summary = "Tell which functions a profile may have data for.",
+    .details = "Without NAME, names come from standard input, one on each line, or as nm prints "
+               "them. A match\n"
+               "is exact, by a wildcard pattern, or by family: the same name but for a number that "
+               "changes\n"
+               "between builds. The unmatched weight is the share that no name found. Exits 1 if "
+               "none matched.\n\n"
+               "Examples:\n"
+               "  pgoref match lua.fdata luaV_execute main\n",
+    .options = (const option_spec *const[]){&option_json, &option_format, &option_dialect,
+                                            &option_abc, &option_salvage, NULL},
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .run_on_profile = match,
+};

@@ -1,0 +1,66 @@
+#include "cli/files.h"
+
+/* Each is the edit of its name. */
+static const option_spec edit_options[] = {
+    {"set", "PATH=VALUE",
+     "set a number, step it by +N or +-N, or replace a string (hex:00ff for any bytes)", 0},
+    {"flip", "PLACE[:BIT]", "flip a bit", 0},
+    {"put", "PLACE=HEX", "overwrite bytes", 0},
+    {"cut", "PLACE[:N]", "remove N bytes, or all the rest", 0},
+    {"insert", "PLACE=HEX", "insert bytes", 0},
+    {"append", "HEX", "add bytes at the end", 0},
+    {"pad", "PATH=HEX", "add bytes at the end of a part, keeping sizes right", 0},
+    {"trim", "PATH=N", "remove the last N bytes of a part, keeping sizes right", 0},
+    {"remove", "PATH", "remove an element, [N] or [FIRST..LAST], keeping counts and sizes right",
+     0},
+    {"repeat", "PATH", "double an element, likewise", 0},
+};
+static const option_spec option_no_reseal = {"no-reseal", NULL,
+                                             "leave checksums as the edits left them", 0};
+
+static int patch(const arguments *args, pgoref_input *input)
+{
+    const char **edits = ARENA_NEW(args->memory, const char *, args->option_count);
+    size_t count = 0;
+    for (size_t i = 0; edits && i < args->option_count; i++) {
+        const given_option *given = &args->options[i];
+        for (size_t kind = 0; kind < COUNT_OF(edit_options); kind++) {
+            if (given->spec == &edit_options[kind]) {
+                edits[count++] = (const char *)arena_format(args->memory, "%s %s",
+                                                            given->spec->name, given->value)
+                                     .data;
+            }
+        }
+    }
+    pgoref_buffer file = {0};
+    pgoref_status status = args->memory->status;
+    status = status != PGOREF_OK
+                 ? status
+                 : pgoref_patch(input, edits, count, !option_value(args, &option_no_reseal), &file);
+    return deliver(args, status, &file);
+}
+
+const command patch_command = {
+    .name = "patch",
+    .usage = "FILE [EDIT...] -o OUT",
+    .summary = "Damage a file on purpose, by field paths or offsets.",
+    .details =
+        "`pgoref explain` shows the paths. A PLACE is an offset, `end`, a path, or $PATH for the "
+        "place\n"
+        "after it; +N or -N may follow. Every place refers to FILE as it is. Checksums are then\n"
+        "resealed, but for one that an edit wrote to; with no edit, that is all that happens.\n\n"
+        "Examples:\n"
+        "  pgoref patch app.ap --set 'sections[0].methods[1].chunk_size=0' -o bad.ap\n"
+        "  pgoref patch app.ap --cut 'table[0].size+2' -o short.ap\n"
+        "  pgoref patch app.ap --flip end-1:7 --no-reseal -o flipped.ap\n",
+    .options = (const option_spec *const[]){&edit_options[0], &edit_options[1], &edit_options[2],
+                                            &edit_options[3], &edit_options[4], &edit_options[5],
+                                            &edit_options[6], &edit_options[7], &edit_options[8],
+                                            &edit_options[9], &option_no_reseal, &option_output,
+                                            &option_format, &option_dialect, NULL},
+    .least_operands = 1,
+    .most_operands = 1,
+    .needs_output = true,
+    .needs_whole_file = true,
+    .run_on_profile = patch,
+};

@@ -1,0 +1,339 @@
+/* Shrinking: by content while the file is valid, then by the elements that the walk shows, then
+ * by bytes. Each step halves its stride down to one, and all repeat until none gains. */
+#include "conform/trial.h"
+
+#include "edit/locate.h"
+#include "support/names.h"
+#include "support/number.h"
+#include "support/report.h"
+#include "json/edit.h"
+
+#include <stdio.h>
+
+/* What must stay the same. */
+typedef struct {
+    const pgoref_rule *rule; /* that the file breaks, or NULL */
+    failure failure;
+    int code;
+} behaviour;
+
+typedef struct {
+    protocol terms;
+    launcher launcher;
+    pgoref_input input; /* reports nothing; its bytes are `best` */
+    pgoref_buffer best;
+    behaviour wanted, seen;
+    test_case candidate;
+    pgoref_buffer detail;
+    size_t runs;
+    int code;
+} shrinker;
+
+/* ---- Trying one file ---- */
+
+static int prepare(void *context, size_t number, run *current)
+{
+    shrinker *s = context;
+    (void)number;
+    return begin_trial(&s->terms, &s->candidate, s->launcher.folder, current);
+}
+
+static int finish(void *context, size_t number, run *finished)
+{
+    shrinker *s = context;
+    (void)number;
+    s->detail.size = 0;
+    s->seen.code = finished->code;
+    return exit_code(judge_trial(&s->terms, &s->candidate, finished, &s->seen.failure, &s->detail));
+}
+
+/* Runs the command, unless the file breaks another rule than it must. */
+static void observe(shrinker *s, pgoref_bytes file)
+{
+    arena memory = {0};
+    first_error fault = {0};
+    pgoref_input input = s->input;
+    input.bytes = file;
+    input.strict = true;
+    input.reporter = keep_first_error(&fault);
+    void *model = NULL;
+    const pgoref_status status = read_model(&input, &memory, &model);
+    s->seen = (behaviour){.rule = fault.error.rule};
+    s->code = status == PGOREF_NO_MEMORY ? exit_code(status) : s->code;
+    if (s->code == EXIT_FINE && (status == PGOREF_OK || s->seen.rule) &&
+        (s->runs == 0 || s->seen.rule == s->wanted.rule)) {
+        s->candidate = (test_case){.format = input.format,
+                                   .id = "shrunk",
+                                   .file = file,
+                                   .model = model,
+                                   .rule = s->seen.rule};
+        *(s->seen.rule ? &s->candidate.invalid_in : &s->candidate.valid_in) = 1U << input.dialect;
+        s->code = launch(&s->launcher, 1, prepare, finish, s);
+        show_progress("%zu bytes, after %zu runs", s->best.size, ++s->runs);
+    }
+    pgoref_buffer_free(&fault.line);
+    arena_free(&memory);
+}
+
+/* Keeps the file if it was made, is smaller and misbehaves in the same way. Frees it. */
+static bool offer(shrinker *s, pgoref_status status, pgoref_buffer *file)
+{
+    s->code = status == PGOREF_NO_MEMORY ? exit_code(status) : s->code;
+    s->seen = (behaviour){0};
+    if (status == PGOREF_OK && file->size < s->best.size) {
+        observe(s, buffer_bytes(file));
+    }
+    const bool is_same = s->seen.failure == s->wanted.failure && s->seen.code == s->wanted.code;
+    if (is_same) {
+        s->best.size = 0;
+        buffer_move(&s->best, file);
+        s->input.bytes = buffer_bytes(&s->best);
+    }
+    pgoref_buffer_free(file);
+    return is_same;
+}
+
+/* Tries without `count` elements of the list at `path`, from `first` on. */
+typedef bool removal(shrinker *s, void *context, const char *path, size_t first, size_t count);
+
+/* Returns how many of the `length` elements are left. */
+static size_t reduce(shrinker *s, removal *without, void *context, const char *path, size_t length)
+{
+    for (size_t stride = length; stride > 0 && s->code == EXIT_FINE; stride /= 2) {
+        for (size_t first = 0; first < length && s->code == EXIT_FINE;) {
+            const size_t count = min_size(stride, length - first);
+            const bool is_gone = without(s, context, path, first, count);
+            length -= is_gone ? count : 0;
+            first += is_gone ? 0 : count;
+        }
+    }
+    return length;
+}
+
+/* ---- By content ---- */
+
+typedef struct {
+    json_place root;
+    arena *memory;
+} content;
+
+static void remove_from(json_place root, const char *path, size_t first, size_t count,
+                        arena *memory)
+{
+    const json_place list = json_reach(root, bytes_of(path), memory);
+    if (list.value) {
+        json_remove(list, first, count, memory);
+    }
+}
+
+static bool without_content(shrinker *s, void *context, const char *path, size_t first,
+                            size_t count)
+{
+    const content *c = context;
+    arena scratch = {0};
+    pgoref_buffer file = {0};
+    const json_place copy = {c->root.type, arena_allocate(&scratch, 1, c->root.type->size)};
+    if (copy.value) {
+        memcpy(copy.value, c->root.value, copy.type->size);
+        remove_from(copy, path, first, count, &scratch);
+    }
+    const bool is_gone = offer(
+        s, scratch.status != PGOREF_OK ? scratch.status : write_model(&s->input, copy.value, &file),
+        &file);
+    if (is_gone) {
+        remove_from(c->root, path, first, count, c->memory);
+    }
+    arena_free(&scratch);
+    return is_gone;
+}
+
+static void reduce_content(shrinker *s, content *c, const char *path, const json_type *type)
+{
+    /* From the last member, since later ones refer to earlier ones. */
+    for (size_t i = type->member_count; i > 0; i--) {
+        const json_member *member = &type->members[i - 1];
+        const pgoref_bytes inner =
+            arena_format(c->memory, "%s%s%.*s", path, *path ? "." : "", QUOTED(member->key));
+        reduce_content(s, c, (const char *)inner.data, member->type);
+    }
+    const json_place place = json_reach(c->root, bytes_of(path), c->memory);
+    const size_t length = reduce(s, without_content, c, path, place.value ? json_length(place) : 0);
+    for (size_t i = 0; type->element && i < length; i++) {
+        reduce_content(s, c, (const char *)arena_format(c->memory, "%s[%zu]", path, i).data,
+                       type->element);
+    }
+}
+
+static void shrink_content(shrinker *s, arena *memory)
+{
+    pgoref_input input = s->input;
+    input.bytes = arena_copy(memory, input.bytes); /* the model points into them */
+    content c = {{input.format->model_type, NULL}, memory};
+    if (read_model(&input, memory, &c.root.value) == PGOREF_OK) {
+        reduce_content(s, &c, "", c.root.type);
+    }
+}
+
+/* ---- By edits ---- */
+
+__attribute__((format(printf, 2, 3))) static bool try_edit(shrinker *s, const char *format, ...)
+{
+    char edit[512];
+    va_list list;
+    va_start(list, format);
+    vsnprintf(edit, sizeof edit, format, list);
+    va_end(list);
+    /* Resealing would mend a file whose fault is its checksum. */
+    for (int reseal = s->input.format->reseal != NULL; reseal >= 0; reseal--) {
+        pgoref_buffer file = {0};
+        if (offer(s, pgoref_patch(&s->input, (const char *[]){edit}, 1, reseal, &file), &file)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool without_elements(shrinker *s, void *context, const char *path, size_t first,
+                             size_t count)
+{
+    (void)context;
+    return try_edit(s, "remove %s[%zu..%zu]", path, first, first + count - 1);
+}
+
+/* For what lies beyond the fault, where the walk shows nothing. */
+static bool without_tail(shrinker *s, void *context, const char *path, size_t first, size_t count)
+{
+    (void)context;
+    return first == 0 && try_edit(s, "trim %s=%zu", path, count);
+}
+
+static bool without_bytes(shrinker *s, void *context, const char *path, size_t first, size_t count)
+{
+    (void)context, (void)path;
+    return try_edit(s, "cut %zu:%zu", first, count);
+}
+
+/* The lists that lie `depth` lists deep, with their lengths; and the parts that have sizes. */
+typedef struct {
+    size_t depth;
+    names lists, sized;
+    pgoref_buffer lengths; /* of size_t */
+} survey;
+
+static void note_field(void *context, const pgoref_field *field)
+{
+    survey *found = context;
+    pgoref_bytes rest = bytes_of(field->path);
+    for (size_t depth = 0; depth <= found->depth; depth++) {
+        bytes_take_until(&rest, '[');
+    }
+    const uint8_t *start = (const uint8_t *)field->path;
+    uint64_t index = 0;
+    if (rest.size > 0) {
+        const uint32_t list = names_add(&found->lists, bytes_between(start, rest.data - 1));
+        put_repeated(&found->lengths, 0,
+                     list == BUFFER_COUNT(&found->lengths, size_t) ? sizeof(size_t) : 0);
+        if (list < BUFFER_COUNT(&found->lengths, size_t) &&
+            parse_digits(bytes_take_until(&rest, ']'), 10, &index) == NUMBER_OK) {
+            BUFFER_ITEMS(&found->lengths, size_t)[list] = (size_t)index + 1;
+        }
+    }
+    if (field->role == PGOREF_FIELD_SIZE) {
+        names_add(&found->sized, bytes_of(field->subject));
+    }
+}
+
+static void shrink_by_edits(shrinker *s)
+{
+    bool has_lists = true;
+    for (size_t depth = 0; has_lists && s->code == EXIT_FINE; depth++) {
+        survey found = {.depth = depth};
+        s->code = exit_code(walk_fields(&s->input, note_field, &found));
+        has_lists = found.lengths.size > 0;
+        for (size_t i = BUFFER_COUNT(&found.lengths, size_t); i > 0; i--) {
+            reduce(s, without_elements, NULL,
+                   (const char *)names_at(&found.lists, (uint32_t)i - 1).data,
+                   BUFFER_ITEMS(&found.lengths, size_t)[i - 1]);
+        }
+        for (uint32_t i = names_count(&found.sized); !has_lists && i > 0; i--) {
+            reduce(s, without_tail, NULL, (const char *)names_at(&found.sized, i - 1).data,
+                   s->best.size);
+        }
+        names_free(&found.lists);
+        names_free(&found.sized);
+        pgoref_buffer_free(&found.lengths);
+    }
+    reduce(s, without_bytes, NULL, NULL, s->best.size);
+}
+
+/* ---- The command ---- */
+
+static int shrink_fully(shrinker *s, const char *name)
+{
+    observe(s, s->input.bytes);
+    s->wanted = s->seen;
+    if (s->code == EXIT_FINE && s->wanted.failure == NO_FAILURE) {
+        complain("%s: the command treats it rightly, so there is nothing to keep while shrinking",
+                 name);
+        return EXIT_FINDING;
+    }
+    for (size_t before = SIZE_MAX; s->code == EXIT_FINE && s->best.size < before;) {
+        arena memory = {0};
+        before = s->best.size;
+        if (s->wanted.rule) {
+            shrink_by_edits(s);
+        } else {
+            shrink_content(s, &memory);
+            reduce(s, without_bytes, NULL, NULL, s->input.format->is_text ? s->best.size : 0);
+        }
+        s->code = worse(s->code, exit_code(memory.status));
+        arena_free(&memory);
+    }
+    return s->code;
+}
+
+static int shrink(const arguments *args, pgoref_input *input)
+{
+    int code = exit_code(pgoref_identify(input));
+    shrinker s = {.input = *input};
+    s.input.reporter.report = NULL;
+    code = code != EXIT_FINE ? code : read_protocol(args, input->format, &s.terms);
+    code = code != EXIT_FINE ? code : open_launcher(&s.launcher, args);
+    if (code != EXIT_FINE) {
+        return code;
+    }
+    put_bytes(&s.best, input->bytes);
+    code = s.best.status != PGOREF_OK ? exit_code(s.best.status) : shrink_fully(&s, input->name);
+    close_launcher(&s.launcher);
+    code = code != EXIT_FINE
+               ? code
+               : write_file(option_value(args, &option_output), buffer_bytes(&s.best));
+    if (code == EXIT_FINE) {
+        report(input, (pgoref_error){.is_note = true, .rule = s.wanted.rule},
+               "shrunk from %zu to %zu bytes in %zu runs; it still fails as: %s", input->bytes.size,
+               s.best.size, s.runs, json_word_for(&failure_type, &(uint32_t){s.wanted.failure}));
+    }
+    pgoref_buffer_free(&s.best);
+    pgoref_buffer_free(&s.detail);
+    return code;
+}
+
+const command shrink_command = {
+    .name = "shrink",
+    .usage = "[OPTION...] FILE -o OUT -- COMMAND {}",
+    .summary = "Find the smallest file on which a reader still misbehaves.",
+    .details = "The command is judged as by `conform`. A smaller file is kept if it breaks the "
+               "same rule, or\n"
+               "is valid as FILE was, and the command fails on it in the same way.\n\n"
+               "Examples:\n"
+               "  pgoref shrink app.ap -o smallest.ap -- false {}\n",
+    .options = (const option_spec *const[]){&option_output, &option_format, &option_dialect,
+                                            &option_level, &option_verdict_only, &option_form,
+                                            &option_timeout, &option_memory, NULL},
+    .least_operands = 1,
+    .most_operands = 1,
+    .needs_output = true,
+    .needs_whole_file = true,
+    .runs_a_program = true,
+    .run_on_profile = shrink,
+};
