@@ -28,3 +28,10 @@ test-cli: checked all
 		tests/cli $(if $(ONLY),-k '$(ONLY)')
 
 test: test-unit test-cli ## every test, under ASan and UBSan
+
+PACKAGES_mutants += python3
+
+.PHONY: mutants
+mutants: $(B)/pgoref ## show that the suite catches a decoder that lacks any one check
+	@$(MAKE) -s $(JOBS) B=$(B)/mutant CFLAGS='-O1 -include tests/mutants/switch.h' $(B)/mutant/pgoref
+	$(PYTHON) -B tests/mutants/run.py $(B)/pgoref $(B)/mutant/pgoref
