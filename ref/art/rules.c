@@ -91,10 +91,9 @@ const pgoref_rule art_rules[ART_RULES] = {
 };
 
 const char *const art_advice[ART_RULES] = {
-    [ART_BOM] = "starts with a byte order mark, which R8, profgen and profman all refuse; save the "
-                "file as UTF-8 without one",
-    [ART_INDENT] =
-        "is indented, which R8, profgen and profman all refuse; start the rule in column 1",
+    [ART_BOM] =
+        "starts with a byte order mark, which no tool takes; save the file as UTF-8 without one",
+    [ART_INDENT] = "is indented, which no tool takes; start the rule in column 1",
     [ART_COMMENT_INDENT] = "is an indented comment; start it in column 1",
     [ART_BLANK_LINE] = "holds only blanks; leave it empty",
     [ART_ANNOTATION] = "has an annotation, which only profman knows",
