@@ -19,7 +19,7 @@ enum { LARGEST_MODEL = 256 };
 
 typedef struct {
     uint64_t given;
-    _Alignas(max_align_t) uint8_t profile[LARGEST_MODEL];
+    _Alignas(uint64_t) uint8_t profile[LARGEST_MODEL];
     pgoref_bytes id, shows, text, recorded, from, rule, at;
     json_list grow, edits, dialects, merge;
     bool reseal;
