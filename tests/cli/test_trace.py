@@ -94,6 +94,30 @@ def test_show_counts_colliding_ids() -> None:
     assert pgoref("show", "--json", log).json()["colliding_ids"] == 1
 
 
+def test_diff_compares_last_tables() -> None:
+    found = pgoref("diff", "--json", LOGS / "host.log", LOGS / "hilog.log", code=1).json()
+    assert found["added"] == [{"weight": 5250, "function": "#*#onScroll@5120"}]
+    assert found["removed"] == [{"weight": 2481, "function": "func_main_0@1523"}]
+    assert [(change["function"], change["before"], change["after"])
+            for change in found["changed"] if "function" in change] == [
+        ("#*#render@2210", 4438, 6838), ("#*#@3650", 9999, 10999)]
+    pgoref("diff", LOGS / "hilog.log", "-", stdin=merged(HILOG))
+
+
+def test_diff_pairs_methods_whose_ids_moved() -> None:
+    moved = re.sub(rb" 10(1[34]) ", rb" 11\1 ", (LOGS / "awkward.log").read_bytes())
+    found = pgoref("diff", "--json", LOGS / "awkward.log", "-", stdin=moved, code=1).json()
+    assert (found["added"], found["removed"], found["changed"]) == ([], [], [])
+    assert [(pair["old_name"], pair["function"]) for pair in found["renumbered"]] == [
+        ("twin@1013", "twin@1113"), ("twin@1014", "twin@1114")]
+
+
+def test_match_takes_names_without_ids() -> None:
+    names = ["#~@0>#update", "#*#render@7", "func_main_0"]
+    found = pgoref("match", "--json", LOGS / "hilog.log", *names).json()
+    assert [name["match"] for name in found["names"]] == ["exact", "family", "none"]
+
+
 def test_rotated_logs_merge_like_the_whole_in_any_order() -> None:
     second = HILOG.index(b"07-04 10:15:50")
     parts = {"0.log": HILOG[:second], "1.log": HILOG[second:], "copy.log": HILOG}
