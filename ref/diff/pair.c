@@ -1,11 +1,20 @@
 /* A rebuild can renumber the members of a family, and even swap their names. So their shapes,
- * the sites that they have records for, count for more than their numbers. */
+ * the sites that they have records for, count for more than their numbers. Clones of one shape
+ * are told apart by their callers. */
 #include "pair.h"
 
 #include "support/names.h"
 
+/* What must agree, besides the family. */
+typedef enum { BY_NAME = 1, BY_SHAPE = 2, BY_CALLERS = 4 } criterion;
+
 /* In the order in which they are tried. */
-typedef enum { BY_NAME_AND_SHAPE, BY_FAMILY_AND_SHAPE, BY_NAME, BY_FAMILY, CRITERIA } criterion;
+static const criterion criteria[] = {BY_NAME | BY_SHAPE | BY_CALLERS,
+                                     BY_SHAPE | BY_CALLERS,
+                                     BY_NAME | BY_SHAPE,
+                                     BY_SHAPE,
+                                     BY_NAME,
+                                     0};
 
 typedef struct {
     size_t function;
@@ -19,17 +28,34 @@ typedef struct {
     size_t *partners;
     pgoref_buffer members; /* the functions that have a family */
     pgoref_buffer key;
-    uint64_t shape; /* being summed */
+    uint64_t shape;    /* being summed */
+    uint64_t *callers; /* by function: a hash of the sites that lead to it */
 } side;
+
+static uint64_t hash_without_number(side *s, pgoref_bytes name, uint64_t seed)
+{
+    const bool has_family = reader_family_key(s->reader, name, &s->key);
+    return hash_bytes(has_family ? buffer_bytes(&s->key) : name, seed);
+}
 
 static void add_to_shape(void *context, size_t function, const pgoref_record *record)
 {
     side *s = context;
     (void)function;
-    const bool has_family = reader_family_key(s->reader, record->target, &s->key);
     const uint64_t site = hash_bytes(bytes_of(record->kind), record->offset);
-    s->shape += hash_bytes(has_family ? buffer_bytes(&s->key) : record->target,
-                           site + record->target_offset);
+    s->shape += hash_without_number(s, record->target, site + record->target_offset);
+}
+
+static void add_to_callers(void *context, size_t function, const pgoref_record *record)
+{
+    side *s = context;
+    const pgoref_bytes caller = pgoref_reader_function(s->reader, function).name;
+    const size_t callee = record->target.size == 0 || bytes_equal(record->target, caller)
+                              ? SIZE_MAX
+                              : reader_function_named(s->reader, record->target);
+    if (callee != SIZE_MAX && s->partners[callee] == UNPAIRED) {
+        s->callers[callee] += hash_without_number(s, caller, record->offset);
+    }
 }
 
 /* Pairs the functions that have no family by name, and lists the others. */
@@ -48,14 +74,20 @@ static pgoref_status survey(side *s, const side *other, arena *memory)
         s->partners[i] =
             found.family.data ? UNPAIRED : reader_function_named(other->reader, found.name);
     }
+    if (status == PGOREF_OK && s->members.size > 0) {
+        s->callers = ARENA_NEW(memory, uint64_t, pgoref_reader_function_count(s->reader));
+        status =
+            s->callers ? pgoref_reader_read_all(s->reader, add_to_callers, s) : PGOREF_NO_MEMORY;
+    }
     return first_failure(status, first_failure(s->key.status, s->members.status));
 }
 
 static pgoref_bytes key_of(side *s, const member *m, criterion by)
 {
     s->key.size = 0;
-    put_bytes(&s->key, by == BY_NAME_AND_SHAPE || by == BY_NAME ? m->name : m->family);
-    buffer_append(&s->key, &m->shape, by <= BY_FAMILY_AND_SHAPE ? sizeof m->shape : 0);
+    put_bytes(&s->key, by & BY_NAME ? m->name : m->family);
+    buffer_append(&s->key, &m->shape, by & BY_SHAPE ? sizeof m->shape : 0);
+    buffer_append(&s->key, &s->callers[m->function], by & BY_CALLERS ? sizeof *s->callers : 0);
     return buffer_bytes(&s->key);
 }
 
@@ -103,8 +135,8 @@ pgoref_status pair_functions(pgoref_reader *const readers[2], arena *memory, siz
             arena_allocate(memory, pgoref_reader_function_count(readers[i]), sizeof(size_t));
         status = partners[i] ? survey(&sides[i], &sides[1 - i], memory) : PGOREF_NO_MEMORY;
     }
-    for (criterion by = 0; by < CRITERIA && status == PGOREF_OK; by++) {
-        status = pair_by(sides, by, memory);
+    for (size_t i = 0; i < COUNT_OF(criteria) && status == PGOREF_OK; i++) {
+        status = pair_by(sides, criteria[i], memory);
     }
     for (size_t i = 0; i < 2; i++) {
         pgoref_buffer_free(&sides[i].members);
