@@ -35,7 +35,9 @@ static void index_rule(void *context, const art_joined *joined)
     uint64_t records = 1 + strlen(art_flag_names[rule.flags]);
     pgoref_bytes caches = rule.caches;
     for (pgoref_art_site site; pgoref_art_next_site(&caches, &site);) {
-        records++;
+        for (; site.seen.size > 0; records++) {
+            bytes_take_until(&site.seen, ',');
+        }
     }
     reader_index(s->reader, joined->name, BUFFER_COUNT(&s->list, indexed_rule), records);
     buffer_append(&s->list, &rule, sizeof rule);
@@ -46,7 +48,7 @@ static pgoref_status index_rules(void *state, const pgoref_input *input, arena *
 {
     index_state *s = state;
     *s = (index_state){.reader = reader, .memory = memory};
-    (void)traits; /* a profile says nothing of how it was made */
+    traits->ignores_families = true;
     art_set set = {0};
     pgoref_status status = art_check_filters(input);
     status = status != PGOREF_OK ? status : art_set_add(&set, input);
@@ -56,38 +58,45 @@ static pgoref_status index_rules(void *state, const pgoref_input *input, arena *
     return status;
 }
 
-static void emit(pgoref_reader *reader, const char *kind, pgoref_bytes target)
+static void emit(pgoref_reader *reader, const char *kind, pgoref_bytes target, pgoref_bytes detail)
 {
-    reader_emit(reader, &(pgoref_record){.kind = kind, .target = target, .count = 1});
+    reader_emit(reader,
+                &(pgoref_record){.kind = kind, .target = target, .count = 1, .detail = detail});
+}
+
+/* Each type is a target, so that `diff` can follow it when it is renumbered. */
+static pgoref_status emit_caches(pgoref_reader *reader, indexed_rule rule)
+{
+    pgoref_buffer detail = {0};
+    put_bytes(&detail, rule.annotation);
+    for (pgoref_art_site site;
+         detail.status == PGOREF_OK && pgoref_art_next_site(&rule.caches, &site);) {
+        detail.size = rule.annotation.size;
+        put_bytes(&detail, site.receiver);
+        while (site.seen.size > 0) {
+            emit(reader, "inline_cache", bytes_take_until(&site.seen, ','), buffer_bytes(&detail));
+        }
+    }
+    const pgoref_status status = detail.status;
+    pgoref_buffer_free(&detail);
+    return status;
 }
 
 static pgoref_status read_rules(void *state, pgoref_reader *reader, const uint64_t *locators,
                                 size_t count)
 {
     static const char *const flag_kinds[] = {"hot", "startup", "post_startup"};
-    pgoref_buffer target = {0};
-    for (size_t i = 0; i < count; i++) {
-        indexed_rule rule = ((const index_state *)state)->rules[locators[i]];
-        emit(reader, rule.is_method ? "method" : "class", rule.annotation);
+    pgoref_status status = PGOREF_OK;
+    for (size_t i = 0; i < count && status == PGOREF_OK; i++) {
+        const indexed_rule rule = ((const index_state *)state)->rules[locators[i]];
+        emit(reader, rule.is_method ? "method" : "class", rule.annotation, (pgoref_bytes){0});
         for (size_t bit = 0; bit < COUNT_OF(flag_kinds); bit++) {
             if (rule.flags >> bit & 1) {
-                emit(reader, flag_kinds[bit], rule.annotation);
+                emit(reader, flag_kinds[bit], rule.annotation, (pgoref_bytes){0});
             }
         }
-        target.size = 0;
-        put_bytes(&target, rule.annotation);
-        for (pgoref_art_site site; pgoref_art_next_site(&rule.caches, &site);) {
-            put_text(&target, site.receiver.size > 0 ? "]" : "");
-            put_bytes(&target, site.receiver);
-            put_bytes(&target, site.seen);
-            if (target.status == PGOREF_OK) {
-                emit(reader, "inline_cache", buffer_bytes(&target));
-                target.size = rule.annotation.size;
-            }
-        }
+        status = emit_caches(reader, rule);
     }
-    const pgoref_status status = target.status;
-    pgoref_buffer_free(&target);
     return status;
 }
 

@@ -116,6 +116,32 @@ def test_art_explain_stops_at_the_first_fault() -> None:
         ("lines[1].comment", 24, "# c"), ("lines[1].end", 27, "\r\n")]
 
 
+def test_art_diff_separates_rules_flags_and_renumbering() -> None:
+    def build(number: int, rest: str) -> str:
+        synthetic = f"La/B$$ExternalSyntheticLambda{number};"
+        return (f"{synthetic}\nH{synthetic}->run()V\nSLa/B;->use({synthetic})V\n"
+                f"HLa/B;->call()V+]La/I;{synthetic}\n{rest}")
+
+    old = write("old.txt", build(1, "HLa/B;->m()V\nHLa/B;->m()V\nLa/Gone1;\n"))
+    new = write("new.txt", build(4, "HPLa/B;->m()V\nLa/Gone2;\n"))
+    found = pgoref("diff", "--json", old, new, code=1).json()
+    assert [row["function"] for row in found["removed"] + found["added"]] == [
+        "La/Gone1;", "La/Gone2;"]
+    assert [row["old_name"].replace("1", "4") == row["function"]
+            for row in found["renumbered"]] == [True] * 3
+    assert [(row["function"], row["site"], row["before"], row["after"])
+            for row in found["changed"]] == [("La/B;->m()V", "post_startup", 0, 1)]
+    pgoref("diff", write("a.txt", APP), write("merged.txt", merged(APP)))
+
+
+def test_art_match_follows_wildcards_and_no_renumbering() -> None:
+    profile = write("a.txt", APP + "La/B$$ExternalSyntheticLambda0;\n")
+    expected = {"Lcom/app/Main;->run()V": "exact", "Lcom/app/ui/a/B;->m(Lc/D;)V": "pattern",
+                "Lcom/app/ui/B;": "none", "La/B$$ExternalSyntheticLambda1;": "none"}
+    rows = pgoref("match", "--json", profile, *expected).json()["names"]
+    assert {row["name"]: row["match"] for row in rows} == expected
+
+
 @needs_samples
 def test_art_samples_have_their_counts_and_survive_json() -> None:
     heading, *rows = table("SOURCES.tsv")

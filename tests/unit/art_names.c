@@ -105,7 +105,8 @@ Test(art_names, a_family_ignores_only_a_compilers_numbers)
 
 static void log_record(void *context, size_t function, const pgoref_record *record)
 {
-    put_format(context, "%zu %s %.*s\n", function, record->kind, QUOTED(record->target));
+    put_format(context, "%zu %s %.*s|%.*s\n", function, record->kind, QUOTED(record->target),
+               QUOTED(record->detail));
 }
 
 Test(art_names, the_reader_gives_joined_rules)
@@ -118,10 +119,11 @@ Test(art_names, the_reader_gives_joined_rules)
     pgoref_reader *reader = NULL;
     cr_assert_eq(pgoref_reader_open(&input, &reader), PGOREF_OK);
     pgoref_buffer log = {0};
-    cr_expect_str_eq(outcome_of(pgoref_reader_read_all(reader, log_record, &log), &log).text,
-                     "0 method \n0 hot \n0 startup \n0 inline_cache ]Li;Lc;,Ld;\n"
-                     "0 method {x}\n0 post_startup {x}\n0 inline_cache {x}missing_types\n"
-                     "1 class \n");
-    cr_expect_eq(pgoref_reader_function(reader, 0).weight, 7);
+    cr_expect_str_eq(
+        outcome_of(pgoref_reader_read_all(reader, log_record, &log), &log).text,
+        "0 method |\n0 hot |\n0 startup |\n0 inline_cache Lc;|Li;\n0 inline_cache Ld;|Li;\n"
+        "0 method {x}|\n0 post_startup {x}|\n0 inline_cache missing_types|{x}\n"
+        "1 class |\n");
+    cr_expect_eq(pgoref_reader_function(reader, 0).weight, 8);
     pgoref_reader_close(reader);
 }
