@@ -7,7 +7,7 @@ from common import RECORDED, SAMPLES, encode
 
 ABC = RECORDED / "abc"
 RUNS = RECORDED / "ap-merge"
-ZOO = ABC / "zoo.ap"
+LOOPS, SHAPES, ZOO = (RECORDED / "ap" / f"{name}.ap" for name in ("loops", "shapes", "zoo"))
 AP_SAMPLES = SAMPLES / "ap"
 
 

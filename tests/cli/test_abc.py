@@ -7,10 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from ap_files import ABC, AP_SAMPLES, RUNS, ZOO, profile
+from ap_files import ABC, AP_SAMPLES, LOOPS, RUNS, ZOO, profile
 from common import needs_samples, pgoref
-
-LOOPS = RUNS / "loops.ap"
 
 
 def sealed(data: bytes) -> bytes:
@@ -69,6 +67,16 @@ def test_explain_gives_names() -> None:
         assert meaning + "\n" in text
     cut = pgoref("explain", "-", "--abc", ABC, stdin=ZOO.read_bytes()[:-1], code=1)
     assert "AP-TRUNCATED" in cut.out
+
+
+def test_diff_goes_by_meaning_with_names_or_without() -> None:
+    pgoref("merge", ZOO, "-o", "reordered.ap")
+    for names in ([], ["--abc", ABC]):
+        assert pgoref("diff", "--json", ZOO, "reordered.ap", *names).json()["overlap"] == 1
+    changed = pgoref("diff", "--json", LOOPS, RUNS / "loops-v2.ap", "--abc", ABC,
+                     code=1).json()["changed"]
+    assert (changed[0]["was"], changed[0]["now"]) == ("468525f4", "39d325c2")
+    assert changed[1]["function"] == "/opt/demo/loops.abc:LDemo;.main:():i32 static"
 
 
 @pytest.mark.parametrize("offset, word, rule", [

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from ap_files import ABC, AP_SAMPLES, RUNS, ZOO, profile
+from ap_files import ABC, AP_SAMPLES, SHAPES, ZOO, profile
 from common import RELEASE, encode, needs_samples, pgoref
 
 
@@ -19,7 +19,7 @@ def without_disassembly(path: Path) -> bytes:
 
 def test_recorded_dumps() -> None:
     assert dump(ZOO) == (ABC / "zoo.yaml").read_text()
-    for source in (ZOO, RUNS / "shapes.ap"):
+    for source in (ZOO, SHAPES):
         expected = without_disassembly(ABC / f"{source.stem}.abc.yaml")
         assert dump(source, "--abc", ABC) == expected.decode()
 
@@ -56,9 +56,9 @@ def test_filters(filters: str, kept: str) -> None:
 
 
 def test_a_whole_signature_is_no_list() -> None:
-    text = dump(RUNS / "shapes.ap", "--abc", ABC, "--method", "absent:(Shape,i32)")
+    text = dump(SHAPES, "--abc", ABC, "--method", "absent:(Shape,i32)")
     assert text.endswith("    entries: []\n")
-    text = dump(RUNS / "shapes.ap", "--abc", ABC, "--method", "cold:(Shape,i32)")
+    text = dump(SHAPES, "--abc", ABC, "--method", "cold:(Shape,i32)")
     assert text.count("method_index") == 1
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from ap_files import ABC, AP_SAMPLES, RUNS, ZOO, profile
+from ap_files import ABC, AP_SAMPLES, LOOPS, RUNS, SHAPES, ZOO, profile
 from common import RELEASE, needs_samples, pgoref
 
 
@@ -21,7 +21,7 @@ def count_in(path: str) -> int:
 
 
 def test_upstreams_result_in_either_order() -> None:
-    inputs = [RUNS / "shapes.ap", RUNS / "shapes-other.ap"]
+    inputs = [SHAPES, RUNS / "shapes-other.ap"]
     for order in (inputs, inputs[::-1]):
         result = pgoref("merge", *order, "-o", "-")
         assert (result.raw, result.err) == ((RUNS / "shapes+other.ap").read_bytes(), "")
@@ -90,7 +90,7 @@ def test_a_bad_input_stops_the_merge_unless_it_is_skipped() -> None:
 
 
 def test_two_builds_conflict_even_when_skipping() -> None:
-    said = pgoref("merge", "--skip-invalid", RUNS / "loops.ap", RUNS / "loops-v2.ap",
+    said = pgoref("merge", "--skip-invalid", LOOPS, RUNS / "loops-v2.ap",
                   "-o", "out.ap", code=1).err
     for part in ("/loops.ap", "/loops-v2.ap", "/opt/demo/loops.abc", "[AP-MERGE-CHECKSUM]"):
         assert part in said

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from ap_files import ABC, RUNS, ZOO, profile
+from ap_files import ABC, LOOPS, ZOO, profile
 from common import CHECKED, encode, pgoref
 
 
@@ -81,9 +81,9 @@ def test_it_fits_a_screen() -> None:
 
 
 def test_bars_only_on_a_terminal() -> None:
-    assert "█" not in pgoref("show", RUNS / "loops.ap").out
+    assert "█" not in pgoref("show", LOOPS).out
     screen, terminal = pty.openpty()
-    subprocess.run([CHECKED, "show", RUNS / "loops.ap"], stdout=terminal, check=True)
+    subprocess.run([CHECKED, "show", LOOPS], stdout=terminal, check=True)
     seen = b""
     os.write(terminal, b"THE END")
     while not seen.endswith(b"THE END"):

@@ -58,7 +58,7 @@ Test(ap_reader, bytecode_gives_names_to_look_up)
     pgoref_bytecode *bytecode = pgoref_bytecode_new();
     const pgoref_input abc = input_of(NULL, NULL, load_file("corpus/recorded/abc/zooapp.abc"));
     cr_assert_eq(pgoref_bytecode_add(bytecode, &abc), PGOREF_OK);
-    pgoref_input input = input_of(NULL, NULL, load_file("corpus/recorded/abc/zoo.ap"));
+    pgoref_input input = input_of(NULL, NULL, load_file("corpus/recorded/ap/zoo.ap"));
     input.bytecode = bytecode;
     const char *text = listed(&input);
     expect_contains(text, "/opt/demo/zooapp.abc:LApp;.ask:(Animal):i32 static|cache|0|"
