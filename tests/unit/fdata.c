@@ -237,3 +237,36 @@ Test(fdata, a_conflict_names_both_sides)
     const outcome events = MERGED("no_lbr cpu-clock\n1 f 0 1\n", "no_lbr cycles:u\n1 f 0 1\n");
     expect_contains(events.errors, "scales by block length, but it scales those of in not at all");
 }
+
+/* ---- Generating ---- */
+
+static pgoref_bytes generated(const pgoref_request *request, pgoref_buffer *json)
+{
+    pgoref_buffer file = {0};
+    const outcome result = outcome_of(pgoref_generate(request, &file, json), &file);
+    cr_assert_eq(result.status, PGOREF_OK);
+    return result.output;
+}
+
+Test(fdata, every_shape_is_generated_to_size_and_can_be_broken_by_each_rule)
+{
+    for (uint32_t shape = 0; shape < 8; shape++) {
+        pgoref_request request = {.format = pgoref_format_named("fdata"),
+                                  .seed = shape,
+                                  .size = 100 + 300 * (size_t)shape};
+        const uint32_t values[] = {1 + shape, shape & 1 ? 100 : 10, shape >> 1 & 1, shape >> 2};
+        for (size_t i = 0; i < COUNT_OF(values); i++) {
+            request.knobs[i].is_set = true;
+            request.knobs[i].value = values[i];
+        }
+        pgoref_buffer json = {0};
+        const pgoref_input valid = input_of(NULL, NULL, generated(&request, &json));
+        cr_expect_eq(valid.bytes.size, request.size);
+        cr_expect_eq(checked(valid).status, PGOREF_OK);
+        cr_expect(bytes_equal(decoded(valid).output, arena_keep(&test_memory, &json)));
+        for (size_t i = 0; (request.breaks = pgoref_format_rule(request.format, i)); i++) {
+            cr_expect_str_eq(checked(input_of(NULL, NULL, generated(&request, NULL))).rule,
+                             request.breaks->id, "%s in shape %u", request.breaks->id, shape);
+        }
+    }
+}
