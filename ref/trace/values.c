@@ -96,7 +96,7 @@ uint32_t trace_method_number(trace_methods *set, uint32_t scope, const trace_row
     buffer_append(&set->key, numbers, sizeof numbers);
     put_bytes(&set->key, trace_unpadded(row->name));
     set->keys.status = first_failure(set->keys.status, set->key.status);
-    if (set->keys.status != PGOREF_OK) {
+    if (!set->key.data || set->keys.status != PGOREF_OK) {
         return NO_NAME;
     }
     /* A table mostly repeats the order of the one before, which spares the hash table. */
