@@ -4,6 +4,10 @@
 #include "wire.h"
 
 /* The `size` bytes at `offset`, or none if they are not all there. */
+/*@ requires readable(bytes);
+    ensures readable(\result);
+    ensures \result.size == size || (\result.size == 0 && \result.data == \null);
+    assigns \nothing; */
 static pgoref_bytes slice(pgoref_bytes bytes, uint64_t offset, uint64_t size)
 {
     if (offset >= bytes.size || size > bytes.size - offset) {
@@ -12,17 +16,22 @@ static pgoref_bytes slice(pgoref_bytes bytes, uint64_t offset, uint64_t size)
     return (pgoref_bytes){bytes.data + offset, (size_t)size};
 }
 
+/*@ requires readable(bytes); assigns \nothing; */
 static uint32_t u32_at(pgoref_bytes bytes, uint64_t offset)
 {
     const pgoref_bytes number = slice(bytes, offset, 4);
     return number.size == 4 ? load_u32(number.data) : 0;
 }
 
+/*@ requires valid_view(view); assigns \nothing; */
 static uint32_t word_at(const pgoref_ap_view *view, uint64_t word)
 {
     return word < view->index_words ? view->index[word] : 0;
 }
 
+/*@ requires valid_view(view) && \valid(file) && \separated(view, file);
+    ensures \result ==> readable(file->name);
+    assigns *file; */
 bool pgoref_ap_get_file(const pgoref_ap_view *view, uint32_t i, pgoref_ap_file *file)
 {
     const uint64_t entry = word_at(view, i);
@@ -35,6 +44,8 @@ bool pgoref_ap_get_file(const pgoref_ap_view *view, uint32_t i, pgoref_ap_file *
     return true;
 }
 
+/*@ requires valid_view(view) && \valid(section) && \separated(view, section);
+    assigns *section; */
 bool pgoref_ap_get_section(const pgoref_ap_view *view, uint32_t i, pgoref_ap_section_view *section)
 {
     const uint64_t word = view->file_count + (uint64_t)i * SECTION_WORDS;
@@ -47,6 +58,9 @@ bool pgoref_ap_get_section(const pgoref_ap_view *view, uint32_t i, pgoref_ap_sec
 }
 
 /* Takes the chunk at `offset`, if `present`. Returns the offset after it. */
+/*@ requires readable(bytes) && \valid(records) && offset < 1 << 40 && stride <= CACHE_SIZE;
+    ensures readable(records->bytes) && \result < offset + (1 << 38);
+    assigns *records; */
 static uint64_t take_chunk(pgoref_bytes bytes, uint64_t offset, bool present, uint32_t stride,
                            pgoref_ap_records *records)
 {
@@ -56,6 +70,9 @@ static uint64_t take_chunk(pgoref_bytes bytes, uint64_t offset, bool present, ui
     return present ? offset + CHUNK_HEAD + size : offset;
 }
 
+/*@ requires valid_view(view) && \valid_read(section) && \valid(method);
+    ensures valid_method_view(method);
+    assigns *method; */
 bool pgoref_ap_get_method(const pgoref_ap_view *view, const pgoref_ap_section_view *section,
                           uint32_t i, pgoref_ap_method_view *method)
 {
@@ -72,11 +89,15 @@ bool pgoref_ap_get_method(const pgoref_ap_view *view, const pgoref_ap_section_vi
 }
 
 /* NULL when `i` is past the end. */
+/*@ requires valid_records(records) && size <= CACHE_SIZE;
+    ensures \result == \null || \valid_read(\result + (0 .. size - 1));
+    assigns \nothing; */
 static const uint8_t *record_at(const pgoref_ap_records *records, uint32_t i, uint32_t size)
 {
     return slice(records->bytes, (uint64_t)i * size, size).data;
 }
 
+/*@ requires valid_method_view(method) && \valid(cache); assigns *cache; */
 bool pgoref_ap_get_cache(const pgoref_ap_method_view *method, uint32_t i, pgoref_ap_cache *cache)
 {
     const uint8_t *record = record_at(&method->caches, i, CACHE_SIZE);
@@ -84,6 +105,7 @@ bool pgoref_ap_get_cache(const pgoref_ap_method_view *method, uint32_t i, pgoref
         return false;
     }
     cache->pc = load_u32(record);
+    /*@ loop assigns slot, cache->slots[0 .. 3]; loop variant PGOREF_AP_SLOTS - slot; */
     for (size_t slot = 0; slot < PGOREF_AP_SLOTS; slot++) {
         const uint32_t file = load_u32(record + 8 + 8 * slot);
         cache->slots[slot].class_idx = load_u32(record + 4 + 8 * slot);
@@ -92,6 +114,7 @@ bool pgoref_ap_get_cache(const pgoref_ap_method_view *method, uint32_t i, pgoref
     return true;
 }
 
+/*@ requires valid_method_view(method) && \valid(branch); assigns *branch; */
 bool pgoref_ap_get_branch(const pgoref_ap_method_view *method, uint32_t i, pgoref_ap_branch *branch)
 {
     const uint8_t *record = record_at(&method->branches, i, BRANCH_SIZE);
@@ -102,6 +125,7 @@ bool pgoref_ap_get_branch(const pgoref_ap_method_view *method, uint32_t i, pgore
     return true;
 }
 
+/*@ requires valid_method_view(method) && \valid(site); assigns *site; */
 bool pgoref_ap_get_throw(const pgoref_ap_method_view *method, uint32_t i, pgoref_ap_throw *site)
 {
     const uint8_t *record = record_at(&method->throws, i, THROW_SIZE);
@@ -121,10 +145,12 @@ typedef struct {
 } keys;
 
 /* The position of `wanted`, or the count. */
+/*@ requires readable(k.bytes) && (k.view == \null || valid_view(k.view)); assigns \nothing; */
 static uint32_t search(keys k, uint32_t wanted)
 {
     uint32_t low = 0;
     uint32_t high = k.count;
+    /*@ loop assigns low, high; loop variant high - low; */
     while (low < high) {
         const uint32_t middle = low + (high - low) / 2;
         const uint64_t at = k.first + (uint64_t)middle * k.step;
@@ -141,6 +167,8 @@ static uint32_t search(keys k, uint32_t wanted)
     return k.count;
 }
 
+/*@ requires valid_view(view) && \valid(section) && \separated(view, section);
+    assigns *section; */
 bool pgoref_ap_find_section(const pgoref_ap_view *view, uint32_t file,
                             pgoref_ap_section_view *section)
 {
@@ -148,6 +176,9 @@ bool pgoref_ap_find_section(const pgoref_ap_view *view, uint32_t file,
     return pgoref_ap_get_section(view, search(files, file), section);
 }
 
+/*@ requires valid_view(view) && \valid_read(section) && \valid(method);
+    ensures valid_method_view(method);
+    assigns *method; */
 bool pgoref_ap_find_method(const pgoref_ap_view *view, const pgoref_ap_section_view *section,
                            uint32_t method_idx, pgoref_ap_method_view *method)
 {
@@ -155,6 +186,7 @@ bool pgoref_ap_find_method(const pgoref_ap_view *view, const pgoref_ap_section_v
     return pgoref_ap_get_method(view, section, search(methods, method_idx), method);
 }
 
+/*@ requires valid_records(records); assigns \nothing; */
 uint32_t pgoref_ap_find_pc(const pgoref_ap_records *records, uint32_t pc)
 {
     const keys pcs = {records->bytes, NULL, records->count, 0, records->stride, 0};
