@@ -330,21 +330,21 @@ static void scan_flags(scanner *s)
     line->letters = bytes_between(start, s->at);
 }
 
-/* profgen pairs stars from the left, and looks past the end of the line for a last one's mate. */
-static bool ends_in_lone_star(pgoref_bytes name)
+/* profgen looks past the end of the line for the rest of an arrow, or of a pair of stars. */
+static bool ends_in_half_a_token(pgoref_bytes name)
 {
     size_t stars = 0;
     while (stars < name.size && name.data[name.size - 1 - stars] == '*') {
         stars++;
     }
-    return stars % 2 == 1;
+    return stars % 2 == 1 || name.data[name.size - 1] == '-';
 }
 
 static bool scan_end_of_rule(scanner *s)
 {
     pgoref_art_rule *rule = &s->line->rule;
     const uint8_t *end = s->at;
-    mark(s, rule->is_pattern && rule->caches.size == 0 && ends_in_lone_star(rule->name),
+    mark(s, rule->is_pattern && rule->caches.size == 0 && ends_in_half_a_token(rule->name),
          ART_WILDCARD_END, end - 1);
     if (end == s->end) {
         return true;
