@@ -38,6 +38,12 @@ pgoref_bytes json_of(const char *text);
 /* Encodes json_of(text), which must succeed. */
 pgoref_bytes file_from(const char *text);
 
+/* For loops: Criterion's own assertions take microseconds even when they hold. */
+#define insist(condition, ...)                                                                     \
+    if (!(condition)) {                                                                            \
+        cr_assert_fail(__VA_ARGS__);                                                               \
+    }
+
 #define expect_contains(text, part) cr_expect(strstr(text, part), "\"%s\" lacks \"%s\"", text, part)
 
 #endif
