@@ -116,6 +116,15 @@ def test_art_explain_stops_at_the_first_fault() -> None:
         ("lines[1].comment", 24, "# c"), ("lines[1].end", 27, "\r\n")]
 
 
+def test_art_gen_uses_what_the_dialect_allows() -> None:
+    extras = ("wildcard_rules", "array_rules", "inline_cache_rules", "annotated_rules")
+    for dialect, used in (("union", [1, 1, 1, 1]), ("profgen", [1, 0, 0, 0]),
+                          ("profman", [0, 1, 1, 1]), ("portable", [0, 0, 0, 0])):
+        text = pgoref("gen", "--dialect", dialect, "--seed", 1, "--size", 50000, "-o", "-").raw
+        summary = pgoref("show", "--json", "--dialect", dialect, "-", stdin=text).json()
+        assert [summary[key] > 0 for key in extras] == used
+
+
 def test_art_diff_separates_rules_flags_and_renumbering() -> None:
     def build(number: int, rest: str) -> str:
         synthetic = f"La/B$$ExternalSyntheticLambda{number};"
