@@ -37,6 +37,10 @@ void *arena_allocate(arena *memory, size_t count, size_t size)
     if (__builtin_mul_overflow(count, size, &total)) {
         total = SIZE_MAX;
     }
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+    /* A block of the exact size for each, so that ASan sees an overflow into the next. */
+    return adopt(memory, &(pgoref_buffer){.data = malloc(total)});
+#endif
     if (total >= OWN_BLOCK) {
         return new_block(memory, total);
     }

@@ -1,0 +1,68 @@
+# Fuzzing, and the measures of it. See README.md in this folder.
+FUZZ_SECONDS ?= 60
+HARNESSES ?= decode encode ap fdata art trace json patch merge abc
+SCRIPT = $(PYTHON) -B fuzz/scripts/$(1).py
+
+LIBFUZZER_PACKAGES := $(BUILD_PACKAGES) python3 clang libclang-rt-dev llvm
+AFL_PACKAGES := $(LIBFUZZER_PACKAGES) afl++
+PACKAGES_fuzz += $(LIBFUZZER_PACKAGES)
+PACKAGES_fuzz-msan += $(LIBFUZZER_PACKAGES)
+PACKAGES_fuzz-bare += $(LIBFUZZER_PACKAGES)
+PACKAGES_fuzz-afl += $(AFL_PACKAGES)
+PACKAGES_fuzz-rules += $(AFL_PACKAGES)
+PACKAGES_fuzz-planted += $(AFL_PACKAGES) $(PACKAGES_prove)
+PACKAGES_coverage += python3 libcriterion-dev
+
+.PHONY: mutator fuzzers fuzz fuzz-afl fuzz-msan fuzz-bare fuzz-rules fuzz-planted test-fuzz coverage
+
+# ---- Within one build ----
+
+# Without instrumentation the mutator is several times as fast, and adds nothing to the coverage.
+MUTATOR := $(B)/libpgoref-mutator.so
+$(MUTATOR): $(B)/obj/fuzz/mutator/mutator.o $(B)/obj/fuzz/mutator/afl.o $(LIBRARY_OBJECTS)
+	$(CC) -shared -Wl,-Bsymbolic $(CFLAGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) -o $@
+
+mutator: $(MUTATOR) ## the mutator and the decoder, for your own harness
+
+# ENGINE is a flag or a file that gives main(). By default the mutator is built like the rest.
+ENGINE ?= $(B)/obj/fuzz/replay.o
+WITH_MUTATOR ?= $(B)/obj/fuzz/mutator/mutator.o
+FUZZ_LINKER ?= $(CC) $(CFLAGS)
+FUZZERS ?= $(B)/bin
+HARNESS_OBJECTS := $(patsubst %.c,$(B)/obj/%.o,$(wildcard fuzz/harnesses/*.c))
+
+$(FUZZERS)/all: $(HARNESS_OBJECTS) $(LIBRARY_OBJECTS) $(WITH_MUTATOR) $(filter %.o,$(ENGINE))
+	@mkdir -p $(@D)
+	$(FUZZ_LINKER) $(LDFLAGS) $^ $(filter-out %.o,$(ENGINE)) $(LIBRARY_LIBS) -o $@
+
+fuzzers: $(FUZZERS)/all
+	@for name in $(HARNESSES); do ln -f $< $(FUZZERS)/$$name; done
+
+# ---- The builds, in $(B)/fuzz ----
+
+FOR_FUZZING := -g -fsanitize=fuzzer-no-link -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+WITH_ASAN := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
+SHARED_MUTATOR := WITH_MUTATOR=$(abspath $(MUTATOR))
+BUILD_libfuzzer := CC=clang CFLAGS='$(FOR_FUZZING) $(WITH_ASAN)' $(SHARED_MUTATOR)
+BUILD_bare := CC=clang CFLAGS='$(FOR_FUZZING) -O2 -fno-sanitize-coverage=trace-cmp' $(SHARED_MUTATOR)
+BUILD_msan := CC=clang CFLAGS='$(FOR_FUZZING) -O1 -fsanitize=memory -fsanitize-memory-track-origins'
+BUILD_afl := CC='AFL_QUIET=1 afl-clang-fast' CFLAGS='-g $(WITH_ASAN)' $(SHARED_MUTATOR)
+
+fuzzers-%:
+	@tools/install-packages $(if $(filter afl,$*),$(AFL_PACKAGES),$(LIBFUZZER_PACKAGES))
+	@$(MAKE) -s $(JOBS) $(MUTATOR)
+	@$(MAKE) -s $(JOBS) B=$(B)/fuzz/$* $(BUILD_$*) ENGINE=-fsanitize=fuzzer $(PLANTED) fuzzers
+
+RUN_FUZZERS = $(call SCRIPT,run) $(B) $(<:fuzzers-%=%) $(FUZZ_SECONDS)
+
+fuzz: fuzzers-libfuzzer ## libFuzzer with ASan and UBSan: each harness for FUZZ_SECONDS
+	@$(RUN_FUZZERS) $(HARNESSES)
+
+fuzz-afl: fuzzers-afl ## the same with AFL++
+	@$(RUN_FUZZERS) $(HARNESSES)
+
+fuzz-msan: fuzzers-msan ## the same with libFuzzer and MSan
+	@$(RUN_FUZZERS) $(HARNESSES)
+
+fuzz-bare: fuzzers-bare
+	@$(RUN_FUZZERS) $(HARNESSES)

@@ -1,0 +1,51 @@
+/* The entry points. One program holds every harness, and runs the one that it is named after. */
+#include "harness.h"
+
+#include "../mutator/mutator.h"
+
+#include <libdeflate.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const struct {
+    const char *name;
+    harness *run;
+} harnesses[] = {{"decode", fuzz_decode}, {"encode", fuzz_encode}, {"json", fuzz_json},
+                 {"patch", fuzz_patch},   {"merge", fuzz_merge},   {"abc", fuzz_abc}};
+
+static harness *chosen;
+static const pgoref_format *format;
+static bool uses_mutator;
+
+int LLVMFuzzerInitialize(int *argc, char ***argv)
+{
+    (void)argc;
+    const char *name = basename(**argv);
+    format = pgoref_format_named(name);
+    chosen = format ? fuzz_profile : NULL;
+    for (size_t i = 0; i < COUNT_OF(harnesses); i++) {
+        chosen = strcmp(harnesses[i].name, name) == 0 ? harnesses[i].run : chosen;
+    }
+    if (!chosen) {
+        fprintf(stderr, "%s: run this through a link that is named after a harness\n", name);
+        exit(2);
+    }
+    uses_mutator = !getenv("FUZZ_NO_MUTATOR");
+    return 0;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    trial t = {.format = format, .random = {libdeflate_crc32(0, data, size)}};
+    t.bytes = (pgoref_bytes){exact_copy(&t, (pgoref_bytes){data, size}), size};
+    chosen(&t);
+    REQUIRE(t.memory.status == PGOREF_OK);
+    arena_free(&t.memory);
+    return 0;
+}
+
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed)
+{
+    return uses_mutator ? pgoref_mutate(data, size, capacity, seed, LLVMFuzzerMutate)
+                        : LLVMFuzzerMutate(data, size, capacity);
+}

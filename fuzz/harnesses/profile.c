@@ -1,0 +1,51 @@
+/* One format on any bytes: its calls agree, and its content survives writing and JSON. */
+#include "harness.h"
+
+static void require_round_trips(trial *t, const pgoref_input *input, const void *model,
+                                bool is_valid)
+{
+    const json_type *type = input->format->model_type;
+    pgoref_buffer out = {0};
+    json_write_document(&out, type, model);
+    const pgoref_input json = watched(t, keep(t, &out), input->format);
+    void *again = arena_allocate(&t->memory, 1, type->size);
+    REQUIRE(succeeds(t, json_read(&json, type, &t->memory, again)));
+    REQUIRE(json_equal(type, again, model, NULL));
+
+    if (succeeds(t, write_model(input, model, &out))) {
+        require_content(t, input, keep(t, &out), model);
+    } else {
+        REQUIRE(!is_valid && out.size == 0);
+    }
+}
+
+/* The command stops reading a file whose start is hopeless. */
+static bool starts_hopelessly(trial *t, pgoref_input input)
+{
+    input.bytes.size = roll_below(&t->random, (uint32_t)input.bytes.size + 1);
+    input.bytes.data = exact_copy(t, input.bytes);
+    input.reporter.report = NULL;
+    return input.format->is_hopeless && input.format->is_hopeless(&input);
+}
+
+void fuzz_profile(trial *t)
+{
+    pgoref_input input = watched(t, t->bytes, NULL);
+    succeeds(t, pgoref_identify(&input));
+    input.format = t->format;
+    input.dialect = roll_dialect(t, t->format);
+
+    const bool is_valid = succeeds(t, pgoref_check(&input));
+    REQUIRE(explains(t, &input) == is_valid);
+
+    input.strict = roll_percent(&t->random, 30);
+    input.salvage = !input.strict && roll_percent(&t->random, 30);
+    void *model = NULL;
+    const bool is_read = succeeds(t, read_model(&input, &t->memory, &model));
+    REQUIRE(input.strict ? is_read == is_valid : is_read >= is_valid);
+    if (is_read) {
+        REQUIRE(!starts_hopelessly(t, input));
+        REQUIRE(shows(t, &input));
+        require_round_trips(t, &input, model, is_valid);
+    }
+}

@@ -1,0 +1,159 @@
+/* Inputs, and the properties that more than one harness asks for. */
+#include "harness.h"
+
+#include "../mutator/mutator.h"
+#include "support/report.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+void broken(const char *file, int line, const char *property)
+{
+    fprintf(stderr, "%s:%d: broken property: %s\n", file, line, property);
+    abort();
+}
+
+/* ---- Bytes ---- */
+
+uint8_t *exact_copy(trial *t, pgoref_bytes bytes)
+{
+    uint8_t *copy = arena_allocate(&t->memory, bytes.size, 1);
+    REQUIRE(copy);
+    return bytes.size > 0 ? memcpy(copy, bytes.data, bytes.size) : copy;
+}
+
+pgoref_bytes keep(trial *t, pgoref_buffer *buffer)
+{
+    REQUIRE(buffer->status == PGOREF_OK);
+    const pgoref_bytes kept = {exact_copy(t, buffer_bytes(buffer)), buffer->size};
+    pgoref_buffer_free(buffer);
+    return kept;
+}
+
+pgoref_bytes next_file(trial *t, pgoref_bytes *rest)
+{
+    const pgoref_bytes separator = bytes_of(PGOREF_MUTATOR_SEPARATOR);
+    const pgoref_bytes file = {rest->data, bytes_find(*rest, separator)};
+    *rest = bytes_after(*rest, file.size < rest->size ? file.size + separator.size : file.size);
+    return (pgoref_bytes){exact_copy(t, file), file.size};
+}
+
+/* ---- Errors ---- */
+
+void note_rule(const pgoref_rule *rule)
+{
+    static bool is_off;
+    static pgoref_buffer seen;
+    const char *folder = is_off ? NULL : getenv("FUZZ_RULES");
+    is_off = !folder;
+    if (is_off || bytes_find(buffer_bytes(&seen), BYTES_OF_VALUE(rule)) < seen.size) {
+        return;
+    }
+    put_bytes(&seen, BYTES_OF_VALUE(rule));
+    char path[4096];
+    snprintf(path, sizeof path, "%s/%s", folder, rule->id);
+    FILE *mark = fopen(path, "a"); /* its time stays that of the first */
+    REQUIRE(mark && fclose(mark) == 0);
+}
+
+typedef struct {
+    trial *t;
+    size_t size;
+} watch;
+
+static void judge_error(void *context, const pgoref_error *error)
+{
+    const watch *w = context;
+    pgoref_buffer line = {0};
+    put_error(&line, error);
+    for (size_t i = 0; i < line.size; i++) {
+        REQUIRE(line.data[i] >= ' ' && line.data[i] != 0x7F); /* safe for a terminal */
+    }
+    pgoref_buffer_free(&line);
+    REQUIRE(error->message[0] != 0);
+    REQUIRE(!error->has_offset || error->offset <= w->size);
+    REQUIRE(error->line <= w->size + 1 && error->column <= w->size + 1);
+    if (error->rule) {
+        REQUIRE(pgoref_rule_named(error->rule->id) == error->rule);
+        note_rule(error->rule);
+    }
+    *(error->is_note ? &w->t->notes : &w->t->errors) += 1;
+}
+
+pgoref_input watched(trial *t, pgoref_bytes bytes, const pgoref_format *format)
+{
+    watch *w = ARENA_NEW(&t->memory, watch, 1);
+    REQUIRE(w);
+    *w = (watch){t, bytes.size};
+    return (pgoref_input){
+        .name = "input", .bytes = bytes, .format = format, .reporter = {judge_error, w}};
+}
+
+unsigned roll_dialect(trial *t, const pgoref_format *format)
+{
+    unsigned count = 1;
+    while (format->dialects[count]) {
+        count++;
+    }
+    return roll_below(&t->random, count);
+}
+
+bool succeeds(trial *t, pgoref_status status)
+{
+    REQUIRE(status != PGOREF_NO_MEMORY && status != PGOREF_WRITE_FAILED);
+    REQUIRE((status == PGOREF_OK) == (t->errors == 0));
+    t->errors = 0;
+    return status == PGOREF_OK;
+}
+
+/* ---- Properties ---- */
+
+typedef struct {
+    size_t at, size;
+} walk;
+
+static void judge_field(void *context, const pgoref_field *field)
+{
+    walk *w = context;
+    REQUIRE(field->offset >= w->at && field->offset <= w->size);
+    REQUIRE(field->size <= w->size - field->offset);
+    REQUIRE(strlen(field->path) > 0 && strlen(field->meaning) > 0);
+    REQUIRE((field->role == PGOREF_FIELD_VALUE) == (field->subject == NULL));
+    w->at = field->offset + field->size;
+}
+
+bool explains(trial *t, const pgoref_input *input)
+{
+    return succeeds(t, pgoref_explain(input, judge_field, &(walk){0, input->bytes.size}));
+}
+
+bool shows(trial *t, const pgoref_input *input)
+{
+    const pgoref_format *format = input->format;
+    pgoref_buffer out = {0};
+    void *summary = arena_zeroed(&t->memory, 1, format->summariser->type->size);
+    const size_t top = roll_below(&t->random, 4);
+    const bool is_read =
+        succeeds(t, format->summariser->summarise(input, top, &t->memory, summary));
+    if (is_read) {
+        json_write_document(&out, format->summariser->type, summary);
+    }
+    if (is_read && format->dumper) {
+        pgoref_input known = *input;
+        void *model = NULL;
+        REQUIRE(succeeds(t, read_model(&known, &t->memory, &model)));
+        succeeds(t, format->dumper->dump(input, model, &out));
+    }
+    pgoref_buffer_free(&out);
+    return is_read;
+}
+
+void require_content(trial *t, const pgoref_input *output, pgoref_bytes file, const void *model)
+{
+    pgoref_input input = watched(t, file, output->format);
+    input.dialect = output->dialect;
+    input.strict = true;
+    void *found = NULL;
+    REQUIRE(succeeds(t, read_model(&input, &t->memory, &found)));
+    REQUIRE(json_equal(input.format->model_type, found, model, NULL));
+}

@@ -1,0 +1,55 @@
+/* The mutator as AFL++ loads it. AFL++ has no header for these either. */
+#include "mutator.h"
+
+#include "support/buffer.h"
+#include "support/number.h"
+#include "support/random.h"
+
+#include <stdlib.h>
+
+enum { MOST_STACKED = 3 };
+
+typedef struct {
+    dice random;
+    pgoref_buffer result;
+} mutator;
+
+PGOREF_BEGIN_PUBLIC
+mutator *afl_custom_init(void *afl, unsigned seed);
+size_t afl_custom_fuzz(mutator *m, const uint8_t *data, size_t size, uint8_t **result,
+                       const uint8_t *other, size_t other_size, size_t capacity);
+void afl_custom_deinit(mutator *m);
+PGOREF_END_PUBLIC
+
+mutator *afl_custom_init(void *afl, unsigned seed)
+{
+    (void)afl;
+    mutator *m = malloc(sizeof *m);
+    if (m) {
+        *m = (mutator){.random = {seed}};
+    }
+    return m;
+}
+
+/* AFL++ mutates bytes in stages of its own. It skips a result of size 0. */
+size_t afl_custom_fuzz(mutator *m, const uint8_t *data, size_t size, uint8_t **result,
+                       const uint8_t *other, size_t other_size, size_t capacity)
+{
+    (void)other, (void)other_size;
+    const pgoref_bytes given = {data, min_size(size, capacity)};
+    *result = buffer_room(&m->result, capacity);
+    if (!*result) {
+        return 0;
+    }
+    memcpy(*result, data, given.size);
+    for (uint32_t left = 1 + roll_below(&m->random, MOST_STACKED); left > 0; left--) {
+        size = pgoref_mutate(*result, size, capacity, roll(&m->random), NULL);
+    }
+    return bytes_equal((pgoref_bytes){*result, size}, given) ? 0 : size;
+}
+
+void afl_custom_deinit(mutator *m)
+{
+    pgoref_buffer_free(&m->result);
+    free(m);
+}

@@ -1,0 +1,189 @@
+/* Knows no layout: it draws fields from the format's walk, and words an edit for pgoref_patch(). */
+#include "mutator.h"
+
+#include "edit/locate.h"
+#include "support/number.h"
+
+enum { CALLS_PER_EDIT = 32, RESEAL_PERCENT = 95, PATH_SIZE = 96 };
+
+/* ---- Drawing fields ---- */
+
+typedef struct {
+    pgoref_field field; /* without its strings */
+    char path[PATH_SIZE];
+} choice;
+
+/* The walk stops at the first fault, so an edit of `last` may mend the file. */
+typedef struct {
+    dice *random;
+    uint32_t count;
+    choice any, other, last;
+} draw;
+
+static void consider(void *context, const pgoref_field *field)
+{
+    draw *d = context;
+    d->last.field = *field;
+    const size_t size = min_size(strlen(field->path), PATH_SIZE - 1);
+    memcpy(d->last.path, field->path, size);
+    d->last.path[size] = 0;
+    d->count++;
+    if (roll_below(d->random, d->count) == 0) {
+        d->any = d->last;
+    }
+    if (roll_below(d->random, d->count) == 0) {
+        d->other = d->last;
+    }
+}
+
+/* One of the parts around the field, or the field; with `is_element`, one that ends in "[N]". */
+static pgoref_bytes roll_part(dice *random, pgoref_bytes path, bool is_element)
+{
+    pgoref_bytes chosen = path;
+    uint32_t count = 0;
+    for (; path.size > 0; path = path_parent(path)) {
+        if ((!is_element || path.data[path.size - 1] == ']') && roll_below(random, ++count) == 0) {
+            chosen = path;
+        }
+    }
+    return chosen;
+}
+
+/* ---- Wording an edit ---- */
+
+static uint64_t roll_number(dice *random, const pgoref_field *field, uint64_t other)
+{
+    const uint32_t bits = (uint32_t)field->size * 8;
+    const uint64_t power = (uint64_t)1 << roll_below(random, bits);
+    const uint64_t nudge = (uint64_t)roll_below(random, 3) - 1;
+    const uint64_t small = roll_below(random, 40);
+    const uint64_t numbers[] = {field->value + 1,
+                                field->value - 1,
+                                field->value + small,
+                                field->value - small,
+                                field->value ^ power,
+                                other + nudge,
+                                power + nudge,
+                                nudge,
+                                small,
+                                0 - small};
+    return ROLL_FROM(random, numbers) & UINT64_MAX >> (64 - bits);
+}
+
+static void put_noise(dice *random, pgoref_buffer *edit)
+{
+    for (uint64_t left = roll_count(random, 6) + 1; left > 0; left--) {
+        put_hex(edit, roll_percent(random, 10) ? 0 : roll_below(random, 128), 2);
+    }
+}
+
+static void put_value(dice *random, pgoref_bytes file, const pgoref_field *field,
+                      const pgoref_field *other, pgoref_buffer *edit)
+{
+    static const char *const limits[] = {"0", "-1", "4294967296", "9223372036854775807",
+                                         "18446744073709551615"};
+    if (field->type == PGOREF_FIELD_UNSIGNED || field->type == PGOREF_FIELD_SIGNED) {
+        put_decimal(edit, roll_number(random, field, other->value));
+    } else if (field->type == PGOREF_FIELD_TEXT && roll_percent(random, 25)) {
+        put_text(edit, ROLL_FROM(random, limits));
+    } else {
+        const pgoref_field *source = roll_percent(random, 50) ? other : field;
+        const uint32_t size = (uint32_t)source->size - (source->type == PGOREF_FIELD_STRING);
+        const uint32_t kept = roll_percent(random, 75) ? size : roll_below(random, size);
+        put_text(edit, "hex:");
+        put_hex_bytes(edit, (pgoref_bytes){file.data + source->offset, kept});
+        if (source == field && kept == size) {
+            put_noise(random, edit);
+        }
+    }
+}
+
+static void put_edit(const draw *d, pgoref_bytes file, pgoref_buffer *edit)
+{
+    dice *random = d->random;
+    const choice *chosen = roll_percent(random, 20) ? &d->last : &d->any;
+    const pgoref_bytes path = bytes_of(chosen->path);
+    const uint32_t kind = roll_below(random, 100);
+    const pgoref_bytes around = roll_part(random, path, kind < 85);
+    if (kind < 55) {
+        put_format(edit, "set %s=", chosen->path);
+        put_value(random, file, &chosen->field, &d->other.field, edit);
+    } else if (kind < 85) {
+        put_format(edit, "%s %.*s", kind < 75 ? "repeat" : "remove", QUOTED(around));
+    } else if (kind < 92) {
+        put_format(edit, "pad %.*s=", QUOTED(around));
+        put_noise(random, edit);
+    } else {
+        put_format(edit, "trim %.*s=%u", QUOTED(around), (unsigned)roll_count(random, 4) + 1);
+    }
+}
+
+/* ---- One file ---- */
+
+/* False if there is no field, the edit does not apply, or the result does not fit. */
+static bool edit_field(dice *random, uint8_t *data, size_t *size, size_t capacity)
+{
+    const pgoref_input input = {.bytes = {data, *size}};
+    draw d = {.random = random};
+    if (walk_fields(&input, consider, &d) != PGOREF_OK || d.count == 0) {
+        return false;
+    }
+    pgoref_buffer edit = {0};
+    pgoref_buffer result = {0};
+    put_edit(&d, input.bytes, &edit);
+    const char *text = buffer_string(&edit);
+    const bool reseals = roll_percent(random, RESEAL_PERCENT);
+    const bool is_edited = pgoref_patch(&input, &text, 1, reseals, &result) == PGOREF_OK &&
+                           result.size > 0 && result.size <= capacity;
+    if (is_edited) {
+        memcpy(data, result.data, result.size);
+        *size = result.size;
+    }
+    pgoref_buffer_free(&edit);
+    pgoref_buffer_free(&result);
+    return is_edited;
+}
+
+static size_t mutate_file(dice *random, uint8_t *data, size_t size, size_t capacity,
+                          pgoref_byte_mutator *mutate_bytes)
+{
+    const bool edits = !mutate_bytes || roll_below(random, CALLS_PER_EDIT) == 0;
+    if ((edits && edit_field(random, data, &size, capacity)) || !mutate_bytes || capacity == 0) {
+        return size;
+    }
+    size = mutate_bytes(data, size, capacity);
+    const pgoref_format *format = NULL;
+    for (size_t i = 0; size > 0 && (format = pgoref_format_at(i)); i++) {
+        if (format->reseal && format->recognise((pgoref_bytes){data, size}) &&
+            roll_percent(random, RESEAL_PERCENT)) {
+            format->reseal(&(pgoref_buffer){.data = data, .size = size, .capacity = size});
+        }
+    }
+    return size;
+}
+
+size_t pgoref_mutate(uint8_t *data, size_t size, size_t capacity, uint64_t seed,
+                     pgoref_byte_mutator *mutate_bytes)
+{
+    const pgoref_bytes separator = bytes_of(PGOREF_MUTATOR_SEPARATOR);
+    const pgoref_bytes all = {data, min_size(size, capacity)};
+    dice random = {seed};
+    size_t start = 0;
+    size_t end = 0;
+    uint32_t count = 0;
+    for (size_t at = 0; at <= all.size; at += separator.size) {
+        const size_t file_size = bytes_find(bytes_after(all, at), separator);
+        if (roll_below(&random, ++count) == 0) {
+            start = at;
+            end = at + file_size;
+        }
+        at += file_size;
+    }
+    /* The files after the chosen one wait at the far end. */
+    const size_t tail = all.size - end;
+    memmove(data + capacity - tail, data + end, tail);
+    end = start +
+          mutate_file(&random, data + start, end - start, capacity - tail - start, mutate_bytes);
+    memmove(data + end, data + capacity - tail, tail);
+    return end + tail;
+}
