@@ -8,23 +8,30 @@ SANITIZER_OPTIONS := ASAN_OPTIONS=abort_on_error=1 UBSAN_OPTIONS=abort_on_error=
 PYTHON ?= /usr/bin/python3
 JOBS := $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(shell nproc))
 
-PACKAGES_test += g++ pkg-config libcriterion-dev python3-pytest python3-jsonschema
+PACKAGES_test += g++ pkg-config libcriterion-dev python3-pytest python3-pytest-xdist \
+	python3-jsonschema
 
 .PHONY: test test-unit test-cli checked
 
 $(B)/unit-tests: $(TEST_OBJECTS) $(LIBRARY_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) -lcriterion -o $@
 
+$(B)/pgoref-failing: $(TOOL_OBJECTS) $(LIBRARY_OBJECTS) $(B)/obj/tests/failure/inject.o
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LIBS) -o $@ \
+		$(foreach name,malloc calloc realloc mkostemp64 write rename,-Wl,--wrap=$(name))
+
 checked:
-	@$(MAKE) -s $(JOBS) B=$(B)/checked CFLAGS='$(SANITIZE)' $(B)/checked/pgoref $(B)/checked/unit-tests
+	@$(MAKE) -s $(JOBS) B=$(B)/checked CFLAGS='$(SANITIZE)' \
+		$(addprefix $(B)/checked/,pgoref pgoref-failing unit-tests)
 
 # ONLY='suite/*' picks Criterion tests.
 test-unit: checked
 	$(SANITIZER_OPTIONS) $(B)/checked/unit-tests $(if $(ONLY),--filter '$(ONLY)')
 
 # ONLY=word picks pytest tests.
-test-cli: checked all
-	$(SANITIZER_OPTIONS) PGOREF_BUILD=$(abspath $(B)) $(PYTHON) -B -m pytest -q -p no:cacheprovider \
+test-cli: checked
+	@$(MAKE) -s $(JOBS) all
+	$(SANITIZER_OPTIONS) PGOREF_BUILD=$(abspath $(B)) $(PYTHON) -B -m pytest -q -p no:cacheprovider -n auto \
 		tests/cli $(if $(ONLY),-k '$(ONLY)')
 
 test: test-unit test-cli ## every test, under ASan and UBSan
@@ -35,3 +42,37 @@ PACKAGES_mutants += python3
 mutants: $(B)/pgoref ## show that the suite catches a decoder that lacks any one check
 	@$(MAKE) -s $(JOBS) B=$(B)/mutant CFLAGS='-O1 -include tests/mutants/switch.h' $(B)/mutant/pgoref
 	$(PYTHON) -B tests/mutants/run.py $(B)/pgoref $(B)/mutant/pgoref
+
+PACKAGES_cross += qemu-user gcc-i686-linux-gnu libc6-dev-i386-cross gcc-s390x-linux-gnu \
+	libc6-dev-s390x-cross
+
+.PHONY: cross
+cross: $(B)/pgoref ## the corpus and `gen` on a 32-bit and on a big-endian machine
+	tests/cross/run $(B)/pgoref $(B)/i386 i386 i686-linux-gnu qemu-i386
+	tests/cross/run $(B)/pgoref $(B)/s390x s390x s390x-linux-gnu qemu-s390x
+
+PACKAGES_test-install += git clang pkg-config
+
+.PHONY: test-install
+test-install: ## install from the tarball and from a clone, and use that without the source
+	tests/install
+
+PACKAGES_lint += clang clang-format clang-tidy libcriterion-dev mypy flake8 shellcheck
+ALL_C = $(shell find ref tools tests fuzz -name '*.c')
+ALL_PYTHON = $(shell find tools tests fuzz -name '*.py')
+
+.PHONY: lint
+lint: ## clang-format, clang-tidy, gcc and clang with -Werror, flake8, mypy and shellcheck
+	clang-format --dry-run -Werror $(ALL_C) $(shell find ref tools tests fuzz -name '*.h')
+	$(PYTHON) -m flake8 $(ALL_PYTHON)
+	$(PYTHON) -m mypy --strict --cache-dir $(B)/mypy --scripts-are-modules --explicit-package-bases \
+		$(filter-out tests/cli/%,$(ALL_PYTHON))
+	shellcheck $(shell grep -rlE '^#!/bin/(ba)?sh' .ci tools tests fuzz)
+	@for compiler in gcc clang; do echo "$$compiler -Werror"; \
+		$(MAKE) -s $(JOBS) CC=$$compiler B=$(B)/$$compiler CFLAGS='-O2 -Werror' \
+			$(ALL_C:%.c=$(B)/$$compiler/obj/%.o) || exit; done
+	@echo clang-tidy; $(MAKE) -s -k $(JOBS) $(ALL_C:%=$(B)/tidy/%)
+
+$(B)/tidy/%.c: %.c .clang-tidy $(B)/clang/obj/%.o
+	@mkdir -p $(@D)
+	clang-tidy --quiet $< -- $(LANGUAGE) > $@ 2>&1 || { cat $@; false; }

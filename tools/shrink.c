@@ -3,7 +3,6 @@
 #include "conform/trial.h"
 
 #include "edit/locate.h"
-#include "support/names.h"
 #include "support/number.h"
 #include "support/report.h"
 #include "json/edit.h"
@@ -176,17 +175,21 @@ static void shrink_content(shrinker *s, arena *memory)
 
 /* ---- By edits ---- */
 
-__attribute__((format(printf, 2, 3))) static bool try_edit(shrinker *s, const char *format, ...)
+/* The text is one edit, or two with a tab between them. */
+__attribute__((format(printf, 2, 3))) static bool try_edits(shrinker *s, const char *format, ...)
 {
-    char edit[512];
+    char text[512];
     va_list list;
     va_start(list, format);
-    vsnprintf(edit, sizeof edit, format, list);
+    vsnprintf(text, sizeof text, format, list);
     va_end(list);
+    char *second = text;
+    const char *edits[] = {strsep(&second, "\t"), NULL};
+    edits[1] = second;
     /* Resealing would mend a file whose fault is its checksum. */
     for (int reseal = s->input.format->reseal != NULL; reseal >= 0; reseal--) {
         pgoref_buffer file = {0};
-        if (offer(s, pgoref_patch(&s->input, (const char *[]){edit}, 1, reseal, &file), &file)) {
+        if (offer(s, pgoref_patch(&s->input, edits, second ? 2 : 1, reseal, &file), &file)) {
             return true;
         }
     }
@@ -197,72 +200,98 @@ static bool without_elements(shrinker *s, void *context, const char *path, size_
                              size_t count)
 {
     (void)context;
-    return try_edit(s, "remove %s[%zu..%zu]", path, first, first + count - 1);
+    return try_edits(s, "remove %s[%zu..%zu]", path, first, first + count - 1);
 }
 
-/* For what lies beyond the fault, where the walk shows nothing. */
+/* For what lies beyond the fault, where the walk shows nothing: the end of the part at `path`,
+ * whose size is the field `context`. A part that the walk never entered may end the file. */
 static bool without_tail(shrinker *s, void *context, const char *path, size_t first, size_t count)
 {
-    (void)context;
-    return first == 0 && try_edit(s, "trim %s=%zu", path, count);
+    return first == 0 &&
+           (try_edits(s, "trim %s=%zu", path, count) ||
+            try_edits(s, "cut end-%zu\tset %s=+-%zu", count, (const char *)context, count));
 }
 
 static bool without_bytes(shrinker *s, void *context, const char *path, size_t first, size_t count)
 {
     (void)context, (void)path;
-    return try_edit(s, "cut %zu:%zu", first, count);
+    return try_edits(s, "cut %zu:%zu", first, count);
 }
 
-/* The lists that lie `depth` lists deep, with their lengths; and the parts that have sizes. */
+/* What the walk shows that could go. */
 typedef struct {
-    size_t depth;
-    names lists, sized;
-    pgoref_buffer lengths; /* of size_t */
+    enum { LIST, SIZED_PART, STRING } kind;
+    char path[128], size_path[128];
+    size_t length;
+} target;
+
+typedef struct {
+    size_t depth; /* of the lists to look for, in lists */
+    pgoref_buffer targets;
 } survey;
 
-static void note_field(void *context, const pgoref_field *field)
+static void add_target(survey *found, target next, pgoref_bytes path)
+{
+    snprintf(next.path, sizeof next.path, "%.*s", QUOTED(path));
+    const size_t count = BUFFER_COUNT(&found->targets, target);
+    target *targets = BUFFER_ITEMS(&found->targets, target);
+    if (count > 0 && next.kind == LIST && strcmp(targets[count - 1].path, next.path) == 0) {
+        targets[count - 1] = next;
+    } else {
+        buffer_append(&found->targets, &next, sizeof next);
+    }
+}
+
+static void note_list(void *context, const pgoref_field *field)
 {
     survey *found = context;
     pgoref_bytes rest = bytes_of(field->path);
     for (size_t depth = 0; depth <= found->depth; depth++) {
         bytes_take_until(&rest, '[');
     }
-    const uint8_t *start = (const uint8_t *)field->path;
+    const pgoref_bytes list = bytes_between((const uint8_t *)field->path, rest.data - 1);
     uint64_t index = 0;
-    if (rest.size > 0) {
-        const uint32_t list = names_add(&found->lists, bytes_between(start, rest.data - 1));
-        put_repeated(&found->lengths, 0,
-                     list == BUFFER_COUNT(&found->lengths, size_t) ? sizeof(size_t) : 0);
-        if (list < BUFFER_COUNT(&found->lengths, size_t) &&
-            parse_digits(bytes_take_until(&rest, ']'), 10, &index) == NUMBER_OK) {
-            BUFFER_ITEMS(&found->lengths, size_t)[list] = (size_t)index + 1;
+    if (parse_digits(bytes_take_until(&rest, ']'), 10, &index) == NUMBER_OK) {
+        add_target(found, (target){LIST, .length = (size_t)index + 1}, list);
+    }
+}
+
+static void note_part(void *context, const pgoref_field *field)
+{
+    if (field->role == PGOREF_FIELD_SIZE) {
+        target part_of_size = {SIZED_PART, .length = (size_t)field->value};
+        snprintf(part_of_size.size_path, sizeof part_of_size.size_path, "%s", field->path);
+        add_target(context, part_of_size, bytes_of(field->subject));
+    } else if (field->type == PGOREF_FIELD_STRING) {
+        add_target(context, (target){.kind = STRING}, bytes_of(field->path));
+    }
+}
+
+/* From the last, so that the paths of the others hold. False if there was none. */
+static bool reduce_targets(shrinker *s, pgoref_field_visitor *note, size_t depth)
+{
+    survey found = {.depth = depth};
+    const pgoref_status status = walk_fields(&s->input, note, &found);
+    s->code = worse(s->code, exit_code(first_failure(status, found.targets.status)));
+    const size_t count = BUFFER_COUNT(&found.targets, target);
+    for (size_t i = count; i > 0 && s->code == EXIT_FINE; i--) {
+        target *t = &BUFFER_ITEMS(&found.targets, target)[i - 1];
+        if (t->kind != STRING) {
+            reduce(s, t->kind == LIST ? without_elements : without_tail, t->size_path, t->path,
+                   min_size(t->length, s->best.size));
+        } else if (!try_edits(s, "set %s=", t->path)) {
+            try_edits(s, "set %s=%zu", t->path, i); /* where strings must differ */
         }
     }
-    if (field->role == PGOREF_FIELD_SIZE) {
-        names_add(&found->sized, bytes_of(field->subject));
-    }
+    pgoref_buffer_free(&found.targets);
+    return count > 0;
 }
 
 static void shrink_by_edits(shrinker *s)
 {
-    bool has_lists = true;
-    for (size_t depth = 0; has_lists && s->code == EXIT_FINE; depth++) {
-        survey found = {.depth = depth};
-        s->code = exit_code(walk_fields(&s->input, note_field, &found));
-        has_lists = found.lengths.size > 0;
-        for (size_t i = BUFFER_COUNT(&found.lengths, size_t); i > 0; i--) {
-            reduce(s, without_elements, NULL,
-                   (const char *)names_at(&found.lists, (uint32_t)i - 1).data,
-                   BUFFER_ITEMS(&found.lengths, size_t)[i - 1]);
-        }
-        for (uint32_t i = names_count(&found.sized); !has_lists && i > 0; i--) {
-            reduce(s, without_tail, NULL, (const char *)names_at(&found.sized, i - 1).data,
-                   s->best.size);
-        }
-        names_free(&found.lists);
-        names_free(&found.sized);
-        pgoref_buffer_free(&found.lengths);
+    for (size_t depth = 0; s->code == EXIT_FINE && reduce_targets(s, note_list, depth); depth++) {
     }
+    reduce_targets(s, note_part, 0);
     reduce(s, without_bytes, NULL, NULL, s->best.size);
 }
 

@@ -76,7 +76,8 @@ static pgoref_status flip(patcher *p, size_t offset, pgoref_bytes value)
 {
     size_t bit = 0;
     const pgoref_status status = value.size > 0 ? parse_amount(p, value, 7, &bit) : PGOREF_OK;
-    const uint8_t flipped = (uint8_t)((offset < p->copy.size ? p->copy.data[offset] : 0U) ^ 1U << bit);
+    const uint8_t flipped =
+        (uint8_t)((offset < p->copy.size ? p->copy.data[offset] : 0U) ^ 1U << bit);
     return status != PGOREF_OK ? status : overwrite(p, offset, (pgoref_bytes){&flipped, 1});
 }
 

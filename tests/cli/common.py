@@ -16,6 +16,13 @@ RELEASE = BUILD / "pgoref"  # for tests that start it hundreds of times, or limi
 RECORDED = ROOT / "corpus" / "recorded"
 SAMPLES = ROOT.parent / "shared" / "samples"
 
+DIALECTS = {
+    "ap": ["ohos6", "ohos7"],
+    "fdata": ["bolt"],
+    "art": ["union", "r8", "profgen", "profman", "portable"],
+    "trace": ["ark"],
+}
+
 needs_samples = pytest.mark.skipif(not SAMPLES.is_dir(), reason="the samples are not here")
 
 

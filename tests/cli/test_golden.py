@@ -1,0 +1,111 @@
+"""gen, patch, corpus and shrink."""
+
+import hashlib
+import json
+import sys
+import zlib
+from pathlib import Path
+
+import pytest
+from common import RECORDED, RELEASE, pgoref
+
+ZOO = RECORDED / "ap" / "zoo.ap"
+
+
+def test_count_writes_files_json_and_a_manifest() -> None:
+    pgoref("gen", "--seed", 7, "--size", "10K", "--count", 3, "-o", "new/golden")
+    cases = json.loads(Path("new/golden/manifest.json").read_bytes())
+    assert len({case["sha256"] for case in cases}) == 3
+    for seed, case in enumerate(cases, 7):
+        file = Path("new/golden", case["file"])
+        assert file.read_bytes() == pgoref("gen", "--seed", seed, "--size", 10240, "-o", "-").raw
+        assert hashlib.sha256(file.read_bytes()).hexdigest() == case["sha256"]
+        assert Path("new/golden", case["json"]).read_bytes() == pgoref("decode", file).raw
+
+
+def test_the_shape_is_tunable() -> None:
+    shape = ["--shape", "files=5", "--shape", "caches=0", "--shape", "idle=100"]
+    file = pgoref("gen", *shape, "-o", "-").raw
+    profile = pgoref("decode", "-", stdin=file).json()
+    methods = [method for section in profile["sections"] for method in section["methods"]]
+    assert len(profile["files"]) == 5 and not any(method["caches"] for method in methods)
+    assert {branch["taken"] for method in methods for branch in method["branches"]} == {0}
+    assert "names for ap" in pgoref("gen", "--shape", "colour=1", "-o", "-", code=2).err
+
+
+def test_a_rule_outside_the_dialect_is_a_usage_error() -> None:
+    assert "ohos6" in pgoref("gen", "--break", "AP-FILE-CAP", "-o", "out", code=2).err
+    assert not Path("out").exists()
+
+
+def test_patch_reseals_with_adler32() -> None:
+    fields = {f["path"]: f for f in pgoref("explain", "--json", ZOO).json()["fields"]}
+    checksum, start = fields["table[1].checksum"]["offset"], fields["sections[1].method_count"]
+    edit = ["--set", "sections[1].methods[0].branches[0].taken=0xffff", "-o", "-"]
+    file = pgoref("patch", ZOO, *edit).raw
+    assert file[checksum:][:4] == zlib.adler32(file[start["offset"]:]).to_bytes(4, "little")
+    stale = pgoref("patch", ZOO, "--no-reseal", *edit).raw
+    assert stale != ZOO.read_bytes() and stale[checksum:][:4] == ZOO.read_bytes()[checksum:][:4]
+
+
+def test_patch_works_on_text_by_the_same_paths() -> None:
+    text = b"1 f 0 1 g 0 0 5\n1 g 4 1 h 0 0 6\n"
+    fields = pgoref("explain", "--json", "-", stdin=text).json()["fields"]
+    first, last = fields[0]["path"].split(".")[0], fields[-2]["path"]
+    result = pgoref("patch", "-", "--remove", first, "--set", f"{last}=-x", "-o", "-", stdin=text)
+    assert result.raw == b"1 g 4 1 h 0 0 -x\n"
+
+
+@pytest.mark.parametrize(
+    "recipe, message",
+    [
+        ({"id": "../up", "profile": {}}, "lower-case letters"),
+        ({"from": "later"}, "an earlier case"),
+        ({"profile": {}, "rule": "AP-NONE"}, "`pgoref rules --all`"),
+        ({"profile": {}, "dialects": ["r8"]}, "one of the format's"),
+        ({"profile": {}, "grow": ["files=2"]}, "no empty list"),
+        ({"profile": {}, "edits": ["set nothing=1"]}, "has no field"),
+        ({"text": "x"}, 'must have a "profile"'),
+    ],
+)
+def test_a_bad_recipe_is_named(recipe: dict[str, object], message: str) -> None:
+    Path("recipes/ap").mkdir(parents=True)
+    case = {"id": "mine", "shows": "", **recipe}
+    Path("recipes/ap/own.json").write_text(json.dumps({"cases": [case]}))
+    said = pgoref("corpus", "--corpus", ".", "--format", "ap", "-o", "out", code=2).err
+    assert "own.json" in said and message in said
+
+
+def test_shrink_keeps_only_what_a_reader_trips_over() -> None:
+    """The reader crashes on any file with a counter of 0x4141414141414141."""
+    pgoref("gen", "--size", "20K", "--shape", "branches=40", "-o", "big.ap")
+    fields = pgoref("explain", "--json", "big.ap").json()["fields"]
+    path = [field["path"] for field in fields if field["path"].endswith("not_taken")][100]
+    pgoref("patch", "big.ap", "--set", f"{path}=0x4141414141414141", "-o", "big.ap")
+    reader = ["sh", "-c", 'if grep -q AAAAAAAA "$0"; then kill -SEGV $$; fi', "{}"]
+    assert "crash" in pgoref("shrink", "big.ap", "-o", "small.ap", "--verdict-only", "--", *reader).err
+    (section,) = pgoref("decode", "small.ap").json()["sections"]
+    (method,) = section["methods"]
+    assert (len(method["branches"]), method["caches"], method["throws"]) == (1, [], [])
+    assert Path("small.ap").stat().st_size < 160
+
+
+@pytest.mark.parametrize("rule", ["AP-PC-ORDER", "AP-CHECKSUM", "AP-FILE-TYPE", "AP-TRAILING"])
+def test_shrink_keeps_the_rule_of_an_invalid_file(rule: str) -> None:
+    pgoref("gen", "--size", "8K", "--break", rule, "-o", "big.ap")
+    pgoref("shrink", "big.ap", "-o", "small.ap", "--", "true", "{}", program=RELEASE)
+    assert f"[{rule}]" in pgoref("check", "small.ap", code=1).err
+    assert Path("small.ap").stat().st_size < 250
+
+
+def test_shrink_works_on_text() -> None:
+    pgoref("gen", "--format", "fdata", "-o", "big")
+    pgoref("shrink", "big", "-o", "small", "--", "false", "{}")
+    pgoref("check", "small")
+    assert Path("small").read_bytes().count(b"\n") == 1
+
+
+def test_shrink_needs_misbehaviour() -> None:
+    command = [sys.executable, "-c", ""]
+    assert "rightly" in pgoref("shrink", ZOO, "-o", "o", "--verdict-only", "--", *command, code=1).err
+    assert not Path("o").exists()

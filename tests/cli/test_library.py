@@ -1,0 +1,73 @@
+"""The library as other programs see it."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from common import BUILD, ROOT, pgoref
+
+INCLUDE = ROOT / "ref" / "include"
+HEADERS = sorted((INCLUDE / "pgoref").glob("*.h"))
+STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
+CORPUS_CASE = ROOT / "corpus" / "cases" / "ap" / "example.ap"
+MAIN = """
+#include <stdio.h>
+int main(int argc, char **argv)
+{
+    static uint8_t data[999];
+    const pgoref_bytes file = {data, fread(data, 1, sizeof data, fopen(argv[argc - 1], "rb"))};
+    printf("%d %d", (int)taken(file, 0, 157, 8), (int)taken(file, 0, 157, 9));
+}
+"""
+
+
+def output_of(*command: object) -> str:
+    return subprocess.run([*map(str, command)], check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def write_the_headers_example(path: str) -> None:
+    example = re.findall(r"^ \*     (.*)", (INCLUDE / "pgoref" / "ap.h").read_text(), re.MULTILINE)
+    Path(path).write_text("\n".join(example) + MAIN)
+
+
+@pytest.mark.parametrize("compiler, language", [("cc", "c"), ("c++", "c++")])
+def test_each_header_stands_alone(compiler: str, language: str) -> None:
+    assert output_of(compiler, *STRICT, "-fsyntax-only", "-x", language, *HEADERS) == ""
+
+
+def test_the_example_works_from_cpp() -> None:
+    write_the_headers_example("main.cpp")
+    libraries = [BUILD / "libpgoref.a", "-ldeflate", "-lyajl", "-lunistring"]
+    output_of("c++", *STRICT, "-I", INCLUDE, "main.cpp", *libraries)
+    assert output_of("./a.out", CORPUS_CASE) == "1 0"
+
+
+def test_the_core_can_be_copied_and_calls_only_adler32() -> None:
+    shutil.copytree(ROOT / "ref" / "ap" / "core", "core")
+    Path("core/pgoref").mkdir()
+    for header in ("ap.h", "bytes.h"):
+        shutil.copy(INCLUDE / "pgoref" / header, "core/pgoref")
+    output_of("cc", "-std=c11", "-O2", *STRICT, "-Icore", "-r", *Path("core").glob("*.c"), "-o", "c.o")
+    symbols = [line.split()[-2:] for line in output_of("nm", "c.o").splitlines()]
+    assert [name for kind, name in symbols if kind not in "Ttr"] == ["libdeflate_adler32"]
+    write_the_headers_example("main.c")
+    output_of("cc", *STRICT, "-Icore", "main.c", "c.o", "-ldeflate")
+    assert output_of("./a.out", CORPUS_CASE) == "1 0"
+
+
+@pytest.mark.parametrize("library, option", [("libpgoref.a", "-g"), ("libpgoref.so.0", "-D")])
+def test_exactly_the_public_names_are_exported(library: str, option: str) -> None:
+    declared = {
+        name
+        for header in HEADERS
+        for name in re.findall(r"^(?!typedef)\w[\w *]*\b(pgoref_\w+)\(", header.read_text(), re.M)
+    }
+    listed = output_of("nm", option, "--defined-only", "-j", BUILD / library).split()
+    assert {name for name in listed if not name.endswith(":")} == declared
+
+
+def test_a_release_build_has_no_mutant_switch() -> None:
+    assert b"PGOREF_MUTANT" not in (BUILD / "pgoref").read_bytes()
+    assert pgoref("--version").out.startswith("pgoref 0.")

@@ -1,0 +1,91 @@
+"""The spec, the rule tables, the corpus and the schemas agree."""
+
+import hashlib
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import jsonschema
+import pytest
+from common import DIALECTS, RELEASE, ROOT, pgoref
+
+CORPUS = ROOT / "corpus"
+
+
+def manifest() -> list[dict[str, Any]]:
+    cases: list[dict[str, Any]] = json.loads((CORPUS / "manifest.json").read_bytes())
+    return cases
+
+
+def test_each_rule_has_its_sentence_and_class_in_the_spec() -> None:
+    row = re.compile(r"^\| `([A-Z0-9-]+)` \| ([^|]* MUST .*?) \| (corruption|form)\b", re.MULTILINE)
+    in_spec = [
+        (name, sentence.replace("\\|", "|"), kind)
+        for page in (ROOT / "spec").glob("*.md")
+        for name, sentence, kind in row.findall(page.read_text())
+    ]
+    rules = pgoref("rules", "--all", "--json").json()
+    assert sorted(in_spec) == sorted((r["id"], r["sentence"], r["class"]) for r in rules)
+
+
+def test_each_rule_has_a_failing_case() -> None:
+    rules = {rule["id"] for rule in pgoref("rules", "--json").json()}
+    assert rules - {case.get("rule") for case in manifest()} == set()
+
+
+def test_the_worked_example_is_right() -> None:
+    page = (ROOT / "spec" / "ap.md").read_text()
+    expected = b""
+    for offset, digits in re.findall(r"^([0-9a-f]{4})  ((?:[0-9a-f]{2} )+)", page, re.MULTILINE):
+        assert int(offset, 16) == len(expected)
+        expected += bytes.fromhex(digits)
+    source = page.split("```json")[1].split("```")[0]
+    assert pgoref("encode", "-", "-o", "-", stdin=source.encode()).raw == expected
+
+
+def files_in(folder: Path) -> dict[Path, bytes]:
+    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+def test_the_corpus_is_what_its_recipes_make() -> None:
+    pgoref("corpus", "--small", "-o", "small")
+    assert files_in(Path("small/cases")) == files_in(CORPUS / "cases"), "run `make corpus`"
+    assert Path("small/manifest.json").read_bytes() == (CORPUS / "manifest.json").read_bytes()
+    assert sum(map(len, files_in(CORPUS).values())) < 3_000_000
+
+
+def test_the_ap_cases_are_many_and_distinct() -> None:
+    cases = [case for case in manifest() if case["format"] == "ap" and "merge" not in case]
+    first_with: dict[str, str] = {}
+    for case in cases:
+        assert first_with.setdefault(case["sha256"], case["id"]) == case["id"]
+    assert len(cases) >= 400
+
+
+@pytest.mark.parametrize("dialect", [d for dialects in DIALECTS.values() for d in dialects])
+def test_faults_are_where_an_export_says(dialect: str) -> None:
+    pgoref("corpus", "-o", ".", "--format", next(f for f in DIALECTS if dialect in DIALECTS[f]),
+           program=RELEASE)
+    cases = [case for case in json.loads(Path("manifest.json").read_bytes()) if "merge" not in case]
+    for case in cases:
+        assert hashlib.sha256(Path(case["file"]).read_bytes()).hexdigest() == case["sha256"]
+    invalid = [case for case in cases if dialect in case.get("invalid_in", [])]
+    files = [case["file"] for case in invalid]
+    verdicts = pgoref("check", "--json", "--dialect", dialect, *files, code=1).json()
+    for case, verdict in zip(invalid, verdicts, strict=True):
+        keys = ["rule", *(["offset"] if case["format"] == "ap" else ["line", "column"])]
+        found = verdict["errors"][0]
+        assert [found.get(key) for key in keys] == [case[key] for key in keys], case["id"]
+
+
+@pytest.mark.parametrize("name", DIALECTS)
+def test_the_schema_takes_all_expected_json_and_no_unknown_key(name: str) -> None:
+    schema = json.loads((ROOT / "spec" / f"{name}.schema.json").read_bytes())
+    validator = jsonschema.validators.validator_for(schema)
+    validator.check_schema(schema)
+    documents = [json.loads(p.read_bytes()) for p in (CORPUS / "cases" / name).glob("*.json")]
+    assert len(documents) >= 10
+    for document in documents:
+        validator(schema).validate(document)
+    assert not validator(schema).is_valid({**documents[0], "unknown": 1})

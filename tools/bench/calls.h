@@ -1,0 +1,27 @@
+/* The library's entry points, each as something to time. */
+#ifndef BENCH_CALLS_H
+#define BENCH_CALLS_H
+
+#include "format.h"
+
+typedef struct workload {
+    pgoref_input input;
+    pgoref_bytes json;
+    void *model;
+    arena memory;
+    uint8_t *room; /* twice the input's size: for an encoder's output, and scratch */
+} workload;
+
+typedef struct call {
+    const char *name;
+    const char *format; /* NULL: any */
+    pgoref_status (*run)(const workload *work);
+} call;
+
+/* They end in a NULL name. */
+extern const call calls[];
+
+/* Sets all the rest from `work->input`. */
+pgoref_status prepare_workload(workload *work);
+
+#endif

@@ -1,0 +1,41 @@
+PREFIX ?= /usr/local
+# The command finds its corpus from its own place, so bin/ and share/ stay side by side.
+LIBDIR ?= $(PREFIX)/lib
+ROOT = $(DESTDIR)$(PREFIX)
+LIB = $(DESTDIR)$(LIBDIR)
+DIST := pgoref-$(VERSION)
+
+.PHONY: install uninstall dist
+
+$(B)/pgoref.1: $(B)/pgoref tools/install/manual-page
+	tools/install/manual-page $(B)/pgoref > $@
+
+install: all $(B)/pgoref.1 ## install under PREFIX (/usr/local), inside DESTDIR if set
+	install -D -m 755 -t '$(ROOT)/bin' $(B)/pgoref
+	install -D -m 644 -t '$(LIB)' $(B)/libpgoref.a $(B)/$(SONAME)
+	ln -sf $(SONAME) '$(LIB)/libpgoref.so'
+	install -D -m 644 -t '$(ROOT)/include/pgoref' ref/include/pgoref/*.h
+	printf '%s\n' 'prefix=$(PREFIX)' 'libdir=$(LIBDIR)' 'Name: pgoref' 'Version: $(VERSION)' \
+		'Description: Strict readers and writers for profile-guided-optimisation files' \
+		'Cflags: -I$${prefix}/include' 'Libs: -L$${libdir} -lpgoref' \
+		'Libs.private: $(subst -lyajl,-lyajl_s,$(LIBRARY_LIBS))' > $(B)/pgoref.pc
+	install -D -m 644 -t '$(LIB)/pkgconfig' $(B)/pgoref.pc
+	install -D -m 644 -t '$(ROOT)/share/man/man1' $(B)/pgoref.1
+	install -D -m 644 tools/install/completion.bash '$(ROOT)/share/bash-completion/completions/pgoref'
+	rm -rf '$(ROOT)/share/pgoref'
+	install -D -m 644 -t '$(ROOT)/share/pgoref/tools' tools/README.md
+	install -D -m 755 -t '$(ROOT)/share/pgoref/tools/adapter' tools/adapter/*.py
+	cp -R spec corpus '$(ROOT)/share/pgoref'
+	rm '$(ROOT)/share/pgoref/corpus/corpus.mk'
+	chmod -R u+w,a+rX '$(ROOT)/share/pgoref'
+
+uninstall: ## remove what `make install` put there
+	rm -rf '$(ROOT)/include/pgoref' '$(ROOT)/share/pgoref'
+	rm -f '$(ROOT)/bin/pgoref' '$(LIB)/libpgoref.a' '$(LIB)/libpgoref.so' '$(LIB)/$(SONAME)' \
+		'$(LIB)/pkgconfig/pgoref.pc' '$(ROOT)/share/man/man1/pgoref.1' \
+		'$(ROOT)/share/bash-completion/completions/pgoref'
+
+dist: ## the source, as build/pgoref-VERSION.tar.gz
+	@mkdir -p $(B)
+	tar -czf $(B)/$(DIST).tar.gz --transform 's,^,$(DIST)/,S' --sort=name --owner=0 --group=0 \
+		--exclude=__pycache__ Makefile *.md .ci .clang-* .flake8 corpus fuzz ref spec tests tools
