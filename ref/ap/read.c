@@ -26,12 +26,8 @@ static pgoref_status report_fault(const pgoref_input *input, const pgoref_ap_fau
     const pgoref_error error = {.rule = &ap_rules[fault->rule],
                                 .has_offset = true,
                                 .offset = fault->field.offset,
-                                .size = fault->field.size,
-                                .path = path.size > 0 ? buffer_string(&path) : NULL};
-    report(input, error, "%s", buffer_string(&message));
-    pgoref_buffer_free(&path);
-    pgoref_buffer_free(&message);
-    return PGOREF_INVALID;
+                                .size = fault->field.size};
+    return report_built(input, error, &path, &message);
 }
 
 pgoref_status ap_open(const pgoref_input *input, arena *memory, pgoref_ap_observer *observer,

@@ -141,11 +141,7 @@ static pgoref_status report_fault(const pgoref_input *output, const pgoref_ap_fa
     } else {
         ap_put_fault(&message, fault, file);
     }
-    report(output, (pgoref_error){.rule = &ap_rules[fault->rule], .path = buffer_string(&path)},
-           "%s", buffer_string(&message));
-    pgoref_buffer_free(&path);
-    pgoref_buffer_free(&message);
-    return PGOREF_INVALID;
+    return report_built(output, (pgoref_error){.rule = &ap_rules[fault->rule]}, &path, &message);
 }
 
 /* ---- Writing ---- */

@@ -27,6 +27,18 @@ pgoref_status report(const pgoref_input *input, pgoref_error error, const char *
     return PGOREF_INVALID;
 }
 
+pgoref_status report_built(const pgoref_input *input, pgoref_error error, pgoref_buffer *path,
+                           pgoref_buffer *message)
+{
+    error.path = path->size > 0 ? buffer_string(path) : NULL;
+    const char *text = buffer_string(message);
+    pgoref_status status = first_failure(path->status, message->status);
+    status = status != PGOREF_OK ? status : report(input, error, "%s", text);
+    pgoref_buffer_free(path);
+    pgoref_buffer_free(message);
+    return status;
+}
+
 pgoref_status report_unsupported(const pgoref_input *input, const char *format, ...)
 {
     va_list arguments;

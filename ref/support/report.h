@@ -25,6 +25,10 @@ report(const pgoref_input *input, pgoref_error error, const char *format, ...);
 __attribute__((format(printf, 3, 0))) pgoref_status
 report_list(const pgoref_input *input, pgoref_error error, const char *format, va_list arguments);
 
+/* The same with a path and a message that were built in buffers, which it frees. */
+pgoref_status report_built(const pgoref_input *input, pgoref_error error, pgoref_buffer *path,
+                           pgoref_buffer *message);
+
 /* A request that cannot be met, whatever the input. Returns PGOREF_UNSUPPORTED. */
 __attribute__((format(printf, 2, 3))) pgoref_status report_unsupported(const pgoref_input *input,
                                                                        const char *format, ...);

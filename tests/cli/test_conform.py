@@ -95,7 +95,7 @@ def test_a_generated_failure_can_be_repeated() -> None:
     options = ["--generated", 4, "--seed", 10, "--case", "seed-12", "--json"]
     (case,) = pgoref("conform", *options, "--", "false", "{}", code=1).json()["cases"]
     assert subprocess.run(case["reproduce"], shell=True, capture_output=True).returncode == 1
-    assert Path("failed/seed-12.ap").read_bytes() == pgoref("gen", "--seed", 12, "-o", "-").raw
+    assert Path("failed-cases/seed-12.ap").read_bytes() == pgoref("gen", "--seed", 12, "-o", "-").raw
 
 
 def test_known_failures_pass_and_unexpected_passes_fail() -> None:

@@ -8,8 +8,8 @@
 #include <inttypes.h>
 #include <pgoref/bytecode.h>
 
-const option_spec option_format = {"format", "NAME",
-                                   "ap, art, fdata or trace, instead of going by the content", 0};
+const option_spec option_format = {
+    "format", "NAME", "ap, art, fdata or trace; a file's own is told from its content", 0};
 const option_spec option_dialect = {"dialect", "NAME",
                                     "whose limits or reader apply; `pgoref --help` lists them", 0};
 const option_spec option_output = {

@@ -24,7 +24,9 @@
 
 const option_spec option_jobs = {"jobs", "N", "runs at once; by default, one for each processor",
                                  'j'};
-const option_spec option_timeout = {"timeout", "SECONDS", "for each run; 10 by default", 0};
+const option_spec option_timeout = {
+    "timeout", "SECONDS",
+    "for each run, and as much again for each 4 MiB of the case; 10 by default", 0};
 const option_spec option_memory = {"memory", "BYTES",
                                    "resident in each run, with its children; 2G by default", 0};
 
@@ -273,7 +275,8 @@ static bool conclude(const launcher *self, slot *s)
 {
     const bool exited = has_exited(s);
     collect(s);
-    const bool is_late = !exited && now() - s->started > self->milliseconds;
+    s->current.milliseconds = self->milliseconds * s->current.patience;
+    const bool is_late = !exited && now() - s->started > s->current.milliseconds;
     const bool is_runaway = has_written_too_much(s);
     if (!exited && !is_late && !is_runaway && s->resident <= self->memory_bytes) {
         return false;

@@ -20,9 +20,11 @@ typedef struct run {
     const char *const *files; /* that it is to read; they end in NULL */
     const char *output_path;  /* a file that it is to write, or NULL */
     size_t output_limit;
-    void *item;   /* the caller's */
-    arena memory; /* freed after `finish` */
+    uint64_t patience; /* how many times --timeout it may take */
+    void *item;        /* the caller's */
+    arena memory;      /* freed after `finish` */
 
+    uint64_t milliseconds; /* that it was allowed */
     ending ending;
     int code;             /* the exit status or the signal */
     pgoref_buffer output; /* standard output */

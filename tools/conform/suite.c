@@ -10,8 +10,8 @@
 const option_spec option_case = {"case", "GLOB", "only the cases with such an ID; repeatable", 0};
 const option_spec option_rule = {"rule", "GLOB",
                                  "only the cases of such a rule, or `valid`; repeatable", 0};
-const option_spec option_generated = {"generated", "N",
-                                      "add N cases from the seed up, valid and broken in turn", 0};
+const option_spec option_generated = {
+    "generated", "N", "add N cases from the seed up; for a reader, every other one is broken", 0};
 const option_spec option_keep = {"keep", "DIR", "put the cases' files here, and leave them", 0};
 
 typedef struct {
@@ -117,7 +117,8 @@ void put_shell_words(pgoref_buffer *out, char *const *words)
 }
 
 /* The command itself, where the case's file outlasts this run; otherwise this run, narrowed. */
-static pgoref_bytes reproduction(const suite *s, const test_case *one, run *finished)
+static pgoref_bytes reproduction(const suite *s, const test_case *one, bool is_generated,
+                                 run *finished)
 {
     static const option_spec *const kept[] = {
         &option_format,    &option_dialect, &option_level,   &option_verdict_only,
@@ -134,9 +135,11 @@ static pgoref_bytes reproduction(const suite *s, const test_case *one, run *fini
         put_shell_words(&line, fill_in(s->terms.program, &stored, 1, "out", memory));
     } else {
         put_shell_word(&line, program_invocation_name);
-        put_format(&line, " conform --case %s --keep failed", one->id);
+        put_format(&line, " conform --case %s --keep failed-cases", one->id);
         for (size_t i = 0; i < COUNT_OF(kept); i++) {
-            const char *value = option_value(s->args, kept[i]);
+            const bool is_for_seeds = kept[i] == &option_generated || kept[i] == &option_seed;
+            const char *value =
+                is_for_seeds && !is_generated ? NULL : option_value(s->args, kept[i]);
             put_format(&line, "%s%s", value ? " --" : "", value ? kept[i]->name : "");
             if (value && kept[i]->value) {
                 put_shell_word(&line, value);
@@ -197,7 +200,8 @@ static int finish(void *context, size_t number, run *finished)
         result->shows = bytes_of(one->shows);
         result->detail = arena_copy(memory, buffer_bytes(&detail));
         result->said = arena_copy(memory, last_words(finished));
-        result->reproduce = reproduction(s, one, finished);
+        result->reproduce =
+            reproduction(s, one, BUFFER_ITEMS(&s->entries, entry)[number].request.format, finished);
         s->failed++;
     }
     pgoref_buffer_free(&detail);

@@ -35,7 +35,7 @@ static const json_word failure_words[] = {{"none", &failures[NO_FAILURE]},
 const json_type failure_type = {
     .kind = JSON_U32, .size = sizeof(uint32_t), .words = failure_words, .only_words = true};
 
-enum { LEAST_OUTPUT_LIMIT = 16 << 20, OUTPUT_PER_INPUT_BYTE = 32 };
+enum { LEAST_OUTPUT_LIMIT = 16 << 20, OUTPUT_PER_INPUT_BYTE = 32, BYTES_PER_TIMEOUT = 4 << 20 };
 
 int read_protocol(const arguments *args, const pgoref_format *format, protocol *terms)
 {
@@ -110,6 +110,7 @@ int begin_trial(const protocol *terms, const test_case *one, const char *folder,
     const char **paths = ARENA_NEW(memory, const char *, count + 1);
     int code = EXIT_FINE;
     current->output_limit = LEAST_OUTPUT_LIMIT;
+    current->patience = 1 + one->file.size / BYTES_PER_TIMEOUT;
     for (size_t i = 0; paths && code == EXIT_FINE && i < count; i++) {
         const test_case *source = one->input_count > 0 ? one->inputs[i] : one;
         paths[i] = (const char *)(one->input_count > 0
@@ -280,7 +281,8 @@ static failure judge_ending(const run *finished, pgoref_buffer *detail)
                    strsignal(finished->code));
         return FAILURE_CRASH;
     case ENDED_BY_TIME:
-        put_text(detail, "ran past --timeout");
+        put_format(detail, "was still running after %g s; see --timeout",
+                   (double)finished->milliseconds / 1000);
         return FAILURE_TIMEOUT;
     case ENDED_BY_OUTPUT:
         put_format(detail, "wrote more than %zu bytes", finished->output_limit);
