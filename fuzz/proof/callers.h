@@ -16,6 +16,9 @@ void any_observer(void *context, pgoref_ap_place place, pgoref_ap_field field);
     predicate valid_fault(pgoref_ap_fault *f, pgoref_ap_options o) =
         \valid(f) && \separated(f, o.scratch + (0 .. o.scratch_words - 1));
 
+    predicate valid_results(pgoref_ap_view *v, pgoref_ap_fault *f, pgoref_ap_options o) =
+        \valid(v) && valid_fault(f, o) && \separated(v, f, o.scratch + (0 .. o.scratch_words - 1));
+
     predicate valid_view(pgoref_ap_view *v) =
         \valid_read(v) && readable(v->bytes) && \valid_read(v->index + (0 .. v->index_words - 1));
 

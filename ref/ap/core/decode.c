@@ -455,8 +455,8 @@ static void read_section(decoder *d, uint32_t row)
 
 /* ---- The whole file (3, 3.9) ---- */
 
-/*@ requires \valid(view) && readable(bytes) && d->data == bytes.data && d->at == d->words == 0;
-    requires sound(*d) && \separated(view, d->fault);
+/*@ requires readable(bytes) && d->data == bytes.data && d->at == d->words == 0;
+    requires sound(*d) && valid_results(view, d->fault, d->options);
     ensures ok(*d) ==> valid_view(view) && readable(view->context);
     assigns *view, d->at, VERDICT, d->room, d->file_count, d->place.item, d->place.method;
     assigns METHOD_STATE, d->options.scratch[0 .. d->options.scratch_words - 1]; */
@@ -491,8 +491,7 @@ static void read_profile(decoder *d, pgoref_bytes bytes, pgoref_ap_view *view)
     view->index_words = d->words;
 }
 
-/*@ requires readable(bytes) && valid_options(options) && \valid(view);
-    requires valid_fault(fault, options) && \separated(view, fault);
+/*@ requires readable(bytes) && valid_options(options) && valid_results(view, fault, options);
     ensures \result == PGOREF_AP_OK ==> valid_view(view) && readable(view->context);
     assigns *view, *fault, options.scratch[0 .. options.scratch_words - 1]; */
 static pgoref_ap_status decode(pgoref_bytes bytes, pgoref_ap_options options, pgoref_ap_view *view,
@@ -509,7 +508,7 @@ static pgoref_ap_status decode(pgoref_bytes bytes, pgoref_ap_options options, pg
 
 /* Both calls are inlined whole, so in the first the compiler drops all work for the observer. */
 /*@ requires readable(bytes) && \valid_read(options) && valid_options(*options);
-    requires \valid(view) && valid_fault(fault, *options) && \separated(view, fault);
+    requires valid_results(view, fault, *options);
     ensures \result == PGOREF_AP_OK ==> valid_view(view) && readable(view->context);
     assigns *view, *fault, options->scratch[0 .. options->scratch_words - 1]; */
 __attribute__((flatten)) pgoref_ap_status pgoref_ap_decode(pgoref_bytes bytes,
