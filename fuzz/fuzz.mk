@@ -10,10 +10,10 @@ PACKAGES_fuzz-msan += $(LIBFUZZER_PACKAGES)
 PACKAGES_fuzz-bare += $(LIBFUZZER_PACKAGES)
 PACKAGES_fuzz-afl += $(AFL_PACKAGES)
 PACKAGES_fuzz-rules += $(AFL_PACKAGES)
-PACKAGES_fuzz-planted += $(AFL_PACKAGES) $(PACKAGES_prove)
+PACKAGES_fuzz-planted += $(AFL_PACKAGES)
 PACKAGES_coverage += python3 libcriterion-dev
 
-.PHONY: mutator fuzzers fuzz fuzz-afl fuzz-msan fuzz-bare fuzz-rules fuzz-planted test-fuzz coverage
+.PHONY: mutator fuzzers fuzz fuzz-afl fuzz-msan fuzz-bare fuzz-rules fuzz-planted replayers coverage
 
 # ---- Within one build ----
 
@@ -64,5 +64,31 @@ fuzz-afl: fuzzers-afl ## the same with AFL++
 fuzz-msan: fuzzers-msan ## the same with libFuzzer and MSan
 	@$(RUN_FUZZERS) $(HARNESSES)
 
-fuzz-bare: fuzzers-bare
+fuzz-bare: fuzzers-bare ## the same with libFuzzer alone, for speed
 	@$(RUN_FUZZERS) $(HARNESSES)
+
+# ---- Measures ----
+
+fuzz-rules: fuzzers-libfuzzer fuzzers-afl $(B)/pgoref ## which rules each engine reaches from one seed
+	@$(call SCRIPT,rules) $(B) $(FUZZ_SECONDS)
+
+# ONLY=word picks bugs by name.
+fuzz-planted: fuzzers-libfuzzer fuzzers-afl proof-tools ## how soon each engine finds planted bugs
+	@$(call SCRIPT,planted) $(B) $(FUZZ_SECONDS) $(ONLY)
+
+COVERED := $(B)/coverage
+coverage: ## fail below 100% of the core's lines and branches, or 95% of the other lines in ref/
+	@$(MAKE) -s $(JOBS) B=$(COVERED) CC=gcc CFLAGS='-O0 --coverage' $(COVERED)/unit-tests fuzzers
+	@find $(COVERED) -name '*.gcda' -delete
+	$(COVERED)/unit-tests
+	@$(call SCRIPT,seeds) $(COVERED)/seeds $(HARNESSES)
+	@for name in $(HARNESSES); do \
+		$(COVERED)/bin/$$name $(COVERED)/seeds/$$name/* >/dev/null || exit; done
+	@$(call SCRIPT,coverage) $(COVERED)/missed.txt $(LIBRARY_SOURCES:%.c=$(COVERED)/obj/%.o)
+
+# ---- For tests/cli/test_fuzz.py ----
+
+replayers: checked $(MUTATOR)
+	@$(MAKE) -s $(JOBS) B=$(B)/checked CFLAGS='$(SANITIZE)' fuzzers
+
+test-cli: replayers

@@ -4,6 +4,8 @@
 
 #include <stdio.h>
 
+#pragma weak LLVMFuzzerInitialize
+
 enum { CAPACITY = 1 << 20, MUTATIONS = 3 };
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity)
@@ -18,7 +20,9 @@ size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity)
 int main(int argc, char **argv)
 {
     static uint8_t data[CAPACITY];
-    LLVMFuzzerInitialize(&argc, &argv);
+    if (LLVMFuzzerInitialize) {
+        LLVMFuzzerInitialize(&argc, &argv);
+    }
     for (int i = 1; i < argc; i++) {
         FILE *file = fopen(argv[i], "rb");
         size_t size = file ? fread(data, 1, sizeof data, file) : 0;

@@ -9,8 +9,10 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from seeds import largest_input, write_seeds
+from seeds import CORPUS, largest_input, write_seeds
 
+JOBS = int(os.environ.get("FUZZ_JOBS", len(os.sched_getaffinity(0))))
+SMALL_SEED = CORPUS / "cases" / "ap" / "example.ap"
 HANG_SECONDS = 10
 # Each harness frees all that it allocates, so a small quarantine outlasts an execution.
 ASAN_OPTIONS = "abort_on_error=1:quarantine_size_mb=4:malloc_context_size=0"

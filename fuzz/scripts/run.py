@@ -3,14 +3,13 @@
 Usage: run.py BUILD ENGINE SECONDS HARNESS...
 """
 
-import os
 import re
 import shlex
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from engines import Run
+from engines import JOBS, Run
 
 
 def is_clean(run: Run) -> bool:
@@ -33,7 +32,7 @@ def is_clean(run: Run) -> bool:
 def main(build: str, engine: str, seconds: str, *harnesses: str) -> int:
     work = Path(build, "fuzz", engine, "work")
     runs = [Run(Path(build), engine, name, work / name, int(seconds)) for name in harnesses]
-    with ThreadPoolExecutor(int(os.environ.get("FUZZ_JOBS", len(os.sched_getaffinity(0))))) as pool:
+    with ThreadPoolExecutor(JOBS) as pool:
         return 0 if all(list(pool.map(is_clean, runs))) else 1
 
 

@@ -1,6 +1,6 @@
 """Each harness's seeds, dictionary and limit on size. The seeds are made from the corpus.
 
-Usage: seeds.py FOLDER HARNESS...   writes FOLDER/HARNESS/*, and FOLDER/HARNESS.dict
+Usage: seeds.py FOLDER HARNESS...   writes FOLDER/HARNESS/*, HARNESS.dict and HARNESS.options
 """
 
 import json
@@ -77,6 +77,7 @@ def write_seeds(folder: Path, harness: str) -> None:
     names = DICTIONARIES.get(harness, (harness,))
     words = "".join((FUZZ / "dictionaries" / f"{name}.dict").read_text() for name in names)
     (folder / f"{harness}.dict").write_text(words)
+    (folder / f"{harness}.options").write_text(f"[libfuzzer]\nmax_len = {largest_input(harness)}\n")
 
 
 if __name__ == "__main__":
