@@ -46,10 +46,11 @@ void note_rule(const pgoref_rule *rule)
     static pgoref_buffer seen;
     const char *folder = is_off ? NULL : getenv("FUZZ_RULES");
     is_off = !folder;
-    if (is_off || bytes_find(buffer_bytes(&seen), BYTES_OF_VALUE(rule)) < seen.size) {
+    const uintptr_t key = (uintptr_t)rule;
+    if (is_off || bytes_find(buffer_bytes(&seen), BYTES_OF_VALUE(key)) < seen.size) {
         return;
     }
-    put_bytes(&seen, BYTES_OF_VALUE(rule));
+    put_bytes(&seen, BYTES_OF_VALUE(key));
     char path[4096];
     snprintf(path, sizeof path, "%s/%s", folder, rule->id);
     FILE *mark = fopen(path, "a"); /* its time stays that of the first */
