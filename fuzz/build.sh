@@ -5,8 +5,9 @@ set -eu
 cd "$(dirname "$0")/.."
 
 work=${WORK:-build}/oss-fuzz
+make -s -j"$(nproc)" B="$work/plain" CC=cc CFLAGS=-O2 "$work/plain/mutator.o"
 make -s -j"$(nproc)" B="$work" CC="$CC" CFLAGS="$CFLAGS" ENGINE="$LIB_FUZZING_ENGINE" \
-    FUZZ_LINKER="${CXX:-$CC} ${CXXFLAGS:-$CFLAGS}" \
+    FUZZ_LINKER="${CXX:-$CC} ${CXXFLAGS:-$CFLAGS}" WITH_MUTATOR="$work/plain/mutator.o" \
     LIBRARY_LIBS='-l:libdeflate.a -l:libyajl_s.a -l:libunistring.a' fuzzers
 
 for program in "$work"/bin/*; do

@@ -17,12 +17,17 @@ PACKAGES_coverage += python3 libcriterion-dev
 
 # ---- Within one build ----
 
-# Without instrumentation the mutator is several times as fast, and adds nothing to the coverage.
 MUTATOR := $(B)/libpgoref-mutator.so
 $(MUTATOR): $(B)/obj/fuzz/mutator/mutator.o $(B)/obj/fuzz/mutator/afl.o $(LIBRARY_OBJECTS)
 	$(CC) -shared -Wl,-Bsymbolic $(CFLAGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) -o $@
 
 mutator: $(MUTATOR) ## the mutator and the decoder, for your own harness
+
+# The mutator with a private copy of the library, to link into other builds. Without their
+# instrumentation it is faster, and adds nothing to what the engine takes for coverage.
+$(B)/mutator.o: $(B)/obj/fuzz/mutator/mutator.o $(LIBRARY_OBJECTS)
+	$(CC) -r -nostdlib $^ -o $@
+	$(OBJCOPY) --keep-global-symbol=pgoref_mutate $@
 
 # ENGINE is a flag or a file that gives main(). By default the mutator is built like the rest.
 ENGINE ?= $(B)/obj/fuzz/replay.o
@@ -42,16 +47,16 @@ fuzzers: $(FUZZERS)/all
 
 FOR_FUZZING := -g -fsanitize=fuzzer-no-link -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
 WITH_ASAN := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
-SHARED_MUTATOR := WITH_MUTATOR=$(abspath $(MUTATOR))
-BUILD_libfuzzer := CC=clang CFLAGS='$(FOR_FUZZING) $(WITH_ASAN)' $(SHARED_MUTATOR)
-BUILD_bare := CC=clang CFLAGS='$(FOR_FUZZING) -O2 -fno-sanitize-coverage=trace-cmp' $(SHARED_MUTATOR)
-BUILD_msan := CC=clang CFLAGS='$(FOR_FUZZING) -O1 -fsanitize=memory -fsanitize-memory-track-origins'
-BUILD_afl := CC='AFL_QUIET=1 afl-clang-fast' CFLAGS='-g $(WITH_ASAN)' $(SHARED_MUTATOR)
+BUILD_libfuzzer := CC=clang CFLAGS='$(FOR_FUZZING) $(WITH_ASAN)'
+BUILD_bare := CC=clang CFLAGS='$(FOR_FUZZING) -O2 -fno-sanitize-coverage=trace-cmp'
+BUILD_msan := CC=clang CFLAGS='$(FOR_FUZZING) -O1 -fsanitize=memory -DFUZZ_WITHOUT_YAJL'
+BUILD_afl := CC='AFL_QUIET=1 afl-clang-fast' CFLAGS='-g $(WITH_ASAN)'
 
 fuzzers-%:
 	@tools/install-packages $(if $(filter afl,$*),$(AFL_PACKAGES),$(LIBFUZZER_PACKAGES))
-	@$(MAKE) -s $(JOBS) $(MUTATOR)
-	@$(MAKE) -s $(JOBS) B=$(B)/fuzz/$* $(BUILD_$*) ENGINE=-fsanitize=fuzzer $(PLANTED) fuzzers
+	@$(MAKE) -s $(JOBS) $(MUTATOR) $(B)/mutator.o
+	@$(MAKE) -s $(JOBS) B=$(B)/fuzz/$* $(BUILD_$*) ENGINE=-fsanitize=fuzzer \
+		WITH_MUTATOR=$(B)/mutator.o $(PLANTED) fuzzers
 
 RUN_FUZZERS = $(call SCRIPT,run) $(B) $(<:fuzzers-%=%) $(FUZZ_SECONDS)
 
@@ -61,8 +66,9 @@ fuzz: fuzzers-libfuzzer ## libFuzzer with ASan and UBSan: each harness for FUZZ_
 fuzz-afl: fuzzers-afl ## the same with AFL++
 	@$(RUN_FUZZERS) $(HARNESSES)
 
-fuzz-msan: fuzzers-msan ## the same with libFuzzer and MSan
-	@$(RUN_FUZZERS) $(HARNESSES)
+# Debian's YAJL is not built with MSan, which therefore takes all that it writes for uninitialised.
+fuzz-msan: fuzzers-msan ## the same with libFuzzer and MSan, less the reading of JSON
+	@$(RUN_FUZZERS) $(filter-out json,$(HARNESSES))
 
 fuzz-bare: fuzzers-bare ## the same with libFuzzer alone, for speed
 	@$(RUN_FUZZERS) $(HARNESSES)

@@ -7,10 +7,13 @@ static void require_round_trips(trial *t, const pgoref_input *input, const void 
     const json_type *type = input->format->model_type;
     pgoref_buffer out = {0};
     json_write_document(&out, type, model);
+#ifndef FUZZ_WITHOUT_YAJL
     const pgoref_input json = watched(t, keep(t, &out), input->format);
     void *again = arena_allocate(&t->memory, 1, type->size);
     REQUIRE(succeeds(t, json_read(&json, type, &t->memory, again)));
     REQUIRE(json_equal(type, again, model, NULL));
+#endif
+    pgoref_buffer_free(&out);
 
     if (succeeds(t, write_model(input, model, &out))) {
         require_content(t, input, keep(t, &out), model);
