@@ -46,9 +46,15 @@ def test_bytecode_for_some_files_is_noted() -> None:
     assert "note: no given bytecode matches 1 of the 2 files" in said and "zoolib.abc" in said
 
 
-@pytest.mark.parametrize("context, matches", [
-    ("a.abc*5A9D3DE1:a.abc*5a9d3de1", True), ("b.abc*5a9d3de1", False),
-    ("a.abc*15a9d3de1", False), ("a.abc*1:a.abc*5a9d3de1", False)])
+@pytest.mark.parametrize(
+    "context, matches",
+    [
+        ("a.abc*5A9D3DE1:a.abc*5a9d3de1", True),
+        ("b.abc*5a9d3de1", False),
+        ("a.abc*15a9d3de1", False),
+        ("a.abc*1:a.abc*5a9d3de1", False),
+    ],
+)
 def test_only_the_context_ties_a_file_to_bytecode(context: str, matches: bool) -> None:
     source = profile("in.ap", {"method_idx": 238, "class_idx": 218}, context=context)
     assert named(source, "--abc", ABC) == matches
@@ -73,16 +79,27 @@ def test_diff_goes_by_meaning_with_names_or_without() -> None:
     pgoref("merge", ZOO, "-o", "reordered.ap")
     for names in ([], ["--abc", ABC]):
         assert pgoref("diff", "--json", ZOO, "reordered.ap", *names).json()["overlap"] == 1
-    changed = pgoref("diff", "--json", LOOPS, RUNS / "loops-v2.ap", "--abc", ABC,
-                     code=1).json()["changed"]
+    changed = pgoref("diff", "--json", LOOPS, RUNS / "loops-v2.ap", "--abc", ABC, code=1).json()[
+        "changed"
+    ]
     assert (changed[0]["was"], changed[0]["now"]) == ("468525f4", "39d325c2")
     assert changed[1]["function"] == "/opt/demo/loops.abc:LDemo;.main:():i32 static"
 
 
-@pytest.mark.parametrize("offset, word, rule", [
-    (4, 0, "MAGIC"), (16, 477, "SIZE"), (36, 68, "HEADER"), (64, 10, "REGION"),
-    (0x60, 477, "REGION"), (0x64, 477, "REGION"), (0x68, 2**30, "INDEX"), (0x84, 469, "INDEX"),
-    (8, 0, "CHECKSUM")])
+@pytest.mark.parametrize(
+    "offset, word, rule",
+    [
+        (4, 0, "MAGIC"),
+        (16, 477, "SIZE"),
+        (36, 68, "HEADER"),
+        (64, 10, "REGION"),
+        (0x60, 477, "REGION"),
+        (0x64, 477, "REGION"),
+        (0x68, 2**30, "INDEX"),
+        (0x84, 469, "INDEX"),
+        (8, 0, "CHECKSUM"),
+    ],
+)
 def test_damaged_bytecode(offset: int, word: int, rule: str) -> None:
     data = bytearray((ABC / "zooapp.abc").read_bytes())
     struct.pack_into("<I", data, offset, word)
@@ -126,16 +143,22 @@ def write_program(header_size: int, codes: list[int], types: list[bytes]) -> Pat
     struct.pack_into("<8s8xI16xI", data, 0, b"PANDA", len(data), header_size)
     struct.pack_into("<2I", data, header_size - 8, 2, header_size)
     Path("a.abc").write_bytes(sealed(bytes(data)))
-    return profile("in.ap", {"method_idx": method, "class_idx": owner},
-                   context=f"a.abc*{zlib.adler32(data[12:]):08x}")
+    return profile(
+        "in.ap",
+        {"method_idx": method, "class_idx": owner},
+        context=f"a.abc*{zlib.adler32(data[12:]):08x}",
+    )
 
 
 @pytest.mark.parametrize("header_size", [64, 72])
 def test_every_kind_of_parameter(header_size: int) -> None:
-    source = write_program(header_size, [14, *range(2, 15), 14, 14],
-                           [b"LResult;", b"[La/B;", b"{ULz;[DLa/B;}", b"Y"])
-    assert '"f:(u1,i8,u8,i16,u16,i32,u32,f32,f64,i64,u64,any,a.B[],{Ua.B,f64[],z},Y)"' in pgoref(
-        "decode", "--to", "aptool", source, "--abc", "a.abc").out
+    source = write_program(
+        header_size, [14, *range(2, 15), 14, 14], [b"LResult;", b"[La/B;", b"{ULz;[DLa/B;}", b"Y"]
+    )
+    assert (
+        '"f:(u1,i8,u8,i16,u16,i32,u32,f32,f64,i64,u64,any,a.B[],{Ua.B,f64[],z},Y)"'
+        in pgoref("decode", "--to", "aptool", source, "--abc", "a.abc").out
+    )
 
 
 @pytest.mark.parametrize("parameters, is_named", [(4095, True), (4096, False), (20000, False)])
@@ -145,6 +168,9 @@ def test_the_longest_signature(parameters: int, is_named: bool) -> None:
 
 @needs_samples
 def test_every_sample_profile_fits_its_bytecode() -> None:
-    profiles = [path for path in (AP_SAMPLES / "vm/profiles").glob("*.ap")
-                if not path.name.startswith("throws")]
+    profiles = [
+        path
+        for path in (AP_SAMPLES / "vm/profiles").glob("*.ap")
+        if not path.name.startswith("throws")
+    ]
     assert pgoref("check", "--abc", AP_SAMPLES / "vm/abc", *profiles).err == ""

@@ -30,26 +30,33 @@ def test_an_empty_profile() -> None:
 
 def test_escapes_and_extremes() -> None:
     slots = [{"class_idx": 7, "file": -1}, {"class_idx": 2**32 - 1, "file": 0}]
-    method = {"method_idx": 9, "caches": [{"pc": 0, "slots": slots}],
-              "throws": [{"pc": 0xFEDCBA98, "taken": 2**64 - 1}]}
-    lines = [line.strip() for line in dump(profile("in.ap", method, name='\\"\n\t\r\x7fé'))
-             .split("\n")]
+    method = {
+        "method_idx": 9,
+        "caches": [{"pc": 0, "slots": slots}],
+        "throws": [{"pc": 0xFEDCBA98, "taken": 2**64 - 1}],
+    }
+    lines = [
+        line.strip() for line in dump(profile("in.ap", method, name='\\"\n\t\r\x7fé')).split("\n")
+    ]
     assert lines[2] == 'file_name: "\\\\\\"\\n\\t\\x0d\x7fé"'
     assert lines[11:13] == ["- unused: true", "- megamorphic: true"]
     assert lines[-3:] == ["- pc: 0xFEDCBA98", "takenCount: 18446744073709551615", ""]
 
 
-@pytest.mark.parametrize("filters, kept", [
-    ("--file /x/zoolib.abc", "count"),
-    ("--file zoolib.abc,/opt/demo/zooapp.abc", "ask main count"),
-    ("--file zoo --file demo/", ""),
-    ("--class LApp;", "ask main"),
-    ("--class App,LZoo;", "count"),
-    ("--method Anim", "ask count"),
-    ("--method main --method count", "main count"),
-    ("--method main:(),,count", "main count"),
-    ("--method Anim --class LApp;", "ask"),
-])
+@pytest.mark.parametrize(
+    "filters, kept",
+    [
+        ("--file /x/zoolib.abc", "count"),
+        ("--file zoolib.abc,/opt/demo/zooapp.abc", "ask main count"),
+        ("--file zoo --file demo/", ""),
+        ("--class LApp;", "ask main"),
+        ("--class App,LZoo;", "count"),
+        ("--method Anim", "ask count"),
+        ("--method main --method count", "main count"),
+        ("--method main:(),,count", "main count"),
+        ("--method Anim --class LApp;", "ask"),
+    ],
+)
 def test_filters(filters: str, kept: str) -> None:
     text = dump(ZOO, "--abc", ABC, *filters.split())
     assert re.findall(r'method_signature: "(\w+)', text) == kept.split()

@@ -30,8 +30,9 @@ def merged(*texts: str, options: tuple[str, ...] = ()) -> str:
 
 def losses(dialect: str, text: bytes) -> list[str]:
     """The errors of `check`, each without its place."""
-    done = subprocess.run([RELEASE, "check", "--dialect", dialect, "-"], input=text,
-                          capture_output=True)
+    done = subprocess.run(
+        [RELEASE, "check", "--dialect", dialect, "-"], input=text, capture_output=True
+    )
     errors = [line.split(": ", 1)[1] for line in done.stderr.decode().splitlines()]
     errors = [error for error in errors if not error.startswith("note: ")]
     assert done.returncode == (1 if errors else 0)
@@ -65,27 +66,39 @@ def test_art_show_counts_by_flag_and_package() -> None:
     assert [row["flags"] for row in summary["by_flags"]] == ["HSP", "P", "HS", "H"]
     assert summary["largest_packages"] == [
         {"package": "com/app", "classes": 1, "methods": 2, "share": 3 / 6},
-        {"package": "org/lib", "classes": 1, "methods": 1, "share": 2 / 6}]
+        {"package": "org/lib", "classes": 1, "methods": 1, "share": 2 / 6},
+    ]
     assert pgoref("show", "--json", "--flags", "P", "a.txt").json()["method_rules"] == 2
 
 
-@pytest.mark.parametrize("options, kept", [
-    ("--flags HS", [2, 3, 5]),
-    ("--flags S", [1, 2, 3, 5, 6]),
-    ("--flags P --flags HS", [0, 2, 3, 5]),
-    ("--pattern Lcom/app/**", [0, 1, 2, 3, 4]),
-    ("--pattern **->get()I --flags H", [5]),
-])
+@pytest.mark.parametrize(
+    "options, kept",
+    [
+        ("--flags HS", [2, 3, 5]),
+        ("--flags S", [1, 2, 3, 5, 6]),
+        ("--flags P --flags HS", [0, 2, 3, 5]),
+        ("--pattern Lcom/app/**", [0, 1, 2, 3, 4]),
+        ("--pattern **->get()I --flags H", [5]),
+    ],
+)
 def test_art_merge_filters_the_joined_rules(options: str, kept: list[int]) -> None:
-    lines = ["PLcom/app/Größe;->get()I", "Lcom/app/Main;", "# the entry point",
-             "HSPLcom/app/Main;->run()V", "HLcom/app/ui/**->**(**)**",
-             "HSLorg/lib/Cache;->get()I+Lorg/lib/Map;", "[Lorg/lib/Cache;"]
+    lines = [
+        "PLcom/app/Größe;->get()I",
+        "Lcom/app/Main;",
+        "# the entry point",
+        "HSPLcom/app/Main;->run()V",
+        "HLcom/app/ui/**->**(**)**",
+        "HSLorg/lib/Cache;->get()I+Lorg/lib/Map;",
+        "[Lorg/lib/Cache;",
+    ]
     result = merged(APP, options=tuple(options.split()))
     assert result.strip().splitlines() == [lines[i] for i in kept]
 
 
-@pytest.mark.parametrize("option, value", [
-    ("--flags", "hot"), ("--flags", ""), ("--pattern", "com.app.*"), ("--pattern", "HLa;->*")])
+@pytest.mark.parametrize(
+    "option, value",
+    [("--flags", "hot"), ("--flags", ""), ("--pattern", "com.app.*"), ("--pattern", "HLa;->*")],
+)
 def test_art_refuses_a_senseless_filter(option: str, value: str) -> None:
     for command in (["show"], ["merge", "-o", "-"]):
         result = pgoref(*command, option, value, write("a.txt", APP), code=2)
@@ -97,8 +110,18 @@ def test_art_merge_adds_nothing_of_a_skipped_input() -> None:
 
 
 def test_art_merge_ignores_order_and_grouping_with_comments() -> None:
-    lines = ["La;", "Lb; # b", "HLa;->m()V+Lc;", "SLa;->m()V+]Lc;Ld;", "{x}La;", "# one", "# two",
-             "#", "# (also)", ""]
+    lines = [
+        "La;",
+        "Lb; # b",
+        "HLa;->m()V+Lc;",
+        "SLa;->m()V+]Lc;Ld;",
+        "{x}La;",
+        "# one",
+        "# two",
+        "#",
+        "# (also)",
+        "",
+    ]
     dice = random.Random(1)
     for _ in range(60):
         a, b, c = ("\n".join(dice.choices(lines, k=5)) + "\n" for _ in range(3))
@@ -110,16 +133,26 @@ def test_art_explain_stops_at_the_first_fault() -> None:
     text = b"# a\n\n{x}SHLa;->m()V+Lb; # c\r\nLa\nLb;\n"
     fields = pgoref("explain", "--json", "-", stdin=text, code=1).json()["fields"]
     assert [(field["path"], field["offset"], field["value"]) for field in fields] == [
-        ("lines[0].comment", 0, "# a"), ("lines[0].end", 3, "\n"),
-        ("lines[1].annotation", 6, "x"), ("lines[1].flags", 8, "SH"), ("lines[1].class", 10, "La;"),
-        ("lines[1].method", 15, "m()V"), ("lines[1].caches", 20, "Lb;"),
-        ("lines[1].comment", 24, "# c"), ("lines[1].end", 27, "\r\n")]
+        ("lines[0].comment", 0, "# a"),
+        ("lines[0].end", 3, "\n"),
+        ("lines[1].annotation", 6, "x"),
+        ("lines[1].flags", 8, "SH"),
+        ("lines[1].class", 10, "La;"),
+        ("lines[1].method", 15, "m()V"),
+        ("lines[1].caches", 20, "Lb;"),
+        ("lines[1].comment", 24, "# c"),
+        ("lines[1].end", 27, "\r\n"),
+    ]
 
 
 def test_art_gen_uses_what_the_dialect_allows() -> None:
     extras = ("wildcard_rules", "array_rules", "inline_cache_rules", "annotated_rules")
-    for dialect, used in (("union", [1, 1, 1, 1]), ("profgen", [1, 0, 0, 0]),
-                          ("profman", [0, 1, 1, 1]), ("portable", [0, 0, 0, 0])):
+    for dialect, used in (
+        ("union", [1, 1, 1, 1]),
+        ("profgen", [1, 0, 0, 0]),
+        ("profman", [0, 1, 1, 1]),
+        ("portable", [0, 0, 0, 0]),
+    ):
         text = pgoref("gen", "--dialect", dialect, "--seed", 1, "--size", 50000, "-o", "-").raw
         summary = pgoref("show", "--json", "--dialect", dialect, "-", stdin=text).json()
         assert [summary[key] > 0 for key in extras] == used
@@ -128,25 +161,35 @@ def test_art_gen_uses_what_the_dialect_allows() -> None:
 def test_art_diff_separates_rules_flags_and_renumbering() -> None:
     def build(number: int, rest: str) -> str:
         synthetic = f"La/B$$ExternalSyntheticLambda{number};"
-        return (f"{synthetic}\nH{synthetic}->run()V\nSLa/B;->use({synthetic})V\n"
-                f"HLa/B;->call()V+]La/I;{synthetic}\n{rest}")
+        return (
+            f"{synthetic}\nH{synthetic}->run()V\nSLa/B;->use({synthetic})V\n"
+            f"HLa/B;->call()V+]La/I;{synthetic}\n{rest}"
+        )
 
     old = write("old.txt", build(1, "HLa/B;->m()V\nHLa/B;->m()V\nLa/Gone1;\n"))
     new = write("new.txt", build(4, "HPLa/B;->m()V\nLa/Gone2;\n"))
     found = pgoref("diff", "--json", old, new, code=1).json()
     assert [row["function"] for row in found["removed"] + found["added"]] == [
-        "La/Gone1;", "La/Gone2;"]
-    assert [row["old_name"].replace("1", "4") == row["function"]
-            for row in found["renumbered"]] == [True] * 3
-    assert [(row["function"], row["site"], row["before"], row["after"])
-            for row in found["changed"]] == [("La/B;->m()V", "post_startup", 0, 1)]
+        "La/Gone1;",
+        "La/Gone2;",
+    ]
+    assert [
+        row["old_name"].replace("1", "4") == row["function"] for row in found["renumbered"]
+    ] == [True] * 3
+    assert [
+        (row["function"], row["site"], row["before"], row["after"]) for row in found["changed"]
+    ] == [("La/B;->m()V", "post_startup", 0, 1)]
     pgoref("diff", write("a.txt", APP), write("merged.txt", merged(APP)))
 
 
 def test_art_match_follows_wildcards_and_no_renumbering() -> None:
     profile = write("a.txt", APP + "La/B$$ExternalSyntheticLambda0;\n")
-    expected = {"Lcom/app/Main;->run()V": "exact", "Lcom/app/ui/a/B;->m(Lc/D;)V": "pattern",
-                "Lcom/app/ui/B;": "none", "La/B$$ExternalSyntheticLambda1;": "none"}
+    expected = {
+        "Lcom/app/Main;->run()V": "exact",
+        "Lcom/app/ui/a/B;->m(Lc/D;)V": "pattern",
+        "Lcom/app/ui/B;": "none",
+        "La/B$$ExternalSyntheticLambda1;": "none",
+    }
     rows = pgoref("match", "--json", profile, *expected).json()["names"]
     assert {row["name"]: row["match"] for row in rows} == expected
 
@@ -157,8 +200,14 @@ def test_art_samples_have_their_counts_and_survive_json() -> None:
     for row in (dict(zip(heading, row)) for row in rows):
         path = REAL / row["file"]
         summary = pgoref("show", "--json", path, program=RELEASE).json()
-        for key in ("class_rules", "method_rules", "comment_lines", "wildcard_rules",
-                    "inline_cache_rules", "array_rules"):
+        for key in (
+            "class_rules",
+            "method_rules",
+            "comment_lines",
+            "wildcard_rules",
+            "inline_cache_rules",
+            "array_rules",
+        ):
             assert summary[key] == int(row[key]), (path, key)
         json = pgoref("decode", "--strict", path, program=RELEASE).raw
         again = pgoref("encode", "-", "-o", "-", stdin=json, program=RELEASE).out

@@ -85,17 +85,21 @@ def test_json_is_compared_by_value() -> None:
 
 def test_other_output_is_compared_by_bytes() -> None:
     yaml = conform("--to", "aptool", *through("s/: 200$/: 2/", "decode --to aptool"), code=1)
-    assert "class_index: 2\", expected" in yaml[VALID]["detail"]
+    assert 'class_index: 2", expected' in yaml[VALID]["detail"]
     file = conform("--encoder", *through("s/001/002/", "encode -o -"), code=1)
     assert file[VALID]["detail"].startswith("offset 0x6: header.version: is 32")
-    assert conform("--encoder", "--", "true", "{out}", code=1)[VALID]["detail"].startswith("wrote no")
+    assert conform("--encoder", "--", "true", "{out}", code=1)[VALID]["detail"].startswith(
+        "wrote no"
+    )
 
 
 def test_a_generated_failure_can_be_repeated() -> None:
     options = ["--generated", 4, "--seed", 10, "--case", "seed-12", "--json"]
     (case,) = pgoref("conform", *options, "--", "false", "{}", code=1).json()["cases"]
     assert subprocess.run(case["reproduce"], shell=True, capture_output=True).returncode == 1
-    assert Path("failed-cases/seed-12.ap").read_bytes() == pgoref("gen", "--seed", 12, "-o", "-").raw
+    assert (
+        Path("failed-cases/seed-12.ap").read_bytes() == pgoref("gen", "--seed", 12, "-o", "-").raw
+    )
 
 
 def test_known_failures_pass_and_unexpected_passes_fail() -> None:

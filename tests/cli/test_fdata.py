@@ -20,11 +20,16 @@ def test_fdata_show_ranks_functions_and_calls() -> None:
     summary = pgoref("show", "--json", "--top", 2, RECORDED / "fdata/escaped-names.fdata").json()
     assert (summary["branches"], summary["functions"], summary["total_count"]) == (29, 13, 7015)
     assert summary["hottest_functions"][0] == {
-        "function": "net/http.größe", "count": 2600, "share": 2600 / 7015, "entries": 1000,
-        "records": 4}
+        "function": "net/http.größe",
+        "count": 2600,
+        "share": 2600 / 7015,
+        "entries": 1000,
+        "records": 4,
+    }
     assert summary["hottest_calls"] == [
         {"caller": "main", "callee": "net/http.größe", "count": 1000},
-        {"caller": "net/http.größe", "callee": "local name\\/1", "count": 800}]
+        {"caller": "net/http.größe", "callee": "local name\\/1", "count": 800},
+    ]
 
 
 def test_fdata_show_counts_what_bolt_drops() -> None:
@@ -63,9 +68,16 @@ def test_fdata_samples_have_their_listed_values() -> None:
 
 
 @needs_samples
-@pytest.mark.parametrize("result, inputs", [
-    ("llvm-bat", "llvm-bat_profile_?"), ("lua-gcclto", "lua-gcclto-*"),
-    ("lua-nolbr", "lua-nolbr-*"), ("zstd-v1", "zstd-v1-*"), ("zstd-v1v2-level3", "zstd-v?-level3")])
+@pytest.mark.parametrize(
+    "result, inputs",
+    [
+        ("llvm-bat", "llvm-bat_profile_?"),
+        ("lua-gcclto", "lua-gcclto-*"),
+        ("lua-nolbr", "lua-nolbr-*"),
+        ("zstd-v1", "zstd-v1-*"),
+        ("zstd-v1v2-level3", "zstd-v?-level3"),
+    ],
+)
 def test_fdata_merge_has_the_records_of_merge_fdata(result: str, inputs: str) -> None:
     ours = pgoref("merge", *REAL.glob(f"{inputs}.fdata"), "-o", "-").raw
     theirs = (REAL / "merged" / f"{result}.m22.fdata").read_bytes()
@@ -76,39 +88,59 @@ def test_fdata_merge_has_the_records_of_merge_fdata(result: str, inputs: str) ->
 @needs_samples
 def test_fdata_check_agrees_with_llvm_bolt() -> None:
     for _, inputs, verdict, *_ in table("observed-cases.tsv"):
-        pgoref("check", "--format", "fdata", "-", stdin=ast.literal_eval(inputs)[0].encode(),
-               code=0 if verdict == "rc=0 ok" else 1, program=RELEASE)
+        pgoref(
+            "check",
+            "--format",
+            "fdata",
+            "-",
+            stdin=ast.literal_eval(inputs)[0].encode(),
+            code=0 if verdict == "rc=0 ok" else 1,
+            program=RELEASE,
+        )
 
 
 def test_fdata_diff_tells_clones_of_one_shape_apart_by_their_callers() -> None:
     for path, first in (("old", 0), ("new", 1)):
         one, two = f"f.constprop.{first}/1", f"f.constprop.{first + 1}/1"
-        Path(path).write_text(f"1 a 4 1 {one} 0 0 3\n1 {one} 2 1 {one} 8 0 3\n"
-                              f"1 b 4 1 {two} 0 0 9\n1 {two} 2 1 {two} 8 0 9\n")
+        Path(path).write_text(
+            f"1 a 4 1 {one} 0 0 3\n1 {one} 2 1 {one} 8 0 3\n"
+            f"1 b 4 1 {two} 0 0 9\n1 {two} 2 1 {two} 8 0 9\n"
+        )
     report = pgoref("diff", "--json", "old", "new", code=1).json()
     assert (report["overlap"], report["changed"]) == (1, [])
     assert report["renumbered"] == [
         {"old_name": "f.constprop.0/1", "function": "f.constprop.1/1"},
-        {"old_name": "f.constprop.1/1", "function": "f.constprop.2/1"}]
+        {"old_name": "f.constprop.1/1", "function": "f.constprop.2/1"},
+    ]
 
 
 def test_fdata_diff_sees_meaning_and_not_spelling() -> None:
     Path("a").write_bytes(b"1 f a 1 g 0 1 5\n1 f 0A 2 g 0 1 2\r\n")
     Path("b").write_bytes(b"1 f a 1 g 0 2 7\n")
     pgoref("diff", "a", "b")
-    for other in (b"1 f a 1 g 0 3 7\n", b"boltedcollection\n1 f a 1 g 0 2 7\n",
-                  b"1 f a 1 g 0 2 7\n0 x 0 0 y 0 0 1\n", b"1 f a 1 g 0 2 7\n1 f a 1 g 0 0 -1\n"):
+    for other in (
+        b"1 f a 1 g 0 3 7\n",
+        b"boltedcollection\n1 f a 1 g 0 2 7\n",
+        b"1 f a 1 g 0 2 7\n0 x 0 0 y 0 0 1\n",
+        b"1 f a 1 g 0 2 7\n1 f a 1 g 0 0 -1\n",
+    ):
         report = pgoref("diff", "--json", "a", "-", stdin=other, code=1).json()
         assert report["records_changed"] == 1, other
 
 
 def test_fdata_match_takes_what_nm_prints() -> None:
-    symbols = ("0000000000001139 t local name\\\n0000000000001160 T net/http.größe\n"
-               "0000000000001190 T cold\n                 U printf@GLIBC_2.2.5\n")
-    report = pgoref("match", "--json", RECORDED / "fdata/escaped-names.fdata",
-                    stdin=symbols.encode()).json()
+    symbols = (
+        "0000000000001139 t local name\\\n0000000000001160 T net/http.größe\n"
+        "0000000000001190 T cold\n                 U printf@GLIBC_2.2.5\n"
+    )
+    report = pgoref(
+        "match", "--json", RECORDED / "fdata/escaped-names.fdata", stdin=symbols.encode()
+    ).json()
     assert [(row["match"], row["weight"]) for row in report["names"]] == [
-        ("exact", 1866), ("exact", 2600), ("none", 0)]
+        ("exact", 1866),
+        ("exact", 2600),
+        ("none", 0),
+    ]
 
 
 @needs_samples
@@ -118,5 +150,5 @@ def test_fdata_rebuilt_zstd_is_paired_by_family() -> None:
     report = pgoref("diff", "--json", old, new, code=1).json()
     assert report["renumbered"] == [{"old_name": f"{stem}0.lto_priv.0/1", "function": f"{stem}1/1"}]
     assert report["added"] == report["removed"] == report["changed"] == []
-    row, = pgoref("match", "--json", old, f"{stem}1").json()["names"]
+    (row,) = pgoref("match", "--json", old, f"{stem}1").json()["names"]
     assert (row["match"], row["function"]) == ("family", f"{stem}0.lto_priv.0/1")

@@ -58,11 +58,17 @@ def test_one_file_is_mutated_within_the_capacity() -> None:
     assert changes == {(False, False), (False, True), (True, False)}
 
 
-@pytest.mark.parametrize("verdict, complaint", [
-    ('!pgoref_check(&(pgoref_input){.bytes = {d, n}, .format = pgoref_format_named("ap")})', ""),
-    ("n > 0", "accepted a breach of AP-"),
-    ("n == 0", "refused a valid file"),
-])
+@pytest.mark.parametrize(
+    "verdict, complaint",
+    [
+        (
+            '!pgoref_check(&(pgoref_input){.bytes = {d, n}, .format = pgoref_format_named("ap")})',
+            "",
+        ),
+        ("n > 0", "accepted a breach of AP-"),
+        ("n == 0", "refused a valid file"),
+    ],
+)
 def test_the_example_tells_a_wrong_parser_from_a_right_one(verdict: str, complaint: str) -> None:
     Path("parser.c").write_text(
         "#include <pgoref/pgoref.h>\n"

@@ -43,7 +43,7 @@ def test_patch_reseals_with_adler32() -> None:
     checksum, start = fields["table[1].checksum"]["offset"], fields["sections[1].method_count"]
     edit = ["--set", "sections[1].methods[0].branches[0].taken=0xffff", "-o", "-"]
     file = pgoref("patch", ZOO, *edit).raw
-    assert file[checksum:][:4] == zlib.adler32(file[start["offset"]:]).to_bytes(4, "little")
+    assert file[checksum:][:4] == zlib.adler32(file[start["offset"] :]).to_bytes(4, "little")
     stale = pgoref("patch", ZOO, "--no-reseal", *edit).raw
     assert stale != ZOO.read_bytes() and stale[checksum:][:4] == ZOO.read_bytes()[checksum:][:4]
 
@@ -83,7 +83,9 @@ def test_shrink_keeps_only_what_a_reader_trips_over() -> None:
     path = [field["path"] for field in fields if field["path"].endswith("not_taken")][100]
     pgoref("patch", "big.ap", "--set", f"{path}=0x4141414141414141", "-o", "big.ap")
     reader = ["sh", "-c", 'if grep -q AAAAAAAA "$0"; then kill -SEGV $$; fi', "{}"]
-    assert "crash" in pgoref("shrink", "big.ap", "-o", "small.ap", "--verdict-only", "--", *reader).err
+    assert (
+        "crash" in pgoref("shrink", "big.ap", "-o", "small.ap", "--verdict-only", "--", *reader).err
+    )
     (section,) = pgoref("decode", "small.ap").json()["sections"]
     (method,) = section["methods"]
     assert (len(method["branches"]), method["caches"], method["throws"]) == (1, [], [])
@@ -107,5 +109,7 @@ def test_shrink_works_on_text() -> None:
 
 def test_shrink_needs_misbehaviour() -> None:
     command = [sys.executable, "-c", ""]
-    assert "rightly" in pgoref("shrink", ZOO, "-o", "o", "--verdict-only", "--", *command, code=1).err
+    assert (
+        "rightly" in pgoref("shrink", ZOO, "-o", "o", "--verdict-only", "--", *command, code=1).err
+    )
     assert not Path("o").exists()

@@ -24,7 +24,9 @@ int main(int argc, char **argv)
 
 
 def output_of(*command: object) -> str:
-    return subprocess.run([*map(str, command)], check=True, stdout=subprocess.PIPE, text=True).stdout
+    return subprocess.run(
+        [*map(str, command)], check=True, stdout=subprocess.PIPE, text=True
+    ).stdout
 
 
 def write_the_headers_example(path: str) -> None:
@@ -49,7 +51,9 @@ def test_the_core_can_be_copied_and_calls_only_adler32() -> None:
     Path("core/pgoref").mkdir()
     for header in ("ap.h", "bytes.h"):
         shutil.copy(INCLUDE / "pgoref" / header, "core/pgoref")
-    output_of("cc", "-std=c11", "-O2", *STRICT, "-Icore", "-r", *Path("core").glob("*.c"), "-o", "c.o")
+    output_of(
+        "cc", "-std=c11", "-O2", *STRICT, "-Icore", "-r", *Path("core").glob("*.c"), "-o", "c.o"
+    )
     symbols = [line.split()[-2:] for line in output_of("nm", "c.o").splitlines()]
     assert [name for kind, name in symbols if kind not in "Ttr"] == ["libdeflate_adler32"]
     write_the_headers_example("main.c")
@@ -71,3 +75,14 @@ def test_exactly_the_public_names_are_exported(library: str, option: str) -> Non
 def test_a_release_build_has_no_mutant_switch() -> None:
     assert b"PGOREF_MUTANT" not in (BUILD / "pgoref").read_bytes()
     assert pgoref("--version").out.startswith("pgoref 0.")
+
+
+def test_the_manuals_example_reads_any_format() -> None:
+    manual = (ROOT / "ref" / "README.md").read_text()
+    Path("main.c").write_text(manual.split("```c\n")[1].split("```")[0])
+    output_of("cc", "-I", INCLUDE, "main.c", BUILD / "libpgoref.so.0", f"-Wl,-rpath,{BUILD}")
+    for profile, name, expected in [
+        (CORPUS_CASE.read_bytes(), "a:157", b"  not_taken at 8: 200\n"),
+        (b"no_lbr\n1 f.llvm.1 a 5\n", "f.llvm.1", b"1 functions\n  sample at 10: 5\n"),
+    ]:
+        assert expected in subprocess.check_output(["./a.out", name], input=profile)

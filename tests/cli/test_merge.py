@@ -83,15 +83,19 @@ def test_a_bad_input_stops_the_merge_unless_it_is_skipped() -> None:
 
     said = pgoref("merge", "--skip-invalid", *inputs, "-o", "out.ap").err.splitlines()
     assert [line.split(":")[0] for line in said if "skipped" in line] == [
-        "cut.ap", "empty.ap", "odd.ap"]
+        "cut.ap",
+        "empty.ap",
+        "odd.ap",
+    ]
     assert count_in("out.ap") == 1
     assert "no valid input" in pgoref("merge", "--skip-invalid", "cut.ap", "-o", "x", code=1).err
     pgoref("merge", "--skip-invalid", good, "absent.ap", "-o", "x", code=2)
 
 
 def test_two_builds_conflict_even_when_skipping() -> None:
-    said = pgoref("merge", "--skip-invalid", LOOPS, RUNS / "loops-v2.ap",
-                  "-o", "out.ap", code=1).err
+    said = pgoref(
+        "merge", "--skip-invalid", LOOPS, RUNS / "loops-v2.ap", "-o", "out.ap", code=1
+    ).err
     for part in ("/loops.ap", "/loops-v2.ap", "/opt/demo/loops.abc", "[AP-MERGE-CHECKSUM]"):
         assert part in said
     assert os.listdir() == []
@@ -99,8 +103,12 @@ def test_two_builds_conflict_even_when_skipping() -> None:
 
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_class_conflict_names_both_files_and_the_method(order: int) -> None:
-    moved = profile("moved.ap", {"method_idx": 238, "class_idx": 289}, name="/opt/demo/zooapp.abc",
-                    context="/opt/demo/zooapp.abc*5a9d3de1")
+    moved = profile(
+        "moved.ap",
+        {"method_idx": 238, "class_idx": 289},
+        name="/opt/demo/zooapp.abc",
+        context="/opt/demo/zooapp.abc*5a9d3de1",
+    )
     inputs = [counted("first.ap", 1), *[ZOO, moved][::order]]
     said = pgoref("merge", *inputs, "-o", "out.ap", code=1).err
     for part in ("zoo.ap", "moved.ap", "method 238 of /opt/demo/zooapp.abc", "[AP-MERGE-CLASS]"):
@@ -110,8 +118,9 @@ def test_a_class_conflict_names_both_files_and_the_method(order: int) -> None:
 
 
 def test_a_result_over_the_cap_names_the_way_out() -> None:
-    inputs = [profile(f"{odd}.ap", *({"method_idx": 2 * i + odd} for i in range(32768)))
-              for odd in (0, 1)]
+    inputs = [
+        profile(f"{odd}.ap", *({"method_idx": 2 * i + odd} for i in range(32768))) for odd in (0, 1)
+    ]
     said = pgoref("merge", *inputs, "-o", "out.ap", code=1).err
     assert "--dialect ohos7" in said and "[AP-SECTION-CAP]" in said
     assert not Path("out.ap").exists()
@@ -129,12 +138,18 @@ def test_memory_follows_the_result() -> None:
 
 @needs_samples
 def test_every_sample_merge() -> None:
-    cases = [(sorted(folder.glob("in*.ap")), folder / "merged.ap")
-             for folder in (AP_SAMPLES / "upstream-writer/merge").iterdir()]
+    cases = [
+        (sorted(folder.glob("in*.ap")), folder / "merged.ap")
+        for folder in (AP_SAMPLES / "upstream-writer/merge").iterdir()
+    ]
     for row in (AP_SAMPLES / "vm/merged/INPUTS.tsv").read_text().splitlines()[1:]:
         output, names = row.split("\t")
-        cases.append(([AP_SAMPLES / f"vm/profiles/{name}.ap" for name in names.split()],
-                      AP_SAMPLES / "vm/merged" / output))
+        cases.append(
+            (
+                [AP_SAMPLES / f"vm/profiles/{name}.ap" for name in names.split()],
+                AP_SAMPLES / "vm/merged" / output,
+            )
+        )
     assert len(cases) == 15
     for inputs, expected in cases:
         for order in (inputs, inputs[::-1]):

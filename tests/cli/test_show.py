@@ -25,21 +25,39 @@ def mixed() -> Path:
     return profile(
         "in.ap",
         {"method_idx": 10, "caches": [{"pc": pc, "slots": s} for pc, s in enumerate(caches)]},
-        {"method_idx": 20, "branches": [{"pc": pc, "taken": taken, "not_taken": not_taken}
-                                        for pc, (taken, not_taken) in enumerate(counts)]},
-        {"method_idx": 30, "throws": [{"pc": 1}, {"pc": 2, "taken": 150}]})
+        {
+            "method_idx": 20,
+            "branches": [
+                {"pc": pc, "taken": taken, "not_taken": not_taken}
+                for pc, (taken, not_taken) in enumerate(counts)
+            ],
+        },
+        {"method_idx": 30, "throws": [{"pc": 1}, {"pc": 2, "taken": 150}]},
+    )
 
 
 def test_totals_and_rankings() -> None:
     summary = show(mixed())
-    totals = {"files": 1, "methods": 3, "caches": 5, "branches": 4, "throws": 2,
-              "branch_runs": 50, "throw_runs": 150}
+    totals = {
+        "files": 1,
+        "methods": 3,
+        "caches": 5,
+        "branches": 4,
+        "throws": 2,
+        "branch_runs": 50,
+        "throw_runs": 150,
+    }
     assert {key: summary[key] for key in totals} == totals
     assert {row["kind"]: row["share"] for row in summary["call_sites"]} == {
-        "idle": 0.2, "monomorphic": 0.4, "polymorphic": 0.2, "megamorphic": 0.2}
+        "idle": 0.2,
+        "monomorphic": 0.4,
+        "polymorphic": 0.2,
+        "megamorphic": 0.2,
+    }
     assert summary["hottest_methods"] == [
         {"count": 150, "share": 0.75, "method": 30, "file": "a.abc"},
-        {"count": 50, "share": 0.25, "method": 20, "file": "a.abc"}]
+        {"count": 50, "share": 0.25, "method": 20, "file": "a.abc"},
+    ]
     assert [(row["pc"], row["bias"]) for row in summary["biased_branches"]] == [(3, 1), (1, 0.9)]
     assert column(summary["throw_sites"], "pc") == [2]
 
@@ -52,8 +70,12 @@ def test_top() -> None:
 def test_buffers_against_the_dialects_caps() -> None:
     buffers = show(ZOO)["buffers"]
     assert column(buffers, "buffer") == [
-        "header", "file list", "section table",
-        "methods of /opt/demo/zooapp.abc", "methods of /opt/demo/zoolib.abc"]
+        "header",
+        "file list",
+        "section table",
+        "methods of /opt/demo/zooapp.abc",
+        "methods of /opt/demo/zoolib.abc",
+    ]
     assert sum(column(buffers, "size")) == ZOO.stat().st_size
     assert set(column(buffers, "cap")) == {2**20}
     [whole] = show(ZOO, "--dialect", "ohos7")["buffers"]

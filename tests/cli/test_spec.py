@@ -65,8 +65,14 @@ def test_the_ap_cases_are_many_and_distinct() -> None:
 
 @pytest.mark.parametrize("dialect", [d for dialects in DIALECTS.values() for d in dialects])
 def test_faults_are_where_an_export_says(dialect: str) -> None:
-    pgoref("corpus", "-o", ".", "--format", next(f for f in DIALECTS if dialect in DIALECTS[f]),
-           program=RELEASE)
+    pgoref(
+        "corpus",
+        "-o",
+        ".",
+        "--format",
+        next(f for f in DIALECTS if dialect in DIALECTS[f]),
+        program=RELEASE,
+    )
     cases = [case for case in json.loads(Path("manifest.json").read_bytes()) if "merge" not in case]
     for case in cases:
         assert hashlib.sha256(Path(case["file"]).read_bytes()).hexdigest() == case["sha256"]

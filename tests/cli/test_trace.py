@@ -41,12 +41,17 @@ def test_values_are_those_that_the_printer_was_given(name: str) -> None:
         if fact["kind"] == "footer":
             assert footers[number].pop(0) == float(f"{float(fact['total_ms']):g}")
         else:
-            tables[number]["rows"].remove({
-                "id": int(fact["id"]), "name": fact["name"].rstrip(),
-                "code_size": int(fact["code_size"]), "hotness": fact["hotness"] == "1",
-                "count": float(f"{int(fact['count']):g}"),
-                "avg_us": round(1000 * float(fact["avg_ms"])),
-                "total_us": round(1000 * float(fact["total_ms"]))})
+            tables[number]["rows"].remove(
+                {
+                    "id": int(fact["id"]),
+                    "name": fact["name"].rstrip(),
+                    "code_size": int(fact["code_size"]),
+                    "hotness": fact["hotness"] == "1",
+                    "count": float(f"{int(fact['count']):g}"),
+                    "avg_us": round(1000 * float(fact["avg_ms"])),
+                    "total_us": round(1000 * float(fact["total_ms"])),
+                }
+            )
     assert not any(footers) and not any(table["rows"] for table in tables)
 
 
@@ -58,13 +63,17 @@ def test_tables_come_back_with_their_framing(name: str) -> None:
     assert pgoref("encode", "-", "-o", "-", stdin=source).raw == re.sub(others, b"", log)
 
 
-@pytest.mark.parametrize("save", [
-    lambda log: b"\xef\xbb\xbf" + log.replace(b"\n", b" \r\r\n\n"),
-    lambda log: re.sub(rb"(?m)^(.+)$", b"\x1b[38;5;40m\\1\x1b[0m", log),
-    lambda log: re.sub(rb"(?m)^", b"2024-07-04T10:15:20.1234567Z ", log),
-    lambda log: re.sub(rb" +8123 +(\d+) I", rb" 8123-\1 I", log),
-    lambda log: log + log,
-], ids=["windows", "colour", "stamped", "ide", "dumped-twice"])
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda log: b"\xef\xbb\xbf" + log.replace(b"\n", b" \r\r\n\n"),
+        lambda log: re.sub(rb"(?m)^(.+)$", b"\x1b[38;5;40m\\1\x1b[0m", log),
+        lambda log: re.sub(rb"(?m)^", b"2024-07-04T10:15:20.1234567Z ", log),
+        lambda log: re.sub(rb" +8123 +(\d+) I", rb" 8123-\1 I", log),
+        lambda log: log + log,
+    ],
+    ids=["windows", "colour", "stamped", "ide", "dumped-twice"],
+)
 def test_a_device_log_as_people_save_it(save: Callable[[bytes], bytes]) -> None:
     assert merged(save(HILOG)) == merged(HILOG)
 
@@ -83,9 +92,12 @@ def test_show_ranks_the_last_table_by_cost() -> None:
     shown = pgoref("show", "--json", "--top", 2, LOGS / "hilog.log").json()
     assert (shown["tables"], shown["runs"], shown["count"]) == (2, 1, 104)
     assert [(method["id"], method["total_ms"]) for method in shown["costliest_methods"]] == [
-        (4012, 33.448), (3650, 10.999)]
+        (4012, 33.448),
+        (3650, 10.999),
+    ]
     assert shown["costliest_runs"] == [
-        {"total_ms": 67.055, "methods": 6, "tables": 2, "process": 8123}]
+        {"total_ms": 67.055, "methods": 6, "tables": 2, "process": 8123}
+    ]
 
 
 def test_show_counts_colliding_ids() -> None:
@@ -98,9 +110,11 @@ def test_diff_compares_last_tables() -> None:
     found = pgoref("diff", "--json", LOGS / "host.log", LOGS / "hilog.log", code=1).json()
     assert found["added"] == [{"weight": 5250, "function": "#*#onScroll@5120"}]
     assert found["removed"] == [{"weight": 2481, "function": "func_main_0@1523"}]
-    assert [(change["function"], change["before"], change["after"])
-            for change in found["changed"] if "function" in change] == [
-        ("#*#render@2210", 4438, 6838), ("#*#@3650", 9999, 10999)]
+    assert [
+        (change["function"], change["before"], change["after"])
+        for change in found["changed"]
+        if "function" in change
+    ] == [("#*#render@2210", 4438, 6838), ("#*#@3650", 9999, 10999)]
     pgoref("diff", LOGS / "hilog.log", "-", stdin=merged(HILOG))
 
 
@@ -109,7 +123,9 @@ def test_diff_pairs_methods_whose_ids_moved() -> None:
     found = pgoref("diff", "--json", LOGS / "awkward.log", "-", stdin=moved, code=1).json()
     assert (found["added"], found["removed"], found["changed"]) == ([], [], [])
     assert [(pair["old_name"], pair["function"]) for pair in found["renumbered"]] == [
-        ("twin@1013", "twin@1113"), ("twin@1014", "twin@1114")]
+        ("twin@1013", "twin@1113"),
+        ("twin@1014", "twin@1114"),
+    ]
 
 
 def test_match_takes_names_without_ids() -> None:
@@ -134,7 +150,7 @@ def test_weights_multiply() -> None:
 
 
 def test_salvage_completes_a_cut_table_from_the_one_before() -> None:
-    cut = HILOG[:HILOG.index(b"6.838")]
+    cut = HILOG[: HILOG.index(b"6.838")]
     assert "--salvage" in pgoref("show", "-", stdin=cut, code=1).err
     result = pgoref("merge", "--salvage", "-", "-o", "-", stdin=cut)
     assert "note: tables[1].end: is missing: the log ends after 5 of" in result.err
@@ -142,27 +158,34 @@ def test_salvage_completes_a_cut_table_from_the_one_before() -> None:
 
 
 def test_salvage_keeps_the_rows_around_each_loss() -> None:
-    log = HOST[HOST.index(b"[trace] #*# "):].replace(b"0.520", b"0,520").replace(b"3.27", b"?")
+    log = HOST[HOST.index(b"[trace] #*# ") :].replace(b"0.520", b"0,520").replace(b"3.27", b"?")
     result = pgoref("merge", "--salvage", "-", "-o", "-", stdin=log)
     assert re.findall(r":(\d+:\d+): note.*\[(.*)\]", result.err) == [
-        ("1:9", "TRACE-STRAY"), ("3:164", "TRACE-TIME"), ("8:9", "TRACE-FOOTER")]
+        ("1:9", "TRACE-STRAY"),
+        ("3:164", "TRACE-TIME"),
+        ("8:9", "TRACE-FOOTER"),
+    ]
     assert sorted(totals(result.raw)) == [1523, 2210, 3301, 3650]
 
 
 def test_a_salvaged_table_can_be_encoded() -> None:
     source = pgoref("decode", "--salvage", "-", stdin=HILOG.replace(b"0.388", b"?")).raw
     assert totals(merged(pgoref("encode", "-", "-o", "-", stdin=source).raw)) == totals(
-        merged(HILOG))
+        merged(HILOG)
+    )
 
 
-@pytest.mark.parametrize("table, complaint", [
-    ({"rows": [row("f ", 1, 1)]}, "tables[0].rows[0].name"),
-    ({"rows": [row("f\ng", 1, 1)]}, "TRACE-STRAY"),
-    ({"rows": [row("f", 1, 10**15 + 1)]}, "tables[0].rows[0].avg_us"),
-    ({"save_and_rename_ms": 1.234567}, "TRACE-WRITABLE"),
-    ({"prefix_changes": [{"line": 99, "prefix": ""}]}, "TRACE-WRITABLE"),
-    ({"prefix": "x" * 10**6, "rows": [row("f", 1, 1)] * 1100}, "limit of 1 GiB"),
-])
+@pytest.mark.parametrize(
+    "table, complaint",
+    [
+        ({"rows": [row("f ", 1, 1)]}, "tables[0].rows[0].name"),
+        ({"rows": [row("f\ng", 1, 1)]}, "TRACE-STRAY"),
+        ({"rows": [row("f", 1, 10**15 + 1)]}, "tables[0].rows[0].avg_us"),
+        ({"save_and_rename_ms": 1.234567}, "TRACE-WRITABLE"),
+        ({"prefix_changes": [{"line": 99, "prefix": ""}]}, "TRACE-WRITABLE"),
+        ({"prefix": "x" * 10**6, "rows": [row("f", 1, 1)] * 1100}, "limit of 1 GiB"),
+    ],
+)
 def test_encode_refuses_what_would_not_read_back(table: dict[str, Any], complaint: str) -> None:
     source = json.dumps({"format": "trace", "tables": [table]}).encode()
     assert complaint in pgoref("encode", "-", "-o", "a.log", stdin=source, code=1).err
@@ -176,4 +199,8 @@ def test_merge_traces_its_own_stages() -> None:
     assert (plain.err, plain.raw) == ("", traced.raw)
     (table,) = pgoref("decode", "--strict", "-", stdin=traced.err.encode()).json()["tables"]
     assert [(stage["name"], stage["count"]) for stage in table["rows"]] == [
-        ("read", 2), ("add", 2), ("finish", 1), ("save", 1)]
+        ("read", 2),
+        ("add", 2),
+        ("finish", 1),
+        ("save", 1),
+    ]
