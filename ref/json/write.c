@@ -7,11 +7,12 @@
 /* Above this, readers that hold numbers as doubles would round. */
 #define LARGEST_BARE ((UINT64_C(1) << 53) - 1)
 
-static void write_string(pgoref_buffer *out, pgoref_bytes text)
+/* The first `simple` bytes are known to need no escape. */
+static void write_string(pgoref_buffer *out, pgoref_bytes text, size_t simple)
 {
     put_char(out, '"');
     size_t plain = 0;
-    for (size_t i = 0; i < text.size; i++) {
+    for (size_t i = simple; i < text.size; i++) {
         const uint8_t byte = text.data[i];
         /* U+0080 to U+009F, like the controls below a space, could steer a terminal. */
         const bool is_c1 = byte == 0xC2 && text.data[i + 1] < 0xA0;
@@ -35,8 +36,9 @@ static void write_string(pgoref_buffer *out, pgoref_bytes text)
 
 static void write_bytes(pgoref_buffer *out, pgoref_bytes bytes)
 {
-    if (is_utf8(bytes)) {
-        write_string(out, bytes);
+    const size_t simple = simple_size(bytes);
+    if (is_utf8(bytes_after(bytes, simple))) {
+        write_string(out, bytes, simple);
     } else {
         put_text(out, "{\"hex\": \"");
         put_hex_bytes(out, bytes);
@@ -80,17 +82,23 @@ static void write_double(pgoref_buffer *out, double value)
 
 static void new_line(pgoref_buffer *out, size_t depth)
 {
-    put_char(out, '\n');
-    put_repeated(out, ' ', 2 * depth);
+    uint8_t *room = buffer_extend(out, 1 + 2 * depth);
+    if (room) {
+        room[0] = '\n';
+        memset(room + 1, ' ', 2 * depth);
+    }
 }
 
-static void begin_item(pgoref_buffer *out, const json_type *type, size_t position, size_t depth)
+static inline void begin_item(pgoref_buffer *out, const json_type *type, size_t position,
+                              size_t depth)
 {
-    if (type->one_line) {
-        buffer_append(out, ", ", position > 0 ? 2 : 0);
-    } else {
-        buffer_append(out, ",", position > 0);
+    if (position > 0) {
+        put_char(out, ',');
+    }
+    if (!type->one_line) {
         new_line(out, depth + 1);
+    } else if (position > 0) {
+        put_char(out, ' ');
     }
 }
 
@@ -109,7 +117,7 @@ static void write_object(pgoref_buffer *out, const json_type *type, const void *
     if (type->format) {
         begin_item(out, type, written++, depth);
         put_text(out, "\"format\": ");
-        write_string(out, bytes_of(type->format));
+        write_bytes(out, bytes_of(type->format));
     }
     for (size_t i = 0; i < type->member_count; i++) {
         const json_member *member = &type->members[i];
@@ -117,9 +125,12 @@ static void write_object(pgoref_buffer *out, const json_type *type, const void *
             continue;
         }
         begin_item(out, type, written++, depth);
-        put_char(out, '"');
-        put_bytes(out, member->key);
-        put_text(out, "\": ");
+        uint8_t *room = buffer_extend(out, member->key.size + 4);
+        if (room) {
+            room[0] = '"';
+            memcpy(room + 1, member->key.data, member->key.size);
+            memcpy(room + 1 + member->key.size, (uint8_t[]){'"', ':', ' '}, 3);
+        }
         json_write(out, member->type, json_at(value, member->offset), depth + !type->one_line);
     }
     end_items(out, type, written, depth);
@@ -147,7 +158,7 @@ void json_write(pgoref_buffer *out, const json_type *type, const void *value, si
 {
     const char *word = type->words ? json_word_for(type, value) : NULL;
     if (word) {
-        write_string(out, bytes_of(word));
+        write_bytes(out, bytes_of(word));
         return;
     }
     switch (type->kind) {

@@ -25,8 +25,33 @@ void locate_in_text(pgoref_error *error, pgoref_bytes text)
     error->column = before.size + 1;
 }
 
+static uint8_t is_special(uint8_t byte)
+{
+    return (uint8_t)((byte < ' ') + (byte > '~') + (byte == '"') + (byte == '\\'));
+}
+
+size_t simple_size(pgoref_bytes text)
+{
+    enum { BLOCK = 16 }; /* a fixed count and no early exit, which compilers vectorise */
+    size_t size = 0;
+    for (; text.size - size >= BLOCK; size += BLOCK) {
+        uint8_t special = 0;
+        for (size_t i = 0; i < BLOCK; i++) {
+            special |= is_special(text.data[size + i]);
+        }
+        if (special) {
+            break;
+        }
+    }
+    while (size < text.size && !is_special(text.data[size])) {
+        size++;
+    }
+    return size;
+}
+
 bool is_utf8(pgoref_bytes text)
 {
+    text = bytes_after(text, simple_size(text));
     return text.size == 0 || u8_check(text.data, text.size) == NULL;
 }
 
@@ -47,10 +72,7 @@ size_t put_printable(pgoref_buffer *out, pgoref_bytes text)
 {
     size_t columns = 0;
     while (text.size > 0) {
-        size_t size = 0;
-        while (size < text.size && text.data[size] >= ' ' && text.data[size] <= '~') {
-            size++;
-        }
+        size_t size = simple_size(text);
         columns += size;
         if (size == 0) {
             uint32_t code_point = 0;

@@ -47,6 +47,9 @@ bool next_list_item(pgoref_bytes *rest, pgoref_bytes *item);
 /* Sets the error's line and column from its offset in `text`. Takes time by the offset. */
 void locate_in_text(pgoref_error *error, pgoref_bytes text);
 
+/* How many bytes at the start are printable ASCII, other than a quote or a backslash. */
+size_t simple_size(pgoref_bytes text);
+
 bool is_utf8(pgoref_bytes text);
 
 /* The size of the UTF-8 character at the start of `text`, which is not empty; 0 if malformed. */

@@ -36,10 +36,10 @@ class Bench:
         text = json.dumps(source).encode()
         subprocess.run([self.program, *line.split()], input=text, check=True)
 
-    def time(self, *command: str) -> Timing:
+    def time(self, *command: str, worst_code: int = 1) -> Timing:
         output = subprocess.check_output([self.timer, "run", *command], stdin=subprocess.DEVNULL)
         wall, processor, kibibytes, code = output.split()
-        if int(code) > 1:
+        if int(code) > worst_code:
             raise SystemExit(f"{' '.join(command[:6])} exited with {int(code)}")
         return Timing(float(wall), float(processor), int(kibibytes))
 
@@ -47,16 +47,17 @@ class Bench:
         aptool, merge_fdata = self.peers["ark_aptool"], self.peers["merge-fdata"]
         paths = [word for file in files for word in ("--ap-path", file)]
         if name == "ap" and aptool and command in ("aptool", "merge"):
-            verb = "dump" if command == "aptool" else "merge"
-            return self.time(aptool, verb, *paths, "--output", "out")
+            job = ["dump", *paths[:2]] if command == "aptool" else ["merge", *paths]
+            return self.time(aptool, *job, "--output", "out", worst_code=0)
         if name == "fdata" and merge_fdata and command == "merge":
-            return self.time(merge_fdata, *files, "-o", "out")
+            return self.time(merge_fdata, *files, "-o", "out", worst_code=0)
         return None
 
     def commands(self, name: str, size: int) -> dict[str, Timing]:
-        """On the file "a". Those with a peer write a file, as the peer must."""
+        """On the file "a", which `merge` merges with a copy. Those with a peer write a file, as the peer must."""
         dialect = f"--dialect={DIALECTS[name]}"
         self.pgoref(f"decode {dialect} a -o a.json")
+        shutil.copy("a", "b")
         lines = {
             "check": "check a",
             "explain": "explain a",
@@ -65,7 +66,7 @@ class Bench:
             **({"aptool": "decode --to aptool a -o out"} if name == "ap" else {}),
             "patch": "patch a --flip end-1 -o -",
             "gen": f"gen --size {size} -o -",
-            "merge": "merge a -o out",
+            "merge": "merge a b -o out",
             "show": "show a",
             "diff": "diff a a",
             "match": "match a main",
@@ -88,7 +89,7 @@ class Bench:
             for what, ours in timings.items():
                 is_json = what.removeprefix("pgoref_") in ("decode", "encode")
                 bytes_done = os.path.getsize("a.json") if is_json else size
-                row(what, bytes_done, ours, limit, self.peer(name, what, ["a"]), tenth.get(what))
+                row(what, bytes_done, ours, limit, self.peer(name, what, ["a", "b"]), tenth.get(what))
             every.update(timings)
         return every
 
