@@ -81,7 +81,7 @@ static bool more(const decoder *d)
 /*@ CHECKS(holds); ensures \result <==> ok(*d); */
 static bool require(decoder *d, bool holds, pgoref_ap_rule rule, field culprit, uint64_t expected)
 {
-    if (!holds && ok(d) && RULE_IS_ENFORCED(rule)) {
+    if (__builtin_expect(!holds, 0) && ok(d) && RULE_IS_ENFORCED(rule)) {
         d->status = PGOREF_AP_INVALID;
         *d->fault = (pgoref_ap_fault){rule, d->place, culprit, expected};
     }

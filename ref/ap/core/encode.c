@@ -24,21 +24,22 @@ typedef struct {
 #endif
 /* clang-format on */
 
-/*@ requires \valid(p + (0 .. 3)); assigns p[0 .. 3]; */
-static void store_u32(uint8_t *p, uint32_t value)
+/* The low `size` bytes. Going through an array lets compilers make it one store. */
+/*@ requires size <= 8 && \valid(p + (0 .. size - 1)); assigns p[0 .. size - 1]; */
+static void store(uint8_t *p, uint64_t value, size_t size)
 {
-    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the proof rules it out */
-    p[0] = (uint8_t)(value % 256);
-    p[1] = (uint8_t)(value / 0x100 % 256);
-    p[2] = (uint8_t)(value / 0x10000 % 256);
-    p[3] = (uint8_t)(value / 0x1000000);
-}
-
-/*@ requires \valid(p + (0 .. 7)); assigns p[0 .. 7]; */
-static void store_u64(uint8_t *p, uint64_t value)
-{
-    store_u32(p, (uint32_t)(value % 0x100000000));
-    store_u32(p + 4, (uint32_t)(value / 0x100000000));
+    const uint8_t bytes[8] = {(uint8_t)(value % 256),
+                              (uint8_t)(value / 0x100 % 256),
+                              (uint8_t)(value / 0x10000 % 256),
+                              (uint8_t)(value / 0x1000000 % 256),
+                              (uint8_t)(value / 0x100000000 % 256),
+                              (uint8_t)(value / 0x10000000000 % 256),
+                              (uint8_t)(value / 0x1000000000000 % 256),
+                              (uint8_t)(value / 0x100000000000000)};
+    /*@ loop invariant i <= size; loop assigns i, p[0 .. size - 1]; loop variant size - i; */
+    for (size_t i = 0; i < size; i++) {
+        p[i] = bytes[i]; /* NOLINT(clang-analyzer-core.NullDereference): the proof rules it out */
+    }
 }
 
 /* Advances over `count` items of `size` bytes. Returns where they go, or NULL without room. */
@@ -57,7 +58,7 @@ static uint8_t *claim(encoder *e, size_t count, uint32_t size)
 static void put(encoder *e, uint64_t offset, uint64_t value)
 {
     if (e->capacity >= 4 && offset <= e->capacity - 4) {
-        store_u32(e->data + offset, (uint32_t)(value % 0x100000000));
+        store(e->data + offset, value, 4);
     }
 }
 
@@ -123,12 +124,12 @@ static void write_caches(encoder *e, const pgoref_ap_cache *caches, size_t count
     /*@ FILLS_EACH(i, count); */
     for (size_t i = 0; out != NULL && i < count; i++) {
         uint8_t *record = out + i * CACHE_SIZE;
-        store_u32(record, caches[i].pc);
+        store(record, caches[i].pc, 4);
         /*@ FILLS_EACH(s, PGOREF_AP_SLOTS); */
         for (size_t s = 0; s < PGOREF_AP_SLOTS; s++) {
             const int64_t file = caches[i].slots[s].file;
-            store_u32(record + 4 + 8 * s, caches[i].slots[s].class_idx);
-            store_u32(record + 8 + 8 * s, (uint32_t)(file < 0 ? file + 0x100000000 : file));
+            store(record + 4 + 8 * s, caches[i].slots[s].class_idx, 4);
+            store(record + 8 + 8 * s, (uint32_t)(file < 0 ? file + 0x100000000 : file), 4);
         }
     }
 }
@@ -139,9 +140,9 @@ static void write_branches(encoder *e, const pgoref_ap_branch *branches, size_t 
     uint8_t *out = begin_chunk(e, PGOREF_AP_BRANCHES, count, BRANCH_SIZE);
     /*@ FILLS_EACH(i, count); */
     for (size_t i = 0; out != NULL && i < count; i++) {
-        store_u32(out + i * BRANCH_SIZE, branches[i].pc);
-        store_u64(out + i * BRANCH_SIZE + 4, branches[i].taken);
-        store_u64(out + i * BRANCH_SIZE + 12, branches[i].not_taken);
+        store(out + i * BRANCH_SIZE, branches[i].pc, 4);
+        store(out + i * BRANCH_SIZE + 4, branches[i].taken, 8);
+        store(out + i * BRANCH_SIZE + 12, branches[i].not_taken, 8);
     }
 }
 
@@ -151,8 +152,8 @@ static void write_throws(encoder *e, const pgoref_ap_throw *throws, size_t count
     uint8_t *out = begin_chunk(e, PGOREF_AP_THROWS, count, THROW_SIZE);
     /*@ FILLS_EACH(i, count); */
     for (size_t i = 0; out != NULL && i < count; i++) {
-        store_u32(out + i * THROW_SIZE, throws[i].pc);
-        store_u64(out + i * THROW_SIZE + 4, throws[i].taken);
+        store(out + i * THROW_SIZE, throws[i].pc, 4);
+        store(out + i * THROW_SIZE + 4, throws[i].taken, 8);
     }
 }
 
