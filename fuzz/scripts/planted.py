@@ -51,8 +51,8 @@ BUGS = [
         "high = middle;", "high = middle - (middle > 0);"),
     Bug("write-past-capacity", "encode.c", "put",
         "offset <= e->capacity - 4)", "offset <= e->capacity - 3)"),
-    Bug("counter-cut-to-48-bits", "encode.c", "store_u64",
-        "(value / 0x100000000));", "(value / 0x100000000 % 0x10000));"),
+    Bug("counter-loses-a-byte", "encode.c", "store",
+        "(value / 0x1000000000000 % 256)", "(0)"),
 ]
 
 
