@@ -13,6 +13,8 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -fno-semantic-
 LIBRARY_LIBS := -ldeflate -lyajl -lunistring
 TOOL_LIBS := $(LIBRARY_LIBS) -lmd
 OBJCOPY ?= objcopy
+# A short line for each step; V=1 shows the commands, and -s nothing.
+QUIETLY = $(if $(V)$(findstring s,$(firstword -$(MAKEFLAGS))),,@echo '  $@';)
 
 CORE_SOURCES := $(wildcard ref/ap/core/*.c)
 LIBRARY_SOURCES := $(CORE_SOURCES) $(wildcard ref/*.c ref/*/*.c)
@@ -39,19 +41,19 @@ deps: ## install the missing packages that the goals after it need
 
 $(B)/obj/%.o: %.c
 	@mkdir -p $(@D)
-	$(COMPILE) -MMD -MP -c $< -o $@
+	$(QUIETLY)$(COMPILE) -MMD -MP -c $< -o $@
 
 $(B)/pgoref: $(TOOL_OBJECTS) $(LIBRARY_OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LIBS) -o $@
+	$(QUIETLY)$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LIBS) -o $@
 
 # One object with the private names made local, so that they cannot clash with a program's.
 $(B)/libpgoref.a: $(LIBRARY_OBJECTS)
-	$(CC) -r -nostdlib $^ -o $(B)/obj/libpgoref.o
+	$(QUIETLY)$(CC) -r -nostdlib $^ -o $(B)/obj/libpgoref.o
 	$(OBJCOPY) --localize-hidden $(B)/obj/libpgoref.o
 	$(AR) rcs $@ $(B)/obj/libpgoref.o
 
 $(B)/$(SONAME): $(LIBRARY_OBJECTS)
-	$(CC) -shared -Wl,-soname,$(SONAME) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) -o $@
+	$(QUIETLY)$(CC) -shared -Wl,-soname,$(SONAME) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) -o $@
 
 demo: $(B)/pgoref ## check, explain and test against files that the real VM wrote
 	@tools/demo $(B)/pgoref

@@ -155,3 +155,11 @@ def test_every_sample_merge() -> None:
         for order in (inputs, inputs[::-1]):
             result = pgoref("merge", *order, "-o", "-", code=0 if expected.exists() else 1)
             assert result.raw == (expected.read_bytes() if expected.exists() else b""), expected
+
+
+def test_a_link_back_to_a_folder_ends_the_descent() -> None:
+    Path("runs/deeper").mkdir(parents=True)
+    Path("runs/deeper/up").symlink_to("..")
+    Path("runs/deeper/a.fdata").write_text("1 f 0 1 g 0 0 5\n")
+    result = pgoref("merge", "runs/", "-o", "-")
+    assert (result.out, result.err) == ("1 f 0 1 g 0 0 5\n", "")

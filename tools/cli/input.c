@@ -3,9 +3,10 @@
 #include "support/number.h"
 #include "support/text.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fts.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -138,40 +139,47 @@ int with_profile(const arguments *args, int (*use)(const arguments *args, pgoref
     return code;
 }
 
-static int compare_entries(const FTSENT **a, const FTSENT **b)
+/* The folders on the way down, since a link may lead back to one. */
+typedef struct folder {
+    const struct folder *outer;
+    struct stat facts;
+} folder;
+
+static int is_visible(const struct dirent *entry)
 {
-    return strcmp((*a)->fts_name, (*b)->fts_name);
+    return entry->d_name[0] != '.';
 }
 
-static int visit_folder(const char *path, file_visitor *visit, void *context)
+static int visit_path(const char *path, const folder *outer, file_visitor *visit, void *context)
 {
-    char root[PATH_MAX] = {0};
-    strncat(root, path, sizeof root - 1);
-    FTS *walk = fts_open((char *[]){root, NULL}, FTS_LOGICAL, compare_entries);
-    int code = EXIT_FINE;
-    FTSENT *entry = NULL;
-    while (walk && code == EXIT_FINE && (errno = 0, entry = fts_read(walk))) {
-        if (entry->fts_level > 0 && entry->fts_name[0] == '.') {
-            fts_set(walk, entry, FTS_SKIP);
-        } else if (entry->fts_info == FTS_F || entry->fts_info == FTS_SLNONE) {
-            code = visit(context, entry->fts_path, true);
-        } else if (entry->fts_errno != 0) {
-            code = complain("%s: cannot be read: %s", entry->fts_path, strerror(entry->fts_errno));
+    folder here = {.outer = outer};
+    const bool exists = strcmp(path, "-") != 0 && stat(path, &here.facts) == 0;
+    if (!exists || !S_ISDIR(here.facts.st_mode)) {
+        const bool is_special = outer && exists && !S_ISREG(here.facts.st_mode);
+        return is_special ? EXIT_FINE : visit(context, path, outer != NULL);
+    }
+    for (const folder *f = outer; f; f = f->outer) {
+        if (f->facts.st_dev == here.facts.st_dev && f->facts.st_ino == here.facts.st_ino) {
+            return EXIT_FINE;
         }
     }
-    if (!entry && errno != 0) {
-        code = complain("%s: cannot be read: %s", path, strerror(errno));
+    struct dirent **entries = NULL;
+    const int count = scandir(path, &entries, is_visible, alphasort);
+    int code = count < 0 ? complain("%s: cannot be read: %s", path, strerror(errno)) : EXIT_FINE;
+    for (int i = 0; i < count; i++) {
+        pgoref_buffer inner = {0};
+        put_format(&inner, "%s%s%s", path, bytes_end_with(bytes_of(path), bytes_of("/")) ? "" : "/",
+                   entries[i]->d_name);
+        code = code != EXIT_FINE ? code : exit_code(inner.status);
+        code = code != EXIT_FINE ? code : visit_path(buffer_string(&inner), &here, visit, context);
+        pgoref_buffer_free(&inner);
+        free(entries[i]);
     }
-    if (walk) {
-        fts_close(walk);
-    }
+    free(entries);
     return code;
 }
 
 int visit_files(const char *path, file_visitor *visit, void *context)
 {
-    struct stat facts;
-    const bool is_folder =
-        strcmp(path, "-") != 0 && stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
-    return is_folder ? visit_folder(path, visit, context) : visit(context, path, false);
+    return visit_path(path, NULL, visit, context);
 }

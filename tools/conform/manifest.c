@@ -112,6 +112,7 @@ int finish_cases(case_writer *writer, int code)
     put_text(&writer->manifest, writer->manifest.size == 0 ? "[]\n" : "\n]\n");
     code =
         code != EXIT_FINE ? code : exit_code(first_failure(path.status, writer->manifest.status));
+    code = code != EXIT_FINE ? code : make_folder(writer->folder);
     code = code != EXIT_FINE ? code
                              : write_file(buffer_string(&path), buffer_bytes(&writer->manifest));
     pgoref_buffer_free(&path);
