@@ -13,6 +13,10 @@
 #include <pgoref/golden.h>
 #include <pgoref/reader.h>
 
+/* The classes of rule, for a table of pgoref_rule. */
+#define CORRUPTION true
+#define FORM false
+
 /* ---- Generating ---- */
 
 typedef struct generator {
@@ -84,6 +88,14 @@ typedef struct summariser {
     unsigned filters;
 } summariser;
 
+/* Members of a summary, and the type NAME_table of a list of rows with the given members. */
+#define COUNTER(owner, field) JSON_MEMBER(owner, field, json_u64, JSON_REQUIRED)
+#define SHARE(key, owner, field) JSON_MEMBER_AS(key, owner, field, json_share, JSON_REQUIRED)
+#define TABLE_OF(name, row, ...)                                                                   \
+    static const json_member name##_members[] = {__VA_ARGS__};                                     \
+    static const json_type name##_row = {JSON_OBJECT_OF(row, name##_members), .one_line = true};   \
+    static const json_type name##_table = {JSON_LIST_OF(name##_row)}
+
 /* ---- Another tool's text form, for `decode --to` ---- */
 
 typedef struct dumper {
@@ -106,7 +118,7 @@ struct pgoref_format {
     const pgoref_rule *other_rules; /* of merging, for one */
     size_t other_rule_count;
 
-    /* By the content, damaged or not. It is not empty. Formats are asked in turn. */
+    /* By the content, damaged or not. It is not empty. formats.c settles rival claims. */
     bool (*recognise)(pgoref_bytes bytes);
     /* May be NULL. Is this start of a file refused, in the same way, whatever follows it? */
     bool (*is_hopeless)(const pgoref_input *start);

@@ -9,11 +9,14 @@ extern const pgoref_format art_format;
 extern const pgoref_format fdata_format;
 extern const pgoref_format trace_format;
 
-/* In the order in which they are asked to recognise a file. */
+enum { END_SIZE = 2048 };
+
+/* In the order in which they are asked to recognise a file. A log may hold any text besides its
+ * tables, so it comes before the other texts. */
 static const pgoref_format *const formats[] = {
     &ap_format,
-    &fdata_format,
     &trace_format,
+    &fdata_format,
     &art_format,
 };
 
@@ -92,10 +95,36 @@ bool pgoref_rule_applies(const pgoref_rule *rule, unsigned dialect)
     return rule->dialects == 0 || (rule->dialects >> dialect & 1);
 }
 
-static const pgoref_format *recognise(const pgoref_input *input)
+/* The whole lines near the start and near the end, copied into `room`. */
+static pgoref_bytes ends_of(pgoref_bytes text, uint8_t room[2 * END_SIZE])
 {
+    if (text.size <= (size_t)2 * END_SIZE) {
+        return text;
+    }
+    const uint8_t *last = memrchr(text.data, '\n', END_SIZE);
+    const size_t head = last ? (size_t)(last + 1 - text.data) : 0;
+    pgoref_bytes tail = bytes_after(text, text.size - END_SIZE);
+    bytes_take_until(&tail, '\n');
+    memcpy(room, text.data, head);
+    memcpy(room + head, tail.data, tail.size);
+    return (pgoref_bytes){room, head + tail.size};
+}
+
+/* A text whose two ends are valid in a format is that, which spares a search of all of it for a
+ * trace table. What is left is binary, a log or damaged. */
+static const pgoref_format *recognise(pgoref_bytes bytes)
+{
+    uint8_t room[2 * END_SIZE];
+    const pgoref_input ends = {.bytes = ends_of(bytes, room)};
+    for (size_t i = 0; ends.bytes.size > 0 && i < COUNT_OF(formats); i++) {
+        if (formats[i]->is_text && formats[i] != &trace_format &&
+            formats[i]->recognise(ends.bytes) &&
+            formats[i]->check(&ends, NULL, NULL) == PGOREF_OK) {
+            return formats[i];
+        }
+    }
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        if (formats[i]->recognise(input->bytes)) {
+        if (formats[i]->recognise(bytes)) {
             return formats[i];
         }
     }
@@ -114,7 +143,7 @@ pgoref_status pgoref_identify(pgoref_input *input)
     if ((!input->format || input->format->is_text) && is_utf16(input->bytes)) {
         return report(input, whole_file, UTF16_ADVICE);
     }
-    input->format = input->format ? input->format : recognise(input);
+    input->format = input->format ? input->format : recognise(input->bytes);
     if (!input->format) {
         const pgoref_bytes text = trim_start(bytes_after(input->bytes, bom_size(input->bytes)));
         return report(input, whole_file, "is not a profile in any known format; %s",

@@ -2,8 +2,6 @@
 #include "ap.h"
 
 #define RULE(name) [AP_RULE_##name]
-#define CORRUPTION true
-#define FORM false
 
 const pgoref_rule ap_other_rules[AP_OTHER_RULES] = {
     RULE(MERGE_ENTRY) = {"AP-MERGE-ENTRY",

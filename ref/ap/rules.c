@@ -4,8 +4,6 @@
 #include "support/number.h"
 
 #define RULE(name) [PGOREF_AP_RULE_##name]
-#define CORRUPTION true
-#define FORM false
 #define CAP_ADVICE "; --dialect ohos7 lifts this cap"
 
 const pgoref_rule ap_rules[PGOREF_AP_RULES] = {

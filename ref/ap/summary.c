@@ -36,26 +36,22 @@ typedef struct {
     json_list buffers, call_sites, hottest_methods, biased_branches, throw_sites;
 } summary;
 
-#define COUNTER(owner, field) JSON_MEMBER(owner, field, json_u64, JSON_REQUIRED)
-#define SHARE(key, owner, field) JSON_MEMBER_AS(key, owner, field, json_share, JSON_REQUIRED)
 #define PC JSON_MEMBER(place_row, pc, json_u32, JSON_REQUIRED)
 #define METHOD                                                                                     \
     JSON_MEMBER(place_row, method, json_u32, JSON_REQUIRED),                                       \
         JSON_MEMBER(place_row, name, json_bytes, JSON_QUIET),                                      \
         JSON_MEMBER(place_row, file, json_bytes, JSON_REQUIRED)
-#define TABLE(name, row, ...)                                                                      \
-    static const json_member name##_members[] = {__VA_ARGS__};                                     \
-    static const json_type name##_row = {JSON_OBJECT_OF(row, name##_members), .one_line = true};   \
-    static const json_type name##_table = {JSON_LIST_OF(name##_row)}
 
-TABLE(buffers, buffer_row, COUNTER(buffer_row, size), COUNTER(buffer_row, cap),
-      SHARE("used", buffer_row, used), JSON_MEMBER(buffer_row, buffer, json_bytes, JSON_REQUIRED));
-TABLE(kinds, kind_row, JSON_MEMBER(kind_row, kind, json_bytes, JSON_REQUIRED),
-      COUNTER(kind_row, sites), SHARE("share", kind_row, share));
-TABLE(methods, place_row, COUNTER(place_row, count), SHARE("share", place_row, share), METHOD);
-TABLE(branches, place_row, COUNTER(place_row, taken), COUNTER(place_row, not_taken),
-      SHARE("bias", place_row, share), PC, METHOD);
-TABLE(throws, place_row, COUNTER(place_row, count), SHARE("share", place_row, share), PC, METHOD);
+TABLE_OF(buffers, buffer_row, COUNTER(buffer_row, size), COUNTER(buffer_row, cap),
+         SHARE("used", buffer_row, used),
+         JSON_MEMBER(buffer_row, buffer, json_bytes, JSON_REQUIRED));
+TABLE_OF(kinds, kind_row, JSON_MEMBER(kind_row, kind, json_bytes, JSON_REQUIRED),
+         COUNTER(kind_row, sites), SHARE("share", kind_row, share));
+TABLE_OF(methods, place_row, COUNTER(place_row, count), SHARE("share", place_row, share), METHOD);
+TABLE_OF(branches, place_row, COUNTER(place_row, taken), COUNTER(place_row, not_taken),
+         SHARE("bias", place_row, share), PC, METHOD);
+TABLE_OF(throws, place_row, COUNTER(place_row, count), SHARE("share", place_row, share), PC,
+         METHOD);
 
 static const json_member summary_members[] = {
     COUNTER(summary, files),

@@ -188,22 +188,34 @@ typedef struct art_profile {
     json_list lines; /* of art_entry */
 } art_profile;
 
-extern const json_type art_profile_type;
+extern const json_type art_profile_type, art_entry_type;
 
+/* ---- read.c ---- */
+
+pgoref_status art_check(const pgoref_input *input, pgoref_field_visitor *visit, void *context);
 pgoref_status art_read(const pgoref_input *input, arena *memory, void *model);
+art_entry art_entry_of(const pgoref_art_rule *rule, arena *memory);
+
+/* ---- write.c ---- */
+
 pgoref_status art_write(const pgoref_input *output, const void *model, bool as_given,
                         pgoref_buffer *out);
 
 /* Without a line ending. */
 void art_put_entry(pgoref_buffer *out, const art_entry *entry);
 
-/* ---- The rest of the format's table ---- */
+/* ---- generate.c and break.c ---- */
 
 enum { ART_KNOB_METHODS, ART_KNOB_CACHES, ART_KNOB_WILDCARDS, ART_KNOB_COMMENTS, ART_KNOBS };
 extern const pgoref_knob art_knobs[ART_KNOBS];
 
 pgoref_status art_generate(generator *g, void *model);
 pgoref_status art_generate_broken(generator *g, size_t rule, pgoref_buffer *out);
+
+/* Without the semicolon. */
+void art_put_random_class(generator *g, pgoref_buffer *out);
+
+/* ---- merge.c, index.c and summary.c ---- */
 
 extern const merger art_merger;
 extern const indexer art_indexer;

@@ -56,7 +56,7 @@ typedef struct {
 static pgoref_status set_status(const art_set *set)
 {
     return first_failure(
-        first_failure(set->rules.status, set->tallies.status),
+        set->rules.status,
         first_failure(first_failure(set->extras.members.status, set->key.status),
                       first_failure(set->seen.members.status, set->memory.status)));
 }
@@ -103,11 +103,8 @@ static uint32_t add_name(art_set *set, const pgoref_art_rule *rule)
         key = buffer_bytes(&set->key);
     }
     const uint32_t number = names_add(&set->rules, key);
-    if (number == BUFFER_COUNT(&set->tallies, art_tally)) {
-        buffer_append(&set->tallies, &(art_tally){0}, sizeof(art_tally));
-    }
-    if (number < BUFFER_COUNT(&set->tallies, art_tally)) {
-        art_tally *tally = &BUFFER_ITEMS(&set->tallies, art_tally)[number];
+    art_tally *tally = NAMES_VALUE(&set->rules, art_tally, number);
+    if (tally) {
         tally->flags |= rule->flags;
         tally->lines++;
         tally->lines_with_caches += rule->caches.size > 0;
@@ -246,7 +243,7 @@ pgoref_status art_set_visit(art_set *set, const pgoref_input *input, bool is_sor
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t number = order ? order[i] : i;
         art_joined rule = {.annotation = names_at(&set->rules, number),
-                           .tally = BUFFER_ITEMS(&set->tallies, art_tally)[number]};
+                           .tally = *NAMES_VALUE(&set->rules, art_tally, number)};
         rule.name = bytes_take_until(&rule.annotation, '\n');
         if (passes(input->filters[PGOREF_FILTER_FLAGS], has_flags, &rule) &&
             passes(input->filters[PGOREF_FILTER_PATTERN], has_name, &rule)) {
@@ -262,7 +259,6 @@ pgoref_status art_set_visit(art_set *set, const pgoref_input *input, bool is_sor
 void art_set_free(art_set *set)
 {
     names_free(&set->rules);
-    pgoref_buffer_free(&set->tallies);
     names_free(&set->extras.members);
     names_free(&set->seen.members);
     pgoref_buffer_free(&set->key);

@@ -22,10 +22,9 @@ typedef struct art_tally {
 
 /* All zeros is an empty set. */
 typedef struct art_set {
-    names rules;           /* the name, then any annotation after an LF */
-    pgoref_buffer tallies; /* by rule */
-    art_groups extras;     /* of a rule, the header or the footer: comments, and "]" + receiver */
-    art_groups seen;       /* of such a receiver */
+    names rules;       /* the name, then any annotation after an LF; each with an art_tally */
+    art_groups extras; /* of a rule, the header or the footer: comments, and "]" + receiver */
+    art_groups seen;   /* of such a receiver */
     size_t comment_lines;
     pgoref_buffer key;
     arena memory;

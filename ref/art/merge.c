@@ -1,15 +1,20 @@
 /* Merging (spec/art.md, 6): the joined rules, written in order. */
 #include "join.h"
 
+#include "support/report.h"
+
 static pgoref_status add(void *state, const pgoref_input *result, const pgoref_input *input,
                          uint64_t weight)
 {
-    (void)weight; /* nothing is counted */
     pgoref_input source = *input;
     source.dialect = result->dialect;
     /* The verdict comes first, since a bad input must add nothing. */
     pgoref_status status = art_check_filters(result);
     status = status != PGOREF_OK ? status : art_parse(&source, NULL, NULL);
+    if (status == PGOREF_OK && weight > 1) {
+        report(input, (pgoref_error){.is_note = true},
+               "its weight changes nothing, since ART rules have no counts");
+    }
     source.reporter = (pgoref_reporter){0};
     return status != PGOREF_OK ? status : art_set_add(state, &source);
 }

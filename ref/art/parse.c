@@ -2,7 +2,7 @@
 #include "art.h"
 
 #include "support/number.h"
-#include "support/report.h"
+#include "support/place.h"
 #include "support/text.h"
 
 #include <stdio.h>
@@ -185,8 +185,8 @@ static void complain(art_parser *parser, const art_line *line, const art_complai
                                 .column = column + 1,
                                 .has_offset = true,
                                 .is_note = is_good || input->salvage};
-    report(input, error, "%s%s", complaint->message,
-           !is_good && input->salvage ? "; the line is left out" : "");
+    report(input, error, "%s%s", !is_good && input->salvage ? LINE_LEFT_OUT : "",
+           complaint->message);
     parser->status = error.is_note ? parser->status : PGOREF_INVALID;
 }
 

@@ -1,9 +1,6 @@
 /* The rules of spec/art.md, word for word, and the advice for a line that a tool loses. */
 #include "art.h"
 
-#define CORRUPTION true
-#define FORM false
-
 enum {
     ALL = 0,
     R8 = 1 << PGOREF_ART_R8,

@@ -8,7 +8,7 @@ typedef struct {
     pgoref_bytes flags;
     uint64_t methods;
     double share;
-} flags_row;
+} flag_set_row;
 
 typedef struct {
     pgoref_bytes package;
@@ -25,50 +25,36 @@ typedef struct {
     json_list by_flags, largest_packages;
 } summary;
 
-static const json_member flags_members[] = {
-    JSON_MEMBER(flags_row, flags, json_bytes, JSON_REQUIRED),
-    JSON_MEMBER(flags_row, methods, json_u64, JSON_REQUIRED),
-    JSON_MEMBER(flags_row, share, json_share, JSON_REQUIRED),
-};
-static const json_type flags_type = {JSON_OBJECT_OF(flags_row, flags_members), .one_line = true};
-static const json_type by_flags_type = {JSON_LIST_OF(flags_type)};
+TABLE_OF(flags, flag_set_row, JSON_MEMBER(flag_set_row, flags, json_bytes, JSON_REQUIRED),
+         COUNTER(flag_set_row, methods), SHARE("share", flag_set_row, share));
+TABLE_OF(packages, package_row, JSON_MEMBER(package_row, package, json_bytes, JSON_REQUIRED),
+         COUNTER(package_row, classes), COUNTER(package_row, methods),
+         SHARE("share", package_row, share));
 
-static const json_member package_members[] = {
-    JSON_MEMBER(package_row, package, json_bytes, JSON_REQUIRED),
-    JSON_MEMBER(package_row, classes, json_u64, JSON_REQUIRED),
-    JSON_MEMBER(package_row, methods, json_u64, JSON_REQUIRED),
-    JSON_MEMBER(package_row, share, json_share, JSON_REQUIRED),
-};
-static const json_type package_type = {JSON_OBJECT_OF(package_row, package_members),
-                                       .one_line = true};
-static const json_type packages_type = {JSON_LIST_OF(package_type)};
-
-#define NUMBER(field) JSON_MEMBER(summary, field, json_u64, JSON_REQUIRED)
 static const json_member summary_members[] = {
-    NUMBER(class_rules),
-    NUMBER(method_rules),
-    NUMBER(wildcard_rules),
-    NUMBER(array_rules),
-    NUMBER(inline_cache_rules),
-    NUMBER(annotated_rules),
-    NUMBER(repeated_rules),
-    NUMBER(comment_lines),
-    NUMBER(distinct_classes),
-    NUMBER(distinct_methods),
-    NUMBER(hot),
-    NUMBER(startup),
-    NUMBER(post_startup),
-    NUMBER(packages),
-    JSON_MEMBER(summary, by_flags, by_flags_type, JSON_REQUIRED),
-    JSON_MEMBER(summary, largest_packages, packages_type, JSON_REQUIRED),
+    COUNTER(summary, class_rules),
+    COUNTER(summary, method_rules),
+    COUNTER(summary, wildcard_rules),
+    COUNTER(summary, array_rules),
+    COUNTER(summary, inline_cache_rules),
+    COUNTER(summary, annotated_rules),
+    COUNTER(summary, repeated_rules),
+    COUNTER(summary, comment_lines),
+    COUNTER(summary, distinct_classes),
+    COUNTER(summary, distinct_methods),
+    COUNTER(summary, hot),
+    COUNTER(summary, startup),
+    COUNTER(summary, post_startup),
+    COUNTER(summary, packages),
+    JSON_MEMBER(summary, by_flags, flags_table, JSON_REQUIRED),
+    JSON_MEMBER(summary, largest_packages, packages_table, JSON_REQUIRED),
 };
 static const json_type summary_type = {JSON_OBJECT_OF(summary, summary_members), .format = "art"};
 
 typedef struct {
     summary *totals;
     uint64_t methods[ART_FLAG_SETS];
-    names packages;
-    pgoref_buffer rows; /* of package_row, by package */
+    names packages; /* each with a package_row */
 } census;
 
 /* Of a class or an array's element, with slashes. Empty if it has none. */
@@ -106,11 +92,9 @@ static void count_rule(void *context, const art_joined *rule)
     c->methods[seen.flags] += is_method;
 
     const uint32_t package = names_add(&c->packages, package_of(parts.type));
-    if (package == BUFFER_COUNT(&c->rows, package_row)) {
-        buffer_append(&c->rows, &(package_row){0}, sizeof(package_row));
-    }
-    if (package < BUFFER_COUNT(&c->rows, package_row)) {
-        package_row *row = &BUFFER_ITEMS(&c->rows, package_row)[package];
+    package_row *row = NAMES_VALUE(&c->packages, package_row, package);
+    if (row) {
+        row->package = names_at(&c->packages, package);
         row->classes += !is_method;
         row->methods += is_method;
     }
@@ -118,11 +102,11 @@ static void count_rule(void *context, const art_joined *rule)
 
 static json_list list_flags(const census *c, arena *memory)
 {
-    flags_row *rows = ARENA_NEW(memory, flags_row, ART_FLAG_SETS);
+    flag_set_row *rows = ARENA_NEW(memory, flag_set_row, ART_FLAG_SETS);
     size_t count = 0;
     for (size_t flags = ART_FLAG_SETS; rows && flags-- > 0;) {
         if (c->methods[flags] > 0) {
-            rows[count++] = (flags_row){
+            rows[count++] = (flag_set_row){
                 bytes_of(flags > 0 ? art_flag_names[flags] : "(none)"), c->methods[flags],
                 share_of((double)c->methods[flags], (double)c->totals->distinct_methods)};
         }
@@ -130,26 +114,24 @@ static json_list list_flags(const census *c, arena *memory)
     return (json_list){rows, count};
 }
 
+static uint64_t rules_in(const void *package)
+{
+    const package_row *row = package;
+    return row->classes + row->methods;
+}
+
 static json_list list_packages(const census *c, size_t top, arena *memory)
 {
-    const package_row *all = BUFFER_ITEMS(&c->rows, package_row);
-    ranking largest = {.limit = top};
-    for (size_t i = 0; i < BUFFER_COUNT(&c->rows, package_row); i++) {
-        ranking_offer(&largest, all[i].classes + all[i].methods, i);
+    const uint64_t rules = c->totals->distinct_classes + c->totals->distinct_methods;
+    size_t count = names_count(&c->packages);
+    package_row *rows =
+        best_rows(c->packages.values.data, &count, sizeof *rows, rules_in, top, memory);
+    for (size_t i = 0; i < count; i++) {
+        rows[i].package =
+            arena_copy(memory, rows[i].package.size > 0 ? rows[i].package : bytes_of("(none)"));
+        rows[i].share = share_of((double)rules_in(&rows[i]), (double)rules);
     }
-    const size_t count = ranking_finish(&largest);
-    package_row *rows = ARENA_NEW(memory, package_row, count);
-    for (size_t i = 0; rows && i < count; i++) {
-        const ranked best = BUFFER_ITEMS(&largest.kept, ranked)[i];
-        const pgoref_bytes name = names_at(&c->packages, (uint32_t)best.item);
-        rows[i] = all[best.item];
-        rows[i].package = name.size > 0 ? arena_copy(memory, name) : bytes_of("(none)");
-        rows[i].share = share_of((double)best.score, (double)(c->totals->distinct_classes +
-                                                              c->totals->distinct_methods));
-    }
-    memory->status = first_failure(memory->status, largest.kept.status);
-    pgoref_buffer_free(&largest.kept);
-    return (json_list){rows, rows ? count : 0};
+    return (json_list){rows, count};
 }
 
 static pgoref_status summarise(const pgoref_input *input, size_t top, arena *memory, void *result)
@@ -159,7 +141,7 @@ static pgoref_status summarise(const pgoref_input *input, size_t top, arena *mem
     pgoref_status status = art_check_filters(input);
     status = status != PGOREF_OK ? status : art_set_add(&set, input);
     status = status != PGOREF_OK ? status : art_set_visit(&set, input, false, count_rule, &c);
-    status = first_failure(status, first_failure(c.packages.status, c.rows.status));
+    status = first_failure(status, c.packages.status);
     if (status == PGOREF_OK) {
         c.totals->comment_lines = set.comment_lines;
         c.totals->packages = names_count(&c.packages);
@@ -168,7 +150,6 @@ static pgoref_status summarise(const pgoref_input *input, size_t top, arena *mem
     }
     art_set_free(&set);
     names_free(&c.packages);
-    pgoref_buffer_free(&c.rows);
     return status;
 }
 

@@ -3,6 +3,7 @@
 #define FDATA_FDATA_H
 
 #include "format.h"
+#include "support/place.h"
 
 /* ---- The model ---- */
 
@@ -99,10 +100,9 @@ typedef struct fdata_parser {
     pgoref_status status;
 
     const pgoref_input *input;
-    pgoref_field_visitor *visit; /* may be set before the first record */
-    void *context;
+    field_sink fields;       /* may be set before the first record */
     const uint8_t *at, *end; /* the text is cut after its last LF, which so stops every scan */
-    size_t counted_bytes, counted_lines; /* so that many faults take one pass to locate */
+    line_counter counted;
 } fdata_parser;
 
 fdata_parser fdata_start(const pgoref_input *input);
@@ -144,14 +144,15 @@ json_list fdata_list_events(pgoref_bytes events, arena *memory);
 
 void fdata_put_header(pgoref_buffer *out, const fdata_profile *profile);
 
-/* The two halves of a record's line. */
+/* The two halves of a record's line, and both. */
 void fdata_put_locations(pgoref_buffer *out, fdata_type type, const fdata_record *record);
 void fdata_put_counts(pgoref_buffer *out, fdata_type type, const fdata_record *record);
+void fdata_put_record(pgoref_buffer *out, fdata_type type, const fdata_record *record);
 
 pgoref_status fdata_write(const pgoref_input *output, const void *model, bool as_given,
                           pgoref_buffer *out);
 
-/* ---- generate.c ---- */
+/* ---- generate.c and break.c ---- */
 
 enum { FDATA_KNOB_RECORDS, FDATA_KNOB_MEMORY, FDATA_KNOB_NO_LBR, FDATA_KNOB_BOLTED, FDATA_KNOBS };
 extern const pgoref_knob fdata_knobs[FDATA_KNOBS];

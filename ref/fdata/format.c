@@ -3,7 +3,7 @@
 #include "support/number.h"
 #include "support/text.h"
 
-enum { LINES_SEARCHED = 32 };
+enum { LINES_SEARCHED = 32, ONE_IN = 4 };
 
 /* A digit, a name and an offset, then no word that a kind or a count could not be. The only line
  * of a file may also have been cut before its offset. */
@@ -22,18 +22,17 @@ static bool starts_like_record(pgoref_bytes line, bool is_alone)
            (next.size == 0 || digit_value(next.data[0]) <= 9 || next.data[0] == '-');
 }
 
-/* By any of the first lines, so that damage to some of them does not hide the format. */
+/* By a share of the first lines, so that damage to some of them does not hide the format. */
 static bool recognise(pgoref_bytes bytes)
 {
-    pgoref_bytes line;
-    for (size_t i = 0; i < LINES_SEARCHED && next_list_item(&bytes, &line); i++) {
-        if (bytes_start_with(line, bytes_of(FDATA_NO_LBR)) ||
-            bytes_start_with(line, bytes_of(FDATA_BOLTED)) ||
-            starts_like_record(line, i == 0 && bytes.size == 0)) {
-            return true;
-        }
+    size_t lines = 0;
+    size_t ours = 0;
+    for (pgoref_bytes line; lines < LINES_SEARCHED && next_list_item(&bytes, &line); lines++) {
+        ours += bytes_start_with(line, bytes_of(FDATA_NO_LBR)) ||
+                bytes_start_with(line, bytes_of(FDATA_BOLTED)) ||
+                starts_like_record(line, lines == 0 && bytes.size == 0);
     }
-    return false;
+    return ours > 0 && ours * ONE_IN >= lines;
 }
 
 const pgoref_format fdata_format = {

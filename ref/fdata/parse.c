@@ -2,7 +2,6 @@
 #include "fdata.h"
 
 #include "support/number.h"
-#include "support/report.h"
 #include "support/text.h"
 
 #include <stdio.h>
@@ -30,21 +29,6 @@ static pgoref_bytes point_at(const uint8_t *place)
 
 /* ---- Faults ---- */
 
-static pgoref_error locate(fdata_parser *p, int rule, pgoref_bytes where)
-{
-    const pgoref_bytes text = bytes_after(text_of(p->input), p->counted_bytes);
-    pgoref_error error = {.rule = &fdata_rules[rule],
-                          .has_offset = true,
-                          .offset = (size_t)(where.data - text.data),
-                          .size = where.size};
-    locate_in_text(&error, text);
-    error.offset += p->counted_bytes;
-    error.line += p->counted_lines;
-    p->counted_bytes = error.offset - (error.column - 1);
-    p->counted_lines = error.line - 1;
-    return error;
-}
-
 static bool lacks_field(fdata_parser *p);
 
 /* True if this reading lets the breach pass. */
@@ -65,9 +49,9 @@ breach(fdata_parser *p, int rule, pgoref_bytes where, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    pgoref_error error = locate(p, rule, where);
+    pgoref_error error = error_in_text(p->input, &p->counted, &fdata_rules[rule], where);
     error.is_note = p->input->salvage && rule != FDATA_RULE_EMPTY;
-    report(p->input, error, "%s%s", error.is_note ? "line left out: " : "", message);
+    report(p->input, error, "%s%s", error.is_note ? LINE_LEFT_OUT : "", message);
     p->status = error.is_note ? PGOREF_OK : PGOREF_INVALID;
     return false;
 }
@@ -81,28 +65,13 @@ static bool lacks_field(fdata_parser *p)
 
 /* ---- Fields ---- */
 
-__attribute__((cold)) static void visit_field(const fdata_parser *p, const char *path,
-                                              pgoref_bytes text, const char *meaning)
-{
-    const pgoref_field field = {.path = path,
-                                .offset = (size_t)(text.data - p->input->bytes.data),
-                                .size = text.size,
-                                .type = PGOREF_FIELD_TEXT,
-                                .meaning = meaning};
-    if (p->visit) {
-        p->visit(p->context, &field);
-    }
-}
-
 /* `location` is NULL for a field of the record itself. */
 static inline void visit_part(const fdata_parser *p, const char *location, const char *part,
                               pgoref_bytes text, const char *meaning)
 {
-    if (p->visit) {
-        char path[64];
-        snprintf(path, sizeof path, "%s[%zu].%s%s%s", fdata_terms_of[p->type].list,
-                 p->counts[p->type], location ? location : "", location ? "." : "", part);
-        visit_field(p, path, text, meaning);
+    if (p->fields.visit) {
+        visit_text(&p->fields, text, meaning, "%s[%zu].%s%s%s", fdata_terms_of[p->type].list,
+                   p->counts[p->type], location ? location : "", location ? "." : "", part);
     }
 }
 
@@ -303,7 +272,9 @@ static bool take_keyword(fdata_parser *p, const char *keyword, bool is_repeated,
 {
     const pgoref_bytes text = {p->at, strlen(keyword)};
     p->at += text.size;
-    visit_field(p, path, text, meaning);
+    if (p->fields.visit) {
+        visit_text(&p->fields, text, meaning, "%s", path);
+    }
     return !(is_repeated || has_records(p)) ||
            breach(p, FDATA_RULE_HEADER_PLACE, text,
                   "%s %s, must come once and before the records; join profiles with `pgoref merge`",
@@ -326,9 +297,9 @@ static bool read_events(fdata_parser *p, pgoref_bytes events)
     p->at += events.size;
     pgoref_bytes event;
     for (size_t i = 0; (event = fdata_next_word(&events)).size > 0; i++) {
-        char path[32];
-        snprintf(path, sizeof path, "events[%zu]", i);
-        visit_field(p, path, event, "what was sampled");
+        if (p->fields.visit) {
+            visit_text(&p->fields, event, "what was sampled", "events[%zu]", i);
+        }
         if (!fdata_is_event(event) &&
             !breach(p, FDATA_RULE_EVENT, event,
                     "the event is \"%.*s\", must hold no backslash, tab or CR", QUOTED(event))) {

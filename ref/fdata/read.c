@@ -4,8 +4,7 @@
 pgoref_status fdata_check(const pgoref_input *input, pgoref_field_visitor *visit, void *context)
 {
     fdata_parser p = fdata_start(input);
-    p.visit = visit;
-    p.context = context;
+    p.fields = (field_sink){input, visit, context};
     while (fdata_next(&p)) {
     }
     return p.status;

@@ -1,8 +1,6 @@
 /* The rules of spec/fdata.md, word for word. */
 #include "fdata.h"
 
-#define CORRUPTION true
-#define FORM false
 #define RULE(name, id, sentence, class) [FDATA_RULE_##name] = {"FDATA-" id, sentence, class, 0}
 
 const pgoref_rule fdata_rules[FDATA_RULES] = {

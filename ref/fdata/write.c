@@ -51,6 +51,12 @@ void fdata_put_counts(pgoref_buffer *out, fdata_type type, const fdata_record *r
     put_char(out, '\n');
 }
 
+void fdata_put_record(pgoref_buffer *out, fdata_type type, const fdata_record *record)
+{
+    fdata_put_locations(out, type, record);
+    fdata_put_counts(out, type, record);
+}
+
 /* ---- What would not read back ---- */
 
 /* NULL if it is sound. */
@@ -124,8 +130,7 @@ pgoref_status fdata_write(const pgoref_input *output, const void *model, bool as
     for (fdata_type type = 0; type < FDATA_TYPES; type++) {
         const fdata_record *records = profile->records[type].items;
         for (size_t i = 0; i < profile->records[type].count; i++, count++) {
-            fdata_put_locations(out, type, &records[i]);
-            fdata_put_counts(out, type, &records[i]);
+            fdata_put_record(out, type, &records[i]);
         }
         status = status != PGOREF_OK ? status : check_names(output, type, profile->records[type]);
     }

@@ -1,7 +1,5 @@
 #include "names.h"
 
-#include <stdlib.h>
-
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -87,29 +85,11 @@ uint32_t names_find(const names *set, pgoref_bytes name)
                                : NO_NAME;
 }
 
-static int compare_names(const void *a, const void *b, void *list)
-{
-    const pgoref_bytes *by_number = list;
-    return bytes_compare(by_number[*(const uint32_t *)a], by_number[*(const uint32_t *)b]);
-}
-
-uint32_t *names_sorted(const names *set, arena *memory)
-{
-    const uint32_t count = names_count(set);
-    uint32_t *order = arena_allocate(memory, count, sizeof *order);
-    for (uint32_t i = 0; order && i < count; i++) {
-        order[i] = i;
-    }
-    if (order) {
-        qsort_r(order, count, sizeof *order, compare_names, set->list.data);
-    }
-    return order;
-}
-
 void names_free(names *set)
 {
     pgoref_buffer_free(&set->list);
     pgoref_buffer_free(&set->slots);
+    pgoref_buffer_free(&set->values);
     arena_free(&set->copies);
     *set = (names){0};
 }

@@ -1,5 +1,5 @@
 /* A set of byte strings, numbered from 0 in order of arrival. All zeros is an empty set.
- * Keep what belongs to each in an array beside it. Any bytes serve as a key, a struct's too. */
+ * Each may have a value, all of one type. Any bytes serve as a key, a struct's too. */
 #ifndef SUPPORT_NAMES_H
 #define SUPPORT_NAMES_H
 
@@ -8,8 +8,9 @@
 #define NO_NAME UINT32_MAX
 
 typedef struct names {
-    pgoref_buffer list;  /* of pgoref_bytes, by number */
-    pgoref_buffer slots; /* the hash table */
+    pgoref_buffer list;   /* of pgoref_bytes, by number */
+    pgoref_buffer slots;  /* the hash table */
+    pgoref_buffer values; /* by number */
     uint64_t seed;
     arena copies;
     bool borrows; /* set it to keep the caller's bytes instead of copies */
@@ -31,6 +32,19 @@ static inline uint32_t names_count(const names *set)
 static inline pgoref_bytes names_at(const names *set, uint32_t number)
 {
     return BUFFER_ITEMS(&set->list, pgoref_bytes)[number];
+}
+
+/* The value of a number that names_add() has given: zeros at first, and valid until the next
+ * name's is made. NULL without memory, which sticks in `status`. */
+#define NAMES_VALUE(set, type, number) ((type *)names_value(set, number, sizeof(type)))
+
+static inline void *names_value(names *set, uint32_t number, size_t size)
+{
+    if (number == set->values.size / size) {
+        put_repeated(&set->values, 0, size);
+        set->status = first_failure(set->status, set->values.status);
+    }
+    return number < set->values.size / size ? set->values.data + number * size : NULL;
 }
 
 /* The numbers, in bytewise order of their names. NULL without memory. */

@@ -32,3 +32,23 @@ void ranking_offer(ranking *list, uint64_t score, uint64_t item)
         list->is_full = true;
     }
 }
+
+void *best_rows(const void *rows, size_t *count, size_t row_size,
+                uint64_t (*score)(const void *row), size_t limit, arena *memory)
+{
+    const uint8_t *all = rows;
+    ranking best = {.limit = limit};
+    for (size_t i = 0; i < *count; i++) {
+        ranking_offer(&best, score(all + i * row_size), i);
+    }
+    const size_t kept = ranking_finish(&best);
+    uint8_t *copy = arena_allocate(memory, kept, row_size);
+    *count = copy ? kept : 0;
+    for (size_t i = 0; i < *count; i++) {
+        const size_t row = (size_t)BUFFER_ITEMS(&best.kept, ranked)[i].item;
+        memcpy(copy + i * row_size, all + row * row_size, row_size);
+    }
+    memory->status = first_failure(memory->status, best.kept.status);
+    pgoref_buffer_free(&best.kept);
+    return copy;
+}

@@ -2,7 +2,7 @@
 #ifndef SUPPORT_RANKING_H
 #define SUPPORT_RANKING_H
 
-#include "buffer.h"
+#include "arena.h"
 
 typedef struct ranked {
     uint64_t score;
@@ -21,5 +21,10 @@ void ranking_offer(ranking *list, uint64_t score, uint64_t item);
 
 /* Sorts, best first. Returns how many of BUFFER_ITEMS(&list->kept, ranked) there are. */
 size_t ranking_finish(ranking *list);
+
+/* All of the above for rows that are at hand: copies the `limit` best of `*count`, and sets that
+ * to their number. A failure sticks in `memory`. */
+void *best_rows(const void *rows, size_t *count, size_t row_size,
+                uint64_t (*score)(const void *row), size_t limit, arena *memory);
 
 #endif

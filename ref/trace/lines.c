@@ -11,7 +11,7 @@
 #define THRICE(literal) literal literal literal
 #define BAR THRICE("=========================")
 
-enum { WIDE_GAP = 8, LARGEST_ID = 999999999 };
+enum { WIDE_GAP = 8, LARGEST_ID = 999999999, DATE_AND_TIME = sizeof "07-04 10:15:20.100" - 1 };
 
 const trace_line_form trace_lines[TRACE_OTHER] = {
     {TEXT("only print methods which (total time > 10 ms || count > 10) on ohos device"), "notice",
@@ -42,18 +42,23 @@ static pgoref_bytes take_run(pgoref_bytes *rest, uint8_t first, uint8_t last)
 }
 
 /* The two numbers after a time's fraction: ".100  8123  8160 ", or ".100 8123-8160 " in an IDE. */
-static void find_thread(pgoref_bytes rest, trace_source *source)
+static void find_thread(trace_line *line)
 {
+    pgoref_bytes rest = line->prefix;
     while (bytes_take_until(&rest, '.'), rest.size > 0) {
         uint64_t process = 0;
         uint64_t thread = 0;
-        if (take_run(&rest, '0', '9').size > 0 && take_run(&rest, ' ', ' ').size > 0 &&
+        const pgoref_bytes fraction = take_run(&rest, '0', '9');
+        if (fraction.size > 0 && take_run(&rest, ' ', ' ').size > 0 &&
             trace_parse_whole(take_run(&rest, '0', '9'), LARGEST_ID, &process) &&
             (take_run(&rest, ' ', ' ').size > 0 || take_run(&rest, '-', '-').size > 0) &&
             trace_parse_whole(take_run(&rest, '0', '9'), LARGEST_ID, &thread) &&
             take_run(&rest, ' ', ' ').size > 0) {
-            source->process = (uint32_t)process;
-            source->thread = (uint32_t)thread;
+            const pgoref_bytes stamp =
+                bytes_between(line->prefix.data, fraction.data + min_size(fraction.size, 3));
+            line->stamp = bytes_after(stamp, stamp.size - min_size(stamp.size, DATE_AND_TIME));
+            line->source.process = (uint32_t)process;
+            line->source.thread = (uint32_t)thread;
             return;
         }
     }
@@ -66,7 +71,7 @@ trace_line trace_split_line(pgoref_bytes text)
     while (bom_size(text) > 0) {
         text = bytes_after(text, bom_size(text));
     }
-    trace_line line = {{text.data, 0}, text, bare};
+    trace_line line = {{text.data, 0}, text, bare, {0}};
     for (pgoref_bytes rest = text; line.source.tag == 0 && rest.size > 0;) {
         bytes_take_until(&rest, '[');
         for (uint32_t i = 0; i < COUNT_OF(tags); i++) {
@@ -77,7 +82,7 @@ trace_line trace_split_line(pgoref_bytes text)
             }
         }
     }
-    find_thread(line.prefix, &line.source);
+    find_thread(&line);
     line.message = trim_end(line.message);
     line.message.size -= bytes_end_with(line.message, colour_reset) ? colour_reset.size : 0;
     return line;
@@ -86,7 +91,7 @@ trace_line trace_split_line(pgoref_bytes text)
 trace_line trace_as_bare(trace_line line)
 {
     const uint8_t *start = line.prefix.data;
-    return (trace_line){{start, 0}, {start, line.prefix.size + line.message.size}, bare};
+    return (trace_line){{start, 0}, {start, line.prefix.size + line.message.size}, bare, {0}};
 }
 
 bool trace_has_columns(pgoref_bytes message)

@@ -12,8 +12,7 @@ typedef struct {
 
 struct pgoref_trace {
     bool is_enabled;
-    names ids;
-    pgoref_buffer methods; /* by number in `ids` */
+    names ids; /* each with a method */
     arena memory;
     float footers[PGOREF_TRACE_FOOTERS];
 };
@@ -27,7 +26,6 @@ void pgoref_trace_free(pgoref_trace *trace)
 {
     if (trace) {
         names_free(&trace->ids);
-        pgoref_buffer_free(&trace->methods);
         arena_free(&trace->memory);
         free(trace);
     }
@@ -45,16 +43,12 @@ bool pgoref_trace_is_enabled(const pgoref_trace *trace)
 
 static pgoref_status status_of(const pgoref_trace *trace)
 {
-    return first_failure(trace->ids.status,
-                         first_failure(trace->methods.status, trace->memory.status));
+    return first_failure(trace->ids.status, trace->memory.status);
 }
 
-static method *find_method(const pgoref_trace *trace, uint32_t id)
+static method *find_method(pgoref_trace *trace, uint32_t id)
 {
-    const uint32_t number = names_find(&trace->ids, BYTES_OF_VALUE(id));
-    return number < BUFFER_COUNT(&trace->methods, method)
-               ? &BUFFER_ITEMS(&trace->methods, method)[number]
-               : NULL;
+    return NAMES_VALUE(&trace->ids, method, names_find(&trace->ids, BYTES_OF_VALUE(id)));
 }
 
 static bool is_a_time(float ms)
@@ -74,10 +68,12 @@ pgoref_status pgoref_trace_set_method(pgoref_trace *trace, uint32_t id, pgoref_b
     } else if (bytes_index(name, '\n') < name.size) {
         return PGOREF_INVALID;
     } else if (status_of(trace) == PGOREF_OK) {
-        const method added = {
-            .row = {arena_copy(&trace->memory, name), id, code_size, .hotness = hotness}};
-        names_add(&trace->ids, BYTES_OF_VALUE(id));
-        buffer_append(&trace->methods, &added, sizeof added);
+        method *added =
+            NAMES_VALUE(&trace->ids, method, names_add(&trace->ids, BYTES_OF_VALUE(id)));
+        if (added) {
+            added->row =
+                (trace_row){arena_copy(&trace->memory, name), id, code_size, .hotness = hotness};
+        }
     }
     return status_of(trace);
 }
@@ -128,8 +124,8 @@ pgoref_status pgoref_trace_print(const pgoref_trace *trace, const pgoref_trace_s
     }
     const pgoref_trace_style chosen = style ? *style : (pgoref_trace_style){0};
     pgoref_buffer rows = {0};
-    for (size_t i = 0; i < BUFFER_COUNT(&trace->methods, method); i++) {
-        const method *timed = &BUFFER_ITEMS(&trace->methods, method)[i];
+    for (size_t i = 0; i < BUFFER_COUNT(&trace->ids.values, method); i++) {
+        const method *timed = &BUFFER_ITEMS(&trace->ids.values, method)[i];
         trace_row row = timed->row;
         const float total = (float)timed->total_ms;
         const float count = (float)row.count;

@@ -1,36 +1,32 @@
-/* From cumulative tables to runs, and from runs to one sum (spec/trace.md, 5). */
+/* From cumulative tables to runs, one for each life of a process (spec/trace.md, 5). */
 #include "trace.h"
 
 #include "support/number.h"
 #include "support/report.h"
 
-/* ---- Joining ---- */
+enum { MOST_CANDIDATES = 64 }; /* so that time stays linear when many runs share a process ID */
 
-/* A run while it grows. Its rows are found through `joiner.places`. */
 typedef struct {
     trace_run run;
     pgoref_buffer rows;
 } growing_run;
 
 typedef struct {
-    uint32_t run, row;
-} place;
-
-typedef struct {
-    pgoref_buffer runs; /* of growing_run */
-    names processes;
-    trace_methods methods;
-    pgoref_buffer latest_runs; /* by process, a uint32_t */
-    pgoref_buffer places;      /* by method of a process, where it was last seen */
-    pgoref_buffer numbers;     /* by row of the part in hand, its uint32_t method */
+    pgoref_buffer runs;    /* of growing_run */
+    trace_methods methods; /* of a run, each with the uint32_t position of its row */
 } joiner;
 
-static const place nowhere = {NO_NAME, 0};
-
-static place *place_of(const joiner *j, size_t row)
+static pgoref_status status_of(const joiner *j)
 {
-    return &BUFFER_ITEMS(&j->places, place)[BUFFER_ITEMS(&j->numbers, uint32_t)[row]];
+    return first_failure(j->runs.status, j->methods.keys.status);
 }
+
+static growing_run *run_at(const joiner *j, uint32_t run)
+{
+    return &BUFFER_ITEMS(&j->runs, growing_run)[run];
+}
+
+/* ---- Comparing ---- */
 
 /* Time grows only with the count, as long as that is printed exactly. */
 static bool can_grow_into(const trace_row *early, const trace_row *late)
@@ -40,148 +36,159 @@ static bool can_grow_into(const trace_row *early, const trace_row *late)
                : early->count <= late->count && early->total_us <= late->total_us;
 }
 
-typedef enum { UNRELATED, EARLIER, LATER } relation;
+/* Of a table beside a run, over the methods that both have. */
+typedef struct {
+    bool is_later, is_earlier;
+    bool has_all;      /* of the run's methods */
+    bool has_same_row; /* which two processes hardly have, to the microsecond */
+} relation;
 
-static relation relate(const joiner *j, uint32_t run, const trace_run *part)
+static relation relate(joiner *j, uint32_t run, const trace_table *table)
 {
-    const pgoref_buffer *rows = &BUFFER_ITEMS(&j->runs, growing_run)[run].rows;
-    /* With a process ID, rows may have been dropped, and the logs may overlap. */
-    const bool is_identified = part->process != TRACE_NO_PROCESS;
-    bool is_later = true;
-    bool is_earlier = is_identified;
+    const pgoref_buffer *rows = &run_at(j, run)->rows;
+    relation r = {.is_later = true, .is_earlier = true};
     size_t shared = 0;
-    for (size_t i = 0; i < part->table.row_count; i++) {
-        if (place_of(j, i)->run == run) {
-            const trace_row *known = &BUFFER_ITEMS(rows, trace_row)[place_of(j, i)->row];
-            is_later &= can_grow_into(known, &part->table.rows[i]);
-            is_earlier &= can_grow_into(&part->table.rows[i], known);
+    for (size_t i = 0; i < table->row_count && (r.is_later || r.is_earlier); i++) {
+        const trace_row *row = &table->rows[i];
+        const uint32_t method = trace_method_number(&j->methods, run, row, false);
+        const uint32_t *position = NAMES_VALUE(&j->methods.keys, uint32_t, method);
+        if (position) {
+            const trace_row *known = &BUFFER_ITEMS(rows, trace_row)[*position];
+            r.is_later &= can_grow_into(known, row);
+            r.is_earlier &= can_grow_into(row, known);
+            r.has_same_row |= known->count == row->count && row->total_us > 0;
             shared++;
         }
     }
-    is_later &= is_identified || part->table.is_partial || shared == BUFFER_COUNT(rows, trace_row);
-    return is_later ? LATER : is_earlier ? EARLIER : UNRELATED;
+    r.has_all = shared == BUFFER_COUNT(rows, trace_row);
+    return r;
 }
 
-static pgoref_status absorb(joiner *j, uint32_t run, const trace_run *part, relation order)
-{
-    growing_run *grown = &BUFFER_ITEMS(&j->runs, growing_run)[run];
-    grown->run.table_count += part->table_count;
-    grown->run.weight = grown->run.weight > part->weight ? grown->run.weight : part->weight;
-    if (order == LATER && !part->table.is_partial) {
-        memcpy(grown->run.table.footers, part->table.footers, sizeof part->table.footers);
-    }
-    for (size_t i = 0; i < part->table.row_count; i++) {
-        place *known = place_of(j, i);
-        if (known->run != run) {
-            *known = (place){run, (uint32_t)BUFFER_COUNT(&grown->rows, trace_row)};
-            buffer_append(&grown->rows, &part->table.rows[i], sizeof(trace_row));
-        } else if (order == LATER) {
-            BUFFER_ITEMS(&grown->rows, trace_row)[known->row] = part->table.rows[i];
-        }
-    }
-    return grown->rows.status;
-}
+/* ---- Growing ---- */
 
-static pgoref_status number_methods(joiner *j, const trace_run *part)
+/* Makes `part` the latest of a run, or of a new one for NO_NAME. Sets the run's number. */
+static pgoref_status absorb(joiner *j, uint32_t *run, const trace_run *part)
 {
-    j->numbers.size = 0;
-    for (size_t i = 0; i < part->table.row_count; i++) {
-        const uint32_t method =
-            trace_method_number(&j->methods, part->process, &part->table.rows[i]);
-        buffer_append(&j->numbers, &method, sizeof method);
-        if (method == BUFFER_COUNT(&j->places, place)) {
-            buffer_append(&j->places, &nowhere, sizeof nowhere);
-        }
-    }
-    return first_failure(j->methods.keys.status,
-                         first_failure(j->numbers.status, j->places.status));
-}
-
-/* Adds a table, or a run of another log, to its process's latest run or else to a new one. */
-static pgoref_status join(joiner *j, const trace_run *part)
-{
-    const uint32_t process = names_add(&j->processes, BYTES_OF_VALUE(part->process));
-    if (process == BUFFER_COUNT(&j->latest_runs, uint32_t)) {
-        buffer_append(&j->latest_runs, &nowhere.run, sizeof nowhere.run);
-    }
-    const pgoref_status status = first_failure(
-        number_methods(j, part), first_failure(j->processes.status, j->latest_runs.status));
-    if (status != PGOREF_OK) {
-        return status;
-    }
-    uint32_t *run = &BUFFER_ITEMS(&j->latest_runs, uint32_t)[process];
-    const relation order = *run == nowhere.run ? UNRELATED : relate(j, *run, part);
-    if (order == UNRELATED) {
+    if (*run == NO_NAME) {
         *run = (uint32_t)BUFFER_COUNT(&j->runs, growing_run);
         growing_run fresh = {.run = *part};
         fresh.run.table_count = 0;
         buffer_append(&j->runs, &fresh, sizeof fresh);
     }
-    return j->runs.status != PGOREF_OK ? j->runs.status : absorb(j, *run, part, order);
+    if (status_of(j) != PGOREF_OK) {
+        return status_of(j);
+    }
+    trace_run *whole = &run_at(j, *run)->run;
+    pgoref_buffer *rows = &run_at(j, *run)->rows;
+    whole->end = part->end;
+    whole->table_count += part->table_count;
+    whole->weight = whole->weight > part->weight ? whole->weight : part->weight;
+    if (!part->table.is_partial) {
+        whole->table = part->table; /* for its footers; the rows are apart until the end */
+    }
+    for (size_t i = 0; i < part->table.row_count && rows->status == PGOREF_OK; i++) {
+        const uint32_t known = names_count(&j->methods.keys);
+        const uint32_t method = trace_method_number(&j->methods, *run, &part->table.rows[i], true);
+        uint32_t *position = NAMES_VALUE(&j->methods.keys, uint32_t, method);
+        if (position && method < known) {
+            BUFFER_ITEMS(rows, trace_row)[*position] = part->table.rows[i];
+        } else if (position) {
+            *position = (uint32_t)BUFFER_COUNT(rows, trace_row);
+            buffer_append(rows, &part->table.rows[i], sizeof(trace_row));
+        }
+    }
+    return first_failure(status_of(j), rows->status);
+}
+
+/* A table of these rows that points only into `memory`. */
+static trace_table keep_rows(const trace_row *rows, size_t count, arena *memory)
+{
+    trace_row *kept = arena_allocate(memory, count, sizeof *kept);
+    for (size_t i = 0; kept && i < count; i++) {
+        kept[i] = rows[i];
+        kept[i].name = arena_copy(memory, trace_unpadded(rows[i].name));
+    }
+    return (trace_table){.rows = kept, .row_count = kept ? count : 0};
 }
 
 /* Appends the runs, copied into `memory`, unless `status` is a failure. Frees the joiner. */
 static pgoref_status finish(joiner *j, pgoref_status status, arena *memory, pgoref_buffer *runs)
 {
-    for (size_t r = 0; r < BUFFER_COUNT(&j->runs, growing_run); r++) {
-        growing_run *grown = &BUFFER_ITEMS(&j->runs, growing_run)[r];
-        trace_table *table = &grown->run.table;
-        trace_row *rows = BUFFER_ITEMS(&grown->rows, trace_row);
-        for (size_t i = 0; i < BUFFER_COUNT(&grown->rows, trace_row); i++) {
-            rows[i].name = arena_copy(memory, trace_unpadded(rows[i].name));
+    status = first_failure(status, status_of(j));
+    for (uint32_t r = 0; r < BUFFER_COUNT(&j->runs, growing_run); r++) {
+        const trace_run *grown = &run_at(j, r)->run;
+        pgoref_buffer *rows = &run_at(j, r)->rows;
+        if (status == PGOREF_OK) {
+            trace_run run = *grown;
+            run.first = keep_rows(run.first.rows, run.first.row_count, memory);
+            run.table =
+                keep_rows(BUFFER_ITEMS(rows, trace_row), BUFFER_COUNT(rows, trace_row), memory);
+            run.table.is_partial = grown->table.is_partial;
+            memcpy(run.table.footers, grown->table.footers, sizeof run.table.footers);
+            buffer_append(runs, &run, sizeof run);
         }
-        json_set_list(&table->rows, json_keep_list(memory, &grown->rows, sizeof *rows));
-        json_set_list(&table->changes, (json_list){0});
-        table->prefix = arena_copy(memory, table->prefix);
-        table->is_partial = false;
-        buffer_append(runs, &grown->run, status == PGOREF_OK ? sizeof grown->run : 0);
+        pgoref_buffer_free(rows);
     }
-    names_free(&j->processes);
     trace_methods_free(&j->methods);
     pgoref_buffer_free(&j->runs);
-    pgoref_buffer_free(&j->latest_runs);
-    pgoref_buffer_free(&j->places);
-    pgoref_buffer_free(&j->numbers);
     return first_failure(status, first_failure(memory->status, runs->status));
+}
+
+/* ---- The tables of one log ---- */
+
+static trace_run run_of(const trace_table *table, pgoref_bytes input, uint64_t weight)
+{
+    const trace_line line = trace_split_line(table->prefix);
+    trace_run run = {*table, .process = line.source.process, .table_count = 1, weight, input};
+    for (size_t i = 0; i < line.stamp.size; i++) {
+        const unsigned digit = digit_value(line.stamp.data[i]);
+        run.start = digit < 10 ? run.start * 10 + digit : run.start;
+    }
+    run.end = run.start;
+    run.first = run.process != TRACE_NO_PROCESS ? *table : trace_empty_table;
+    return run;
+}
+
+/* A device drops lines, so there a missing method does not show another process. */
+static bool is_next_table(joiner *j, uint32_t run, const trace_run *part)
+{
+    const relation r = relate(j, run, &part->table);
+    return r.is_later && (r.has_all || part->table.is_partial || part->process != TRACE_NO_PROCESS);
 }
 
 pgoref_status trace_read_runs(const pgoref_input *input, uint64_t weight, arena *memory,
                               pgoref_buffer *runs)
 {
+    const pgoref_bytes name = arena_copy(memory, name_of(input));
     arena tables = {0};
+    names processes = {0}; /* each with the uint32_t number of its latest run */
     joiner j = {0};
     trace_log log;
     pgoref_status status = trace_read(input, &tables, &log);
     for (size_t i = 0; status == PGOREF_OK && i < log.table_count; i++) {
-        const uint32_t process = trace_split_line(log.tables[i].prefix).source.process;
-        status = join(&j, &(trace_run){log.tables[i], process, 1, weight});
+        const trace_run part = run_of(&log.tables[i], name, weight);
+        const uint32_t known = names_count(&processes);
+        const uint32_t process = names_add(&processes, BYTES_OF_VALUE(part.process));
+        uint32_t *run = NAMES_VALUE(&processes, uint32_t, process);
+        if (run && !(process < known && is_next_table(&j, *run, &part))) {
+            *run = NO_NAME;
+        }
+        status = run ? absorb(&j, run, &part) : processes.status;
     }
     status = finish(&j, status, memory, runs);
+    names_free(&processes);
     arena_free(&tables);
     return status;
 }
 
-static int compare_methods(const void *left, const void *right)
-{
-    const trace_row *a = left;
-    const trace_row *b = right;
-    return a->id != b->id                 ? COMPARE(a->id, b->id)
-           : a->code_size != b->code_size ? COMPARE(a->code_size, b->code_size)
-                                          : bytes_compare(a->name, b->name);
-}
+/* ---- The runs of all logs ---- */
 
-/* By process and time. The rest only keeps the order of the inputs from mattering. */
-static int compare_runs(const void *left, const void *right)
+static int compare_tables(const trace_table *a, const trace_table *b)
 {
-    const trace_run *first = left;
-    const trace_run *second = right;
-    const trace_table *a = &first->table;
-    const trace_table *b = &second->table;
-    int order = COMPARE(first->process, second->process);
-    order = order ? order : bytes_compare(a->prefix, b->prefix);
+    int order = COMPARE(trace_total_us(a), trace_total_us(b));
     order = order ? order : COMPARE(a->row_count, b->row_count);
     for (size_t i = 0; order == 0 && i < a->row_count; i++) {
-        order = compare_methods(&a->rows[i], &b->rows[i]);
+        order = trace_compare_methods(&a->rows[i], &b->rows[i]);
         order = order ? order : COMPARE(a->rows[i].count, b->rows[i].count);
         order = order ? order : COMPARE(a->rows[i].total_us, b->rows[i].total_us);
         order = order ? order : COMPARE(a->rows[i].hotness, b->rows[i].hotness);
@@ -189,10 +196,48 @@ static int compare_runs(const void *left, const void *right)
     for (size_t i = 0; order == 0 && i < PGOREF_TRACE_FOOTERS; i++) {
         order = COMPARE(a->footers[i], b->footers[i]);
     }
-    return order;
+    return order ? order : COMPARE(b->is_partial, a->is_partial);
 }
 
-static pgoref_status join_across_logs(pgoref_buffer *runs, arena *memory)
+/* By process, time and size. The rest only keeps the order of the inputs from mattering. */
+static int compare_runs(const void *left, const void *right)
+{
+    const trace_run *a = left;
+    const trace_run *b = right;
+    int order = COMPARE(a->process, b->process);
+    order = order ? order : COMPARE(a->end, b->end);
+    order = order ? order : compare_tables(&a->table, &b->table);
+    order = order ? order : COMPARE(a->start, b->start);
+    order = order ? order : compare_tables(&a->first, &b->first);
+    return order ? order : COMPARE(a->weight, b->weight);
+}
+
+/* Other devices and other boots use the same IDs, so the ID alone shows nothing. */
+static bool goes_on_in(joiner *j, uint32_t run, const trace_run *part)
+{
+    const relation last = relate(j, run, &part->table);
+    if (!last.is_later || !(last.has_all || last.has_same_row || part->table.is_partial)) {
+        return false;
+    }
+    const relation first = relate(j, run, &part->first);
+    const uint64_t end = run_at(j, run)->run.end;
+    return part->start == end || (part->start > end ? first.is_later : first.is_earlier);
+}
+
+/* The run of which `part` is the continuation, or NO_NAME. */
+static uint32_t find_earlier_part(joiner *j, const trace_run *part)
+{
+    uint32_t run = (uint32_t)BUFFER_COUNT(&j->runs, growing_run);
+    for (int left = MOST_CANDIDATES;
+         left > 0 && run-- > 0 && run_at(j, run)->run.process == part->process; left--) {
+        if (goes_on_in(j, run, part)) {
+            return run;
+        }
+    }
+    return NO_NAME;
+}
+
+pgoref_status trace_join_runs(const pgoref_input *result, pgoref_buffer *runs, arena *memory)
 {
     buffer_sort(runs, sizeof(trace_run), compare_runs);
     pgoref_buffer parts = *runs;
@@ -206,64 +251,17 @@ static pgoref_status join_across_logs(pgoref_buffer *runs, arena *memory)
             (i + 1 == BUFFER_COUNT(&parts, trace_run) || part[1].process != part->process);
         if (is_alone || part->process == TRACE_NO_PROCESS) {
             buffer_append(runs, part, sizeof *part);
-        } else {
-            status = join(&j, part);
+            continue;
         }
+        uint32_t run = find_earlier_part(&j, part);
+        if (run != NO_NAME && run_at(&j, run)->run.input.data != part->input.data) {
+            report(result, (pgoref_error){.file = (const char *)part->input.data, .is_note = true},
+                   "process %u continues that of %.*s, so it counts once; if they are two, merge "
+                   "each log alone first",
+                   (unsigned)part->process, QUOTED(run_at(&j, run)->run.input));
+        }
+        status = absorb(&j, &run, part);
     }
     pgoref_buffer_free(&parts);
     return finish(&j, status, memory, runs);
-}
-
-/* ---- Summing ---- */
-
-static pgoref_status add_runs(const pgoref_buffer *runs, pgoref_buffer *rows, double *footers)
-{
-    trace_methods methods = {0};
-    for (size_t r = 0; r < BUFFER_COUNT(runs, trace_run); r++) {
-        const trace_run *run = &BUFFER_ITEMS(runs, trace_run)[r];
-        for (size_t i = 0; i < PGOREF_TRACE_FOOTERS; i++) {
-            footers[i] = footers[i] > run->table.footers[i] ? footers[i] : run->table.footers[i];
-        }
-        for (size_t i = 0; i < run->table.row_count; i++) {
-            trace_row row = run->table.rows[i];
-            row.count = saturating_multiply(row.count, run->weight);
-            row.total_us = saturating_multiply(row.total_us, run->weight);
-            const uint32_t method = trace_method_number(&methods, 0, &row);
-            if (method < BUFFER_COUNT(rows, trace_row)) {
-                trace_row *sum = &BUFFER_ITEMS(rows, trace_row)[method];
-                sum->hotness |= row.hotness;
-                sum->count = saturating_add(sum->count, row.count);
-                sum->total_us = saturating_add(sum->total_us, row.total_us);
-            } else {
-                buffer_append(rows, &row, sizeof row);
-            }
-        }
-    }
-    const pgoref_status status = first_failure(methods.keys.status, rows->status);
-    trace_methods_free(&methods);
-    return status;
-}
-
-pgoref_status trace_sum_runs(const pgoref_input *result, pgoref_buffer *runs, arena *memory,
-                             trace_table *sum)
-{
-    *sum = trace_empty_table;
-    pgoref_buffer rows = {0};
-    pgoref_status status = join_across_logs(runs, memory);
-    status = status != PGOREF_OK ? status : add_runs(runs, &rows, sum->footers);
-    size_t saturated = 0;
-    for (size_t i = 0; i < BUFFER_COUNT(&rows, trace_row); i++) {
-        trace_row *row = &BUFFER_ITEMS(&rows, trace_row)[i];
-        saturated += row->count > TRACE_LARGEST || row->total_us > TRACE_LARGEST;
-        row->count = row->count < TRACE_LARGEST ? row->count : TRACE_LARGEST;
-        row->total_us = row->total_us < TRACE_LARGEST ? row->total_us : TRACE_LARGEST;
-        row->avg_us = (row->total_us + row->count / 2) / row->count;
-    }
-    if (saturated > 0) {
-        report(result, (pgoref_error){.is_note = true},
-               "the count or time of %zu methods saturated, at 10^15 or 10^12 ms", saturated);
-    }
-    buffer_sort(&rows, sizeof(trace_row), compare_methods);
-    json_set_list(&sum->rows, json_keep_list(memory, &rows, sizeof(trace_row)));
-    return first_failure(status, memory->status);
 }

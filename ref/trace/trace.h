@@ -43,7 +43,7 @@ typedef struct trace_log {
     size_t table_count;
 } trace_log;
 
-/* ---- format.c ---- */
+/* ---- rules.c and json.c ---- */
 
 typedef enum trace_rule {
     TRACE_RULE_NO_TABLE,
@@ -63,7 +63,6 @@ typedef enum trace_rule {
     TRACE_RULES
 } trace_rule;
 
-extern const pgoref_format trace_format;
 extern const pgoref_rule trace_rules[TRACE_RULES], trace_rule_writable;
 extern const json_type trace_log_type;
 extern const trace_table trace_empty_table;
@@ -103,6 +102,7 @@ typedef struct trace_source {
 typedef struct trace_line {
     pgoref_bytes prefix, message;
     trace_source source;
+    pgoref_bytes stamp; /* if it names a process: the date and time before that */
 } trace_line;
 
 /* `text` has no line feed. */
@@ -130,6 +130,11 @@ uint64_t trace_microseconds(double ms);
 
 pgoref_bytes trace_unpadded(pgoref_bytes name);
 
+/* For qsort(): two rows, by Id, CodeSize and name. */
+int trace_compare_methods(const void *left, const void *right);
+
+uint64_t trace_total_us(const trace_table *table);
+
 /* Methods, numbered from 0 in order of arrival. All zeros is an empty set. */
 typedef struct trace_methods {
     names keys; /* whose status tells of any failure */
@@ -137,11 +142,12 @@ typedef struct trace_methods {
     uint32_t next;
 } trace_methods;
 
-/* The number of the row's method within `scope`, new or old. NO_NAME without memory. */
-uint32_t trace_method_number(trace_methods *set, uint32_t scope, const trace_row *row);
+/* The number of the row's method within `scope`. NO_NAME without memory, or if the method is new
+ * and is not to be added. */
+uint32_t trace_method_number(trace_methods *set, uint32_t scope, const trace_row *row, bool adds);
 void trace_methods_free(trace_methods *set);
 
-/* ---- parse.c ---- */
+/* ---- read.c ---- */
 
 pgoref_status trace_check(const pgoref_input *input, pgoref_field_visitor *visit, void *context);
 pgoref_status trace_read(const pgoref_input *input, arena *memory, void *model);
@@ -156,26 +162,35 @@ pgoref_status trace_write(const pgoref_input *output, const void *model, bool as
 
 /* What one process measured, from its start to its last table. */
 typedef struct trace_run {
-    trace_table table;
+    trace_table table; /* partial if all of its tables are */
+    trace_table first; /* only the rows of its first table, and only if it names a process */
     uint32_t process;
+    uint64_t start, end; /* the times of its first and last table */
     uint64_t table_count, weight;
+    pgoref_bytes input; /* the name; each input has a copy of its own */
 } trace_run;
 
 /* Appends the log's runs to `runs`. They point into `memory`, and not into the input. */
 pgoref_status trace_read_runs(const pgoref_input *input, uint64_t weight, arena *memory,
                               pgoref_buffer *runs);
 
-/* Joins the runs that are parts of one, as when logs are rotated, and sums all in one table. */
+/* Joins the runs that are parts of one, as when logs are rotated. */
+pgoref_status trace_join_runs(const pgoref_input *result, pgoref_buffer *runs, arena *memory);
+
+/* ---- merge.c ---- */
+
+/* Joins the runs, and sums them in one table. */
 pgoref_status trace_sum_runs(const pgoref_input *result, pgoref_buffer *runs, arena *memory,
                              trace_table *sum);
 
-/* ---- merge.c, index.c, summary.c ---- */
-
 extern const merger trace_merger;
+
+/* ---- index.c and summary.c ---- */
+
 extern const indexer trace_indexer;
 extern const summariser trace_summariser;
 
-/* ---- generate.c ---- */
+/* ---- generate.c and break.c ---- */
 
 enum { TRACE_KNOB_RUNS, TRACE_KNOB_SAVES, TRACE_KNOB_DEVICE, TRACE_KNOBS };
 extern const pgoref_knob trace_knobs[TRACE_KNOBS];

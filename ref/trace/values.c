@@ -89,7 +89,25 @@ pgoref_bytes trace_unpadded(pgoref_bytes name)
     return name;
 }
 
-uint32_t trace_method_number(trace_methods *set, uint32_t scope, const trace_row *row)
+int trace_compare_methods(const void *left, const void *right)
+{
+    const trace_row *a = left;
+    const trace_row *b = right;
+    return a->id != b->id                 ? COMPARE(a->id, b->id)
+           : a->code_size != b->code_size ? COMPARE(a->code_size, b->code_size)
+                                          : bytes_compare(a->name, b->name);
+}
+
+uint64_t trace_total_us(const trace_table *table)
+{
+    uint64_t total = 0;
+    for (size_t i = 0; i < table->row_count; i++) {
+        total = saturating_add(total, table->rows[i].total_us);
+    }
+    return total;
+}
+
+uint32_t trace_method_number(trace_methods *set, uint32_t scope, const trace_row *row, bool adds)
 {
     const uint32_t numbers[] = {scope, row->id, row->code_size};
     set->key.size = 0;
@@ -103,9 +121,9 @@ uint32_t trace_method_number(trace_methods *set, uint32_t scope, const trace_row
     const pgoref_bytes key = buffer_bytes(&set->key);
     if (set->next >= names_count(&set->keys) ||
         !bytes_equal(names_at(&set->keys, set->next), key)) {
-        set->next = names_add(&set->keys, key);
+        set->next = adds ? names_add(&set->keys, key) : names_find(&set->keys, key);
     }
-    return set->next++;
+    return set->next == NO_NAME ? NO_NAME : set->next++;
 }
 
 void trace_methods_free(trace_methods *set)

@@ -263,3 +263,8 @@ def test_art_dialects_agree_with_the_observed_files() -> None:
             assert all("profgen silently drops" in error for error in errors)
             exact = [rule for rule in rules if "*" not in rule and "?" not in rule]
             assert f"exact={len(exact) - len(errors)}" in profgen
+
+
+def test_merge_says_that_a_weight_changes_nothing() -> None:
+    result = pgoref("merge", "--weight", "3,-", "-o", "-", stdin=b"La/B;\n")
+    assert result.out == "La/B;\n" and "weight changes nothing" in result.err

@@ -144,6 +144,64 @@ def test_rotated_logs_merge_like_the_whole_in_any_order() -> None:
         assert pgoref("merge", *order, "-o", "-").raw == whole
 
 
+def save(second: int, **methods: tuple[int, int]) -> dict[str, Any]:
+    """A table of process 7, from each method's count and total."""
+    return {
+        "prefix": f"07-04 10:15:{second}.100 7 7 I C03F00/ArkCompiler: [trace] ",
+        "rows": [
+            {**row(name, ord(name), total), "count": count}
+            for name, (count, total) in methods.items()
+        ],
+    }
+
+
+@pytest.mark.parametrize(
+    "logs, total, notes",
+    [
+        ([[save(10, f=(5, 50))], [save(20, f=(2, 20))]], 70, 0),
+        ([[save(10, f=(2, 20), g=(1, 1))], [save(20, f=(5, 50))]], 70, 0),
+        ([[save(10, f=(2, 20))], [save(20, f=(1, 9)), save(30, f=(5, 50))]], 70, 0),
+        ([[save(20, f=(2, 20))], [save(10, f=(3, 30)), save(30, f=(5, 50))]], 70, 0),
+        ([[save(10, f=(5, 50)), save(20, f=(2, 20))]], 70, 0),
+        ([[save(10, f=(2, 20))], [save(20, f=(5, 50))]], 50, 1),
+        ([[save(20, f=(5, 50)), save(10, f=(2, 20))]], 50, 0),
+        ([[save(10, f=(2, 20), g=(1, 1), h=(1, 3))], [save(20, f=(5, 50), h=(1, 3))]], 50, 1),
+        ([[save(10, f=(2, 20))], [save(20, f=(1, 99))], [save(30, f=(5, 50))]], 149, 1),
+    ],
+    ids=[
+        "smaller-later",
+        "method-vanishes",
+        "starts-afresh",
+        "was-ahead",
+        "id-reused-in-one-log",
+        "continues",
+        "joined-backwards",
+        "row-dropped",
+        "another-between",
+    ],
+)
+def test_one_id_is_one_process_only_if_the_tables_fit(
+    logs: list[Any], total: int, notes: int
+) -> None:
+    paths = [encode({"format": "trace", "tables": log}, f"{i}.log") for i, log in enumerate(logs)]
+    for order in itertools.permutations(paths):
+        result = pgoref("merge", *order, "-o", "-")
+        assert (totals(result.raw)[ord("f")], result.err.count("continues")) == (total, notes)
+
+
+@pytest.mark.parametrize(
+    "line", [b"4 threads 12 3\n", b"1 f 0 1 g 0 0 5\n", b"Ljava/io/File;\n", b"no_lbr\n", b"# x\n"]
+)
+def test_a_log_is_recognised_whatever_else_it_holds(line: bytes) -> None:
+    for log in (line + HOST, line * 2000 + HOST, line + HOST + b"done\n" * 2000):
+        assert merged(log) == merged(HOST)
+
+
+def test_a_title_in_a_valid_profile_does_not_make_it_a_log() -> None:
+    profile = b"# " + b"=" * 75 + b" PGO Trace " + b"=" * 75 + b"\nLa/B;\n"
+    assert pgoref("decode", "-", stdin=profile).json()["format"] == "art"
+
+
 def test_weights_multiply() -> None:
     tripled = pgoref("merge", "--weight", f"3,{LOGS / 'host.log'}", "-o", "-").raw
     assert totals(tripled) == {key: 3 * total for key, total in totals(HOST).items()}

@@ -224,7 +224,7 @@ Test(art_parse, salvage_keeps_the_good_lines)
     const outcome result = decoded(input);
     cr_expect_eq(result.status, PGOREF_OK);
     expect_contains(result.text, "{\"class\": \"La;\"}\n");
-    expect_contains(result.errors, "in:2:11: note: found the end of the line");
+    expect_contains(result.errors, "in:2:11: note: line left out: found the end of the line");
 }
 
 Test(art_parse, a_profile_is_told_from_other_text)

@@ -53,13 +53,10 @@ Test(fdata, is_told_from_other_text)
 {
     static const char *const ours[] = {"1 mai", "1 main 0x0 1 f 0 0 5\n", ("# run 1\njunk\n" CALL),
                                        "1 a\\ b 0 -5\n", "1 main 0 1 f 0 0 5\r1 f 0 1 g 0 0 5\r"};
-    static const char *const others[] = {"0 [main] INFO ready\n",
-                                         "1 apple\n2 pears\n",
-                                         "3 files changed\n",
-                                         "01-01 12:00:00.000 1 2 I x\n",
-                                         "1 had a dream\n",
-                                         "HSPLa/B;->c()V\n",
-                                         "\n"};
+    static const char *const others[] = {"0 [main] INFO ready\n", "1 apple\n2 pears\n",
+                                         "3 files changed\n",     "01-01 12:00:00.000 1 2 I x\n",
+                                         "1 had a dream\n",       "a\n4 threads 12 3\nb\nc\nd\n",
+                                         "HSPLa/B;->c()V\n",      "\n"};
     const pgoref_format *format = pgoref_format_named("fdata");
     for (size_t i = 0; i < COUNT_OF(ours); i++) {
         cr_expect(format->recognise(bytes_of(ours[i])), "%s", ours[i]);

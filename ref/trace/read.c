@@ -2,7 +2,7 @@
 #include "trace.h"
 
 #include "support/number.h"
-#include "support/report.h"
+#include "support/place.h"
 #include "support/text.h"
 
 #include <stdio.h>
@@ -11,8 +11,8 @@
 
 /* What one source is in the middle of. */
 typedef struct {
-    bool is_open;
-    trace_line_kind last; /* of the table; TRACE_NOTICE while a notice waits for its title */
+    bool is_open, has_notice; /* one that waits for its title */
+    trace_line_kind last;     /* of the open table */
     uint32_t number, line_count;
     trace_table table;
     pgoref_bytes prefix; /* the latest */
@@ -22,20 +22,17 @@ typedef struct {
 typedef struct {
     const pgoref_input *input;
     arena *memory; /* NULL if no model is wanted */
-    pgoref_field_visitor *visit;
-    void *context;
+    field_sink fields;
     pgoref_status status;
 
-    names sources;
-    trace_methods methods;
-    pgoref_buffer streams;     /* by source */
-    pgoref_buffer last_tables; /* by method of a source: the uint32_t table that last had it */
+    names sources;         /* each with a stream */
+    trace_methods methods; /* of a source, each with its latest table, counted from 1 */
     pgoref_buffer tables;
     size_t open_count;
 
     trace_line line;
     pgoref_bytes line_end;
-    pgoref_error place; /* of the last fault, from which the next is located */
+    line_counter counted;
     pgoref_buffer scratch;
     char path[80];
 } parser;
@@ -67,24 +64,15 @@ static const char *path_of(parser *p, const stream *s, trace_line_kind kind, con
     return p->path;
 }
 
-static size_t offset_of(const parser *p, pgoref_bytes text)
-{
-    return p->input->bytes.size > 0 ? (size_t)(text.data - p->input->bytes.data) : 0;
-}
-
 static void visit_field(parser *p, const stream *s, const char *member, pgoref_bytes text,
                         const char *meaning)
 {
-    if (p->visit && text.size > 0 && p->status == PGOREF_OK) {
-        p->visit(p->context, &(pgoref_field){.path = path_of(p, s, s->last, member),
-                                             .offset = offset_of(p, text),
-                                             .size = text.size,
-                                             .type = PGOREF_FIELD_TEXT,
-                                             .meaning = meaning});
+    if (p->fields.visit && text.size > 0 && p->status == PGOREF_OK) {
+        visit_text(&p->fields, text, meaning, "%s", path_of(p, s, s->last, member));
     }
 }
 
-/* Stops the parser, or when salvaging notes the loss. Faults come in file order. */
+/* Stops the parser, or when salvaging notes the loss. */
 __attribute__((format(printf, 5, 6))) static void
 refuse(parser *p, trace_rule rule, pgoref_bytes text, const char *path, const char *format, ...)
 {
@@ -92,21 +80,14 @@ refuse(parser *p, trace_rule rule, pgoref_bytes text, const char *path, const ch
     if (p->status != PGOREF_OK || !RULE_IS_ENFORCED(rule)) {
         return;
     }
-    pgoref_error step = {.offset = offset_of(p, text) - p->place.offset};
-    locate_in_text(&step, bytes_after(p->input->bytes, p->place.offset));
-    p->place = (pgoref_error){.rule = &trace_rules[rule],
-                              .has_offset = true,
-                              .offset = offset_of(p, text),
-                              .size = text.size,
-                              .line = p->place.line + step.line - 1,
-                              .column = step.column + (step.line == 1 ? p->place.column - 1 : 0),
-                              .path = path,
-                              .is_note = p->input->salvage && rule != TRACE_RULE_NO_TABLE};
+    pgoref_error error = error_in_text(p->input, &p->counted, &trace_rules[rule], text);
+    error.path = path;
+    error.is_note = p->input->salvage && rule != TRACE_RULE_NO_TABLE;
     va_list arguments;
     va_start(arguments, format);
-    report_list(p->input, p->place, format, arguments);
+    report_list(p->input, error, format, arguments);
     va_end(arguments);
-    p->status = p->place.is_note ? PGOREF_OK : PGOREF_INVALID;
+    p->status = error.is_note ? PGOREF_OK : PGOREF_INVALID;
 }
 
 /* ---- Rows and footers ---- */
@@ -120,18 +101,15 @@ static bool parse_cell(parser *p, size_t cell, pgoref_bytes text, uint64_t *valu
 
 static bool is_repeated(parser *p, const stream *s, const trace_row *row)
 {
-    const uint32_t source = (uint32_t)(s - BUFFER_ITEMS(&p->streams, stream));
-    const uint32_t method = trace_method_number(&p->methods, source, row);
-    if (method < BUFFER_COUNT(&p->last_tables, uint32_t)) {
-        uint32_t *last_table = &BUFFER_ITEMS(&p->last_tables, uint32_t)[method];
-        const bool was_here = *last_table == s->number;
-        *last_table = s->number;
-        return was_here;
+    const uint32_t source = (uint32_t)(s - BUFFER_ITEMS(&p->sources.values, stream));
+    const uint32_t method = trace_method_number(&p->methods, source, row, true);
+    uint32_t *last_table = NAMES_VALUE(&p->methods.keys, uint32_t, method);
+    p->status = first_failure(p->status, p->methods.keys.status);
+    const bool was_here = last_table && *last_table == s->number + 1;
+    if (last_table) {
+        *last_table = s->number + 1;
     }
-    buffer_append(&p->last_tables, &s->number, sizeof s->number);
-    p->status =
-        first_failure(p->status, first_failure(p->methods.keys.status, p->last_tables.status));
-    return false;
+    return was_here;
 }
 
 static bool parse_row(parser *p, const stream *s, trace_row *row)
@@ -211,7 +189,8 @@ static void read_footer(parser *p, stream *s)
 
 static void open_table(parser *p, stream *s)
 {
-    const bool has_notice = s->last == TRACE_NOTICE;
+    const bool has_notice = s->has_notice;
+    s->has_notice = false;
     s->is_open = true;
     s->number = (uint32_t)BUFFER_COUNT(&p->tables, trace_table);
     s->line_count = has_notice;
@@ -237,7 +216,6 @@ static void close_table(parser *p, stream *s)
     pgoref_buffer_free(&s->rows);
     pgoref_buffer_free(&s->changes);
     s->is_open = false;
-    s->last = TRACE_END;
     p->open_count--;
 }
 
@@ -287,7 +265,7 @@ static void continue_table(parser *p, stream *s, trace_line_kind kind)
 static stream *open_stream(const parser *p, const trace_line *line)
 {
     const uint32_t source = names_find(&p->sources, BYTES_OF_VALUE(line->source));
-    stream *s = source != NO_NAME ? &BUFFER_ITEMS(&p->streams, stream)[source] : NULL;
+    stream *s = source != NO_NAME ? &BUFFER_ITEMS(&p->sources.values, stream)[source] : NULL;
     return s && s->is_open ? s : NULL;
 }
 
@@ -295,11 +273,9 @@ static stream *open_stream(const parser *p, const trace_line *line)
 static stream *make_stream(parser *p)
 {
     const uint32_t source = names_add(&p->sources, BYTES_OF_VALUE(p->line.source));
-    if (source == BUFFER_COUNT(&p->streams, stream)) {
-        buffer_append(&p->streams, &(stream){.last = TRACE_END}, sizeof(stream));
-    }
-    p->status = first_failure(p->status, first_failure(p->sources.status, p->streams.status));
-    return p->status == PGOREF_OK ? &BUFFER_ITEMS(&p->streams, stream)[source] : NULL;
+    stream *s = NAMES_VALUE(&p->sources, stream, source);
+    p->status = first_failure(p->status, p->sources.status);
+    return p->status == PGOREF_OK ? s : NULL;
 }
 
 static void begin_table(parser *p, trace_line_kind kind)
@@ -315,7 +291,7 @@ static void begin_table(parser *p, trace_line_kind kind)
         cut_short(p, s, p->line.message, "another table starts");
     }
     if (s && kind == TRACE_NOTICE) {
-        s->last = TRACE_NOTICE;
+        s->has_notice = true;
         s->prefix = p->line.prefix;
     } else if (s) {
         open_table(p, s);
@@ -378,7 +354,6 @@ static pgoref_status parse(parser *p)
 {
     pgoref_bytes rest = p->input->bytes;
     const uint8_t *marks[] = {rest.data, rest.data};
-    p->place.line = p->place.column = 1;
     while (rest.size > 0 && p->status == PGOREF_OK) {
         rest = p->open_count > 0 || p->input->salvage ? rest : skip_other_lines(rest, marks);
         const pgoref_bytes text = bytes_take_until(&rest, '\n');
@@ -386,8 +361,8 @@ static pgoref_status parse(parser *p)
         p->line_end = bytes_between(p->line.message.data + p->line.message.size, rest.data);
         read_line(p, text.data + text.size < rest.data);
     }
-    for (size_t i = 0; i < BUFFER_COUNT(&p->streams, stream); i++) {
-        stream *s = &BUFFER_ITEMS(&p->streams, stream)[i];
+    for (size_t i = 0; i < BUFFER_COUNT(&p->sources.values, stream); i++) {
+        stream *s = &BUFFER_ITEMS(&p->sources.values, stream)[i];
         if (s->is_open) {
             cut_short(p, s, rest, "the log ends");
         }
@@ -400,15 +375,13 @@ static pgoref_status parse(parser *p)
     }
     names_free(&p->sources);
     trace_methods_free(&p->methods);
-    pgoref_buffer_free(&p->streams);
-    pgoref_buffer_free(&p->last_tables);
     pgoref_buffer_free(&p->scratch);
     return p->status;
 }
 
 pgoref_status trace_check(const pgoref_input *input, pgoref_field_visitor *visit, void *context)
 {
-    parser p = {.input = input, .visit = visit, .context = context};
+    parser p = {.input = input, .fields = {input, visit, context}};
     const pgoref_status status = parse(&p);
     pgoref_buffer_free(&p.tables);
     return status;

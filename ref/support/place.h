@@ -1,0 +1,29 @@
+/* Telling the caller of a piece of a text input: as a fault, or as a field. */
+#ifndef SUPPORT_PLACE_H
+#define SUPPORT_PLACE_H
+
+#include "report.h"
+
+/* Starts the note for a line that salvage drops. */
+#define LINE_LEFT_OUT "line left out: "
+
+/* How far the lines have been counted, so that many faults take one pass. Zeros at first. */
+typedef struct line_counter {
+    size_t offset, lines, column;
+} line_counter;
+
+/* An error at `piece`, which lies in the input's bytes unless there are none. */
+pgoref_error error_in_text(const pgoref_input *input, line_counter *counted,
+                           const pgoref_rule *rule, pgoref_bytes piece);
+
+typedef struct field_sink {
+    const pgoref_input *input;
+    pgoref_field_visitor *visit;
+    void *context;
+} field_sink;
+
+/* `visit` is not NULL, and `piece` lies in the input's bytes. */
+__attribute__((cold, format(printf, 4, 5))) void
+visit_text(const field_sink *sink, pgoref_bytes piece, const char *meaning, const char *path, ...);
+
+#endif

@@ -1,0 +1,117 @@
+/* Sorting a set of names, by radix. Names share long starts and lie all over memory, so qsort()
+ * would spend its time fetching them; here each is fetched once for every few bytes that matter. */
+#include "names.h"
+
+#include "number.h"
+
+#include <endian.h>
+
+enum { CHUNK = 7, BUCKETS = 256, FEW = 24 };
+
+typedef struct {
+    uint64_t chunk; /* the name's next bytes, the first most significant, and then how many */
+    uint32_t number;
+} item;
+
+/* Items that agree in the `depth` bytes before their chunks, and are not yet in order. */
+typedef struct {
+    item *items;
+    size_t count, depth;
+} range;
+
+static void load_chunks(const names *set, range r)
+{
+    for (size_t i = 0; i < r.count; i++) {
+        const pgoref_bytes rest = bytes_after(names_at(set, r.items[i].number), r.depth);
+        uint64_t chunk = 0;
+        if (rest.size > CHUNK) {
+            memcpy(&chunk, rest.data, sizeof chunk);
+        } else if (rest.size > 0) {
+            memcpy(&chunk, rest.data, rest.size);
+        }
+        r.items[i].chunk = (be64toh(chunk) & ~UINT64_C(0xFF)) | min_size(rest.size, CHUNK);
+    }
+}
+
+static bool precedes(const names *set, item a, item b, size_t depth)
+{
+    return a.chunk != b.chunk ? a.chunk < b.chunk
+                              : bytes_compare(bytes_after(names_at(set, a.number), depth),
+                                              bytes_after(names_at(set, b.number), depth)) < 0;
+}
+
+static void sort_few(const names *set, range r)
+{
+    for (size_t i = 1; i < r.count; i++) {
+        const item next = r.items[i];
+        size_t at = i;
+        for (; at > 0 && precedes(set, next, r.items[at - 1], r.depth); at--) {
+            r.items[at] = r.items[at - 1];
+        }
+        r.items[at] = next;
+    }
+}
+
+/* Orders the items by the first eight bits in which they differ, and lists what is left to do. */
+static void split(const names *set, range r, item *spare, pgoref_buffer *ranges)
+{
+    uint64_t differing = 0;
+    for (size_t i = 1; i < r.count; i++) {
+        differing |= r.items[i].chunk ^ r.items[0].chunk;
+    }
+    if (differing == 0) { /* no two names are equal, so these chunks are all full */
+        r.depth += CHUNK;
+        load_chunks(set, r);
+        buffer_append(ranges, &r, sizeof r);
+        return;
+    }
+    const int shift = 56 - __builtin_clzll(differing | (BUCKETS - 1));
+    uint32_t starts[BUCKETS + 1] = {0};
+    for (size_t i = 0; i < r.count; i++) {
+        starts[(r.items[i].chunk >> shift) % BUCKETS + 1]++;
+    }
+    for (size_t b = 0; b < BUCKETS; b++) {
+        if (starts[b + 1] > 1) {
+            const range bucket = {r.items + starts[b], starts[b + 1], r.depth};
+            buffer_append(ranges, &bucket, sizeof bucket);
+        }
+        starts[b + 1] += starts[b];
+    }
+    for (size_t i = 0; i < r.count; i++) {
+        spare[starts[(r.items[i].chunk >> shift) % BUCKETS]++] = r.items[i];
+    }
+    memcpy(r.items, spare, r.count * sizeof *spare);
+}
+
+uint32_t *names_sorted(const names *set, arena *memory)
+{
+    const uint32_t count = names_count(set);
+    arena scratch = {0};
+    pgoref_buffer ranges = {0};
+    uint32_t *order = arena_allocate(memory, count, sizeof *order);
+    item *items = arena_allocate(&scratch, count, 2 * sizeof *items);
+    if (order && items) {
+        for (uint32_t i = 0; i < count; i++) {
+            items[i].number = i;
+        }
+        const range all = {items, count, 0};
+        load_chunks(set, all);
+        buffer_append(&ranges, &all, sizeof all);
+        while (ranges.size > 0 && ranges.status == PGOREF_OK) {
+            ranges.size -= sizeof(range);
+            const range next = BUFFER_ITEMS(&ranges, range)[BUFFER_COUNT(&ranges, range)];
+            if (next.count <= FEW) {
+                sort_few(set, next);
+            } else {
+                split(set, next, items + count, &ranges);
+            }
+        }
+        for (uint32_t i = 0; i < count; i++) {
+            order[i] = items[i].number;
+        }
+    }
+    memory->status = first_failure(memory->status, first_failure(scratch.status, ranges.status));
+    pgoref_buffer_free(&ranges);
+    arena_free(&scratch);
+    return memory->status == PGOREF_OK ? order : NULL;
+}
