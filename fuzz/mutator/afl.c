@@ -7,8 +7,6 @@
 
 #include <stdlib.h>
 
-enum { MOST_STACKED = 3 };
-
 typedef struct {
     dice random;
     pgoref_buffer result;
@@ -42,9 +40,7 @@ size_t afl_custom_fuzz(mutator *m, const uint8_t *data, size_t size, uint8_t **r
         return 0;
     }
     memcpy(*result, data, given.size);
-    for (uint32_t left = 1 + roll_below(&m->random, MOST_STACKED); left > 0; left--) {
-        size = pgoref_mutate(*result, size, capacity, roll(&m->random), NULL);
-    }
+    size = pgoref_mutate(*result, size, capacity, roll(&m->random), NULL);
     return bytes_equal((pgoref_bytes){*result, size}, given) ? 0 : size;
 }
 

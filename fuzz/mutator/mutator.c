@@ -4,7 +4,7 @@
 #include "edit/locate.h"
 #include "support/number.h"
 
-enum { CALLS_PER_EDIT = 32, RESEAL_PERCENT = 95, PATH_SIZE = 96 };
+enum { CALLS_PER_EDIT = 32, AGAIN_PERCENT = 50, RESEAL_PERCENT = 95, PATH_SIZE = 96 };
 
 /* ---- Drawing fields ---- */
 
@@ -110,7 +110,9 @@ static void put_edit(const draw *d, pgoref_bytes file, pgoref_buffer *edit)
         put_value(random, file, &chosen->field, &d->other.field, edit);
     } else if (kind < 85) {
         put_format(edit, "%s %.*s", kind < 75 ? "repeat" : "remove", QUOTED(around));
-    } else if (kind < 92) {
+    } else if (kind < 90) {
+        put_format(edit, "cut $%.*s", QUOTED(around));
+    } else if (kind < 95) {
         put_format(edit, "pad %.*s=", QUOTED(around));
         put_noise(random, edit);
     } else {
@@ -148,7 +150,11 @@ static size_t mutate_file(dice *random, uint8_t *data, size_t size, size_t capac
                           pgoref_byte_mutator *mutate_bytes)
 {
     const bool edits = !mutate_bytes || roll_below(random, CALLS_PER_EDIT) == 0;
-    if ((edits && edit_field(random, data, &size, capacity)) || !mutate_bytes || capacity == 0) {
+    bool is_edited = false;
+    for (bool again = edits; again; again = roll_percent(random, AGAIN_PERCENT)) {
+        is_edited |= edit_field(random, data, &size, capacity);
+    }
+    if (is_edited || !mutate_bytes || capacity == 0) {
         return size;
     }
     size = mutate_bytes(data, size, capacity);

@@ -15,8 +15,8 @@ PGOREF_BEGIN_PUBLIC
 
 typedef size_t pgoref_byte_mutator(uint8_t *data, size_t size, size_t capacity);
 
-/* Edits a field or a part of the file as `pgoref patch` does, which keeps the enclosing sizes and
- * counts right, and mostly reseals it. Returns the new size, at most `capacity`.
+/* Edits a few fields or parts of the file as `pgoref patch` does, which keeps the enclosing sizes
+ * and counts right, and mostly reseals it. Returns the new size, at most `capacity`.
  *
  * That costs several walks of the file. So, given `mutate_bytes`, most calls use that instead and
  * only reseal, as do those that find nothing to edit. Without it those leave the data as it is. */

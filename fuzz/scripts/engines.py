@@ -76,7 +76,7 @@ class Run:
             *([] if self.only_seed else ["-x", f"{seeds}.dict"]), "--", str(self.program),
         ]
         switches = ("NO_UI", "NO_AFFINITY", "SKIP_CPUFREQ", "BENCH_UNTIL_CRASH", "FAST_CAL",
-                    "I_DONT_CARE_ABOUT_MISSING_CRASHES", "CRASHING_SEEDS_AS_NEW_CRASH")
+                    "I_DONT_CARE_ABOUT_MISSING_CRASHES")
         settings = {f"AFL_{name}": "1" for name in switches}
         settings["ASAN_OPTIONS"] = f"{ASAN_OPTIONS}:symbolize=0:detect_leaks=0"
         settings["UBSAN_OPTIONS"] = "abort_on_error=1:symbolize=0"
@@ -84,8 +84,15 @@ class Run:
             settings["AFL_CUSTOM_MUTATOR_LIBRARY"] = f"{self.build.resolve()}/libpgoref-mutator.so"
         return command, settings
 
+    def fails_on(self, *inputs: Path) -> bool:
+        with self.log.open("wb") as log:
+            return subprocess.run([self.program, *inputs], stdout=log, stderr=log).returncode != 0
+
     def run(self) -> Outcome:
-        command, settings = (self.afl if self.engine == "afl" else self.libfuzzer)(self.prepare())
+        seeds = self.prepare()
+        if self.fails_on(*seeds.iterdir()):  # AFL++ would only skip such a seed
+            return Outcome(0, 0, 0, next(filter(self.fails_on, seeds.iterdir()), seeds))
+        command, settings = (self.afl if self.engine == "afl" else self.libfuzzer)(seeds)
         if self.only_seed:
             settings["FUZZ_RULES"] = str(self.work / "rules")
         start = time.monotonic()

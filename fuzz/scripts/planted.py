@@ -73,7 +73,8 @@ def hunt(build: Path, engine: str, seconds: int, bug: Bug, work: Path) -> str:
     run = Run(build, engine, harness, work / engine / "work", seconds, SMALL_SEED,
               programs=work / engine)
     outcome = run.run()
-    return f"{outcome.seconds:.1f} s" if outcome.finding else "MISSED"
+    found = f"{outcome.seconds:.1f} s" if outcome.seconds else "the seed"
+    return found if outcome.finding else "MISSED"
 
 
 def prove(bug: Bug, work: Path) -> str:
