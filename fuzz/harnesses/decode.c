@@ -12,7 +12,7 @@ static void observe(void *context, pgoref_ap_place place, pgoref_ap_field field)
 {
     walk *w = context;
     (void)place;
-    REQUIRE(field.offset == w->at);
+    REQUIRE(field.offset == w->at && field.size > 0);
     w->at += field.size;
     const bool is_capped =
         field.id == PGOREF_AP_FIELD_HEADER_SIZE || field.id == PGOREF_AP_FIELD_FILES_SIZE ||

@@ -14,6 +14,7 @@ typedef struct {
 
 PGOREF_BEGIN_PUBLIC
 mutator *afl_custom_init(void *afl, unsigned seed);
+unsigned afl_custom_fuzz_count(mutator *m, const uint8_t *data, size_t size);
 size_t afl_custom_fuzz(mutator *m, const uint8_t *data, size_t size, uint8_t **result,
                        const uint8_t *other, size_t other_size, size_t capacity);
 void afl_custom_deinit(mutator *m);
@@ -27,6 +28,13 @@ mutator *afl_custom_init(void *afl, unsigned seed)
         *m = (mutator){.random = {seed}};
     }
     return m;
+}
+
+/* For each turn of an input. Few for an invalid one, as most of its mutations are too. */
+unsigned afl_custom_fuzz_count(mutator *m, const uint8_t *data, size_t size)
+{
+    (void)m;
+    return pgoref_check(&(pgoref_input){.bytes = {data, size}}) == PGOREF_OK ? 1024 : 128;
 }
 
 /* AFL++ mutates bytes in stages of its own. It skips a result of size 0. */

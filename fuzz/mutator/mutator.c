@@ -4,7 +4,9 @@
 #include "edit/locate.h"
 #include "support/number.h"
 
-enum { CALLS_PER_EDIT = 32, AGAIN_PERCENT = 50, RESEAL_PERCENT = 95, PATH_SIZE = 96 };
+#include <stdio.h>
+
+enum { CALLS_PER_EDIT = 32, AGAIN_PERCENT = 60, RESEAL_PERCENT = 95, PATH_SIZE = 96 };
 
 /* ---- Drawing fields ---- */
 
@@ -13,27 +15,37 @@ typedef struct {
     char path[PATH_SIZE];
 } choice;
 
-/* The walk stops at the first fault, so an edit of `last` may mend the file. */
 typedef struct {
     dice *random;
-    uint32_t count;
-    choice any, other, last;
+    size_t fault; /* its offset, or SIZE_MAX */
+    uint32_t count, weights;
+    choice any, other;
+    choice culprit; /* an edit of it may mend the file */
 } draw;
+
+static void note_fault(void *context, const pgoref_error *error)
+{
+    draw *d = context;
+    d->fault = error->has_offset ? min_size(d->fault, error->offset) : d->fault;
+}
+
+static void choose_if(bool is_chosen, const pgoref_field *field, choice *chosen)
+{
+    if (is_chosen) {
+        chosen->field = *field;
+        snprintf(chosen->path, sizeof chosen->path, "%s", field->path);
+    }
+}
 
 static void consider(void *context, const pgoref_field *field)
 {
     draw *d = context;
-    d->last.field = *field;
-    const size_t size = min_size(strlen(field->path), PATH_SIZE - 1);
-    memcpy(d->last.path, field->path, size);
-    d->last.path[size] = 0;
-    d->count++;
-    if (roll_below(d->random, d->count) == 0) {
-        d->any = d->last;
-    }
-    if (roll_below(d->random, d->count) == 0) {
-        d->other = d->last;
-    }
+    /* Sizes, counts and what stands outside any list decide more than a record's values do. */
+    const uint32_t weight = field->role != PGOREF_FIELD_VALUE || !strchr(field->path, '[') ? 3 : 1;
+    d->weights += weight;
+    choose_if(roll_below(d->random, d->weights) < weight, field, &d->any);
+    choose_if(roll_below(d->random, ++d->count) == 0, field, &d->other);
+    choose_if(field->offset == d->fault, field, &d->culprit);
 }
 
 /* One of the parts around the field, or the field; with `is_element`, one that ends in "[N]". */
@@ -56,7 +68,7 @@ static uint64_t roll_number(dice *random, const pgoref_field *field, uint64_t ot
     const uint32_t bits = (uint32_t)field->size * 8;
     const uint64_t power = (uint64_t)1 << roll_below(random, bits);
     const uint64_t nudge = (uint64_t)roll_below(random, 3) - 1;
-    const uint64_t small = roll_below(random, 40);
+    const uint64_t small = roll_count(random, 6);
     const uint64_t numbers[] = {field->value + 1,
                                 field->value - 1,
                                 field->value + small,
@@ -101,7 +113,7 @@ static void put_value(dice *random, pgoref_bytes file, const pgoref_field *field
 static void put_edit(const draw *d, pgoref_bytes file, pgoref_buffer *edit)
 {
     dice *random = d->random;
-    const choice *chosen = roll_percent(random, 20) ? &d->last : &d->any;
+    const choice *chosen = d->culprit.path[0] && roll_percent(random, 60) ? &d->culprit : &d->any;
     const pgoref_bytes path = bytes_of(chosen->path);
     const uint32_t kind = roll_below(random, 100);
     const pgoref_bytes around = roll_part(random, path, kind < 85);
@@ -126,7 +138,8 @@ static void put_edit(const draw *d, pgoref_bytes file, pgoref_buffer *edit)
 static bool edit_field(dice *random, uint8_t *data, size_t *size, size_t capacity)
 {
     const pgoref_input input = {.bytes = {data, *size}};
-    draw d = {.random = random};
+    draw d = {.random = random, .fault = SIZE_MAX};
+    pgoref_check(&(pgoref_input){.bytes = input.bytes, .reporter = {note_fault, &d}});
     if (walk_fields(&input, consider, &d) != PGOREF_OK || d.count == 0) {
         return false;
     }

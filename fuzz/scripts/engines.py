@@ -76,7 +76,7 @@ class Run:
             *([] if self.only_seed else ["-x", f"{seeds}.dict"]), "--", str(self.program),
         ]
         switches = ("NO_UI", "NO_AFFINITY", "SKIP_CPUFREQ", "BENCH_UNTIL_CRASH", "FAST_CAL",
-                    "I_DONT_CARE_ABOUT_MISSING_CRASHES")
+                    "DISABLE_TRIM", "I_DONT_CARE_ABOUT_MISSING_CRASHES")
         settings = {f"AFL_{name}": "1" for name in switches}
         settings["ASAN_OPTIONS"] = f"{ASAN_OPTIONS}:symbolize=0:detect_leaks=0"
         settings["UBSAN_OPTIONS"] = "abort_on_error=1:symbolize=0"
