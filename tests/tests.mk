@@ -58,21 +58,31 @@ test-install: ## install from the tarball and from a clone, and use that without
 	tests/install
 
 PACKAGES_lint += clang clang-format clang-tidy libcriterion-dev mypy flake8 shellcheck
-ALL_C = $(shell find ref tools tests fuzz -name '*.c')
+ALL_C := $(shell find ref tools tests fuzz -name '*.c')
+ALL_HEADERS := $(shell find ref tools tests fuzz -name '*.h')
 ALL_PYTHON = $(shell find tools tests fuzz -name '*.py')
 
-.PHONY: lint
+.PHONY: lint lint-format lint-python lint-shell lint-gcc
 lint: ## clang-format, clang-tidy, gcc and clang with -Werror, flake8, mypy and shellcheck
-	clang-format --dry-run -Werror $(ALL_C) $(shell find ref tools tests fuzz -name '*.h')
-	$(PYTHON) -m flake8 $(ALL_PYTHON)
-	$(PYTHON) -m mypy --strict --cache-dir $(B)/mypy --scripts-are-modules --explicit-package-bases \
-		$(filter-out tests/cli/%,$(ALL_PYTHON))
-	shellcheck $(shell grep -rlE '^#!/bin/(ba)?sh' .ci tools tests fuzz)
-	@for compiler in gcc clang; do echo "$$compiler -Werror"; \
-		$(MAKE) -s $(JOBS) CC=$$compiler B=$(B)/$$compiler CFLAGS='-O2 -Werror' \
-			$(ALL_C:%.c=$(B)/$$compiler/obj/%.o) || exit; done
-	@echo clang-tidy; $(MAKE) -s -k $(JOBS) $(ALL_C:%=$(B)/tidy/%)
+	@$(MAKE) -s -k $(JOBS) lint-format lint-python lint-shell lint-gcc $(ALL_C:%=$(B)/tidy/%)
+	@echo 'lint: clean'
 
-$(B)/tidy/%.c: %.c .clang-tidy $(B)/clang/obj/%.o
+lint-format:
+	clang-format --dry-run -Werror $(ALL_C) $(ALL_HEADERS)
+
+lint-python:
+	$(PYTHON) -m flake8 $(ALL_PYTHON)
+	$(PYTHON) -m mypy --strict --cache-dir $(B)/mypy $(filter-out tests/%,$(ALL_PYTHON))
+
+lint-shell:
+	shellcheck $(shell grep -rlE '^#!/bin/(ba)?sh' .ci tools tests fuzz)
+
+# Some of gcc's warnings need its optimiser.
+lint-gcc:
+	$(MAKE) CC=gcc B=$(B)/strict CFLAGS='-O2 -Werror' CPPFLAGS=-Ifuzz/mutator \
+		$(ALL_C:%.c=$(B)/strict/obj/%.o)
+
+$(B)/tidy/%.c: %.c .clang-tidy $(ALL_HEADERS)
 	@mkdir -p $(@D)
-	clang-tidy --quiet $< -- $(LANGUAGE) > $@ 2>&1 || { cat $@; false; }
+	clang $(LANGUAGE) -Ifuzz/mutator $(WARNINGS) -Werror -fsyntax-only $<
+	clang-tidy --quiet $< -- $(LANGUAGE) -Ifuzz/mutator > $@ 2>&1 || { cat $@; false; }

@@ -156,7 +156,7 @@ static void reduce_content(shrinker *s, content *c, const char *path, const json
         reduce_content(s, c, (const char *)inner.data, member->type);
     }
     const json_place place = json_reach(c->root, bytes_of(path), c->memory);
-    const size_t length = reduce(s, without_content, c, path, place.value ? json_length(place) : 0);
+    const size_t length = reduce(s, without_content, c, path, json_length(place));
     for (size_t i = 0; type->element && i < length; i++) {
         reduce_content(s, c, (const char *)arena_format(c->memory, "%s[%zu]", path, i).data,
                        type->element);

@@ -4,7 +4,7 @@
 #include "support/number.h"
 
 #define RULE(name) [PGOREF_AP_RULE_##name]
-#define CAP_ADVICE "; --dialect ohos7 lifts this cap"
+#define OVER_A_CAP "is #, must be at most @; --dialect ohos7 lifts this cap"
 
 const pgoref_rule ap_rules[PGOREF_AP_RULES] = {
     RULE(FILE_CAP) = {"AP-FILE-CAP", "A file MUST be at most 15,728,640 bytes long.", FORM,
@@ -115,18 +115,18 @@ static const char *const messages[PGOREF_AP_RULES] = {
     RULE(VERSION_TYPES) = "is #, must be at most @",
     RULE(SAVED_TYPES_ALLOWED) = "is #, must have only bits of version_types, @",
     RULE(HEADER_SIZE) = "is #, must be @",
-    RULE(HEADER_CAP) = "is #, must be at most @" CAP_ADVICE,
+    RULE(HEADER_CAP) = OVER_A_CAP,
     RULE(FILES_SIZE) = "is #, must be at least @",
-    RULE(FILES_CAP) = "is #, must be at most @" CAP_ADVICE,
+    RULE(FILES_CAP) = OVER_A_CAP,
     RULE(FILES_OVERRUN) = "needs # bytes, but files.size leaves only @",
     RULE(FILE_TYPE) = "is #, must be at most @",
     RULE(FILES_COUNT) = "is #, must be @, the number of entries",
     RULE(NAME_REPEATED) = "is the name of an earlier entry, must differ",
     RULE(TABLE_SIZE) = "is #, must be @, for table.count rows",
-    RULE(TABLE_CAP) = "is #, must be at most @" CAP_ADVICE,
+    RULE(TABLE_CAP) = OVER_A_CAP,
     RULE(SECTION_ZIPPED) = "is #, must be @",
     RULE(SECTION_SIZE) = "is #, must be at least @",
-    RULE(SECTION_CAP) = "is #, must be at most @" CAP_ADVICE,
+    RULE(SECTION_CAP) = OVER_A_CAP,
     RULE(SECTION_TYPE) = "is #, must be @, for methods",
     RULE(SECTION_FILE) = "is #, must be the index of one of the @ files",
     RULE(SECTION_ORDER) = "is #, must be at least @, to ascend",

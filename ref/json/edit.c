@@ -6,7 +6,7 @@
 static json_list items_of(json_place place)
 {
     json_list list = {0};
-    if (place.type->kind == JSON_LIST || place.type->kind == JSON_BYTES) {
+    if (place.value && (place.type->kind == JSON_LIST || place.type->kind == JSON_BYTES)) {
         memcpy(&list, place.value, sizeof list);
     }
     return list;
@@ -30,7 +30,7 @@ static uint8_t *reallocate(json_place place, size_t kept, size_t count, arena *m
     if (items) {
         json_set_list(place.value, (json_list){items, count});
     }
-    return items && kept > 0 ? memcpy(items, old.items, kept * item_size(place)) : items;
+    return items && old.items ? memcpy(items, old.items, kept * item_size(place)) : items;
 }
 
 static json_place reach_member(json_place object, pgoref_bytes key)

@@ -19,7 +19,7 @@ bool json_grow(json_place place, size_t count, arena *memory);
 /* Removes `count` elements of a list, or bytes of a string, from `first` on. */
 void json_remove(json_place place, size_t first, size_t count, arena *memory);
 
-/* The elements in a list or the bytes in a string; 0 for any other value. */
+/* The elements in a list or the bytes in a string; 0 for any other value, or none. */
 size_t json_length(json_place place);
 
 #endif

@@ -46,16 +46,16 @@ typedef struct json_word {
 
 struct json_type {
     json_kind kind;
+    bool only_words; /* no other value is allowed */
+    bool notes_keys; /* its first field, a uint64_t, gets bit i set if member i was given */
+    bool one_line;   /* layout, for an object, list or array */
     size_t size;
-    const void *fallback;   /* the default; NULL for zeros. A member's comes from its object's */
-    const json_word *words; /* NULL, or they end in a NULL word */
-    bool only_words;        /* no other value is allowed */
+    const void *fallback;       /* the default; NULL for zeros. A member's is its object's */
+    const json_word *words;     /* NULL, or they end in a NULL word */
     const json_member *members; /* of an object */
     size_t member_count;
-    bool notes_keys;    /* its first field, a uint64_t, gets bit i set if member i was given */
-    const char *format; /* of a document: it has a member "format", with this value */
+    const char *format;       /* of a document: it has a member "format", with this value */
     const json_type *element; /* of a list or an array */
-    bool one_line;            /* layout, for an object, list or array */
 };
 
 #define JSON_MEMBER_AS(key, owner, field, type, presence)                                          \

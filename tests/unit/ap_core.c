@@ -14,7 +14,7 @@ static pgoref_ap_fault fault;
 static void *exactly(size_t size, void **slot)
 {
     free(*slot);
-    *slot = malloc(size + (size == 0));
+    *slot = malloc(size > 0 ? size : 1);
     cr_assert(*slot);
     return *slot;
 }
@@ -271,19 +271,19 @@ Test(ap_core, positions_past_the_end_give_nothing)
 
 Test(ap_core, a_view_of_bytes_that_changed_stays_in_bounds)
 {
-    pgoref_buffer file = {0};
-    put_bytes(&file, full());
+    static void *data;
+    pgoref_bytes file = full();
+    file.data = memcpy(exactly(file.size, &data), file.data, file.size);
     const pgoref_ap_options options = options_with(ohos6, PGOREF_AP_SCRATCH_WORDS(file.size));
     pgoref_ap_section_view section;
     pgoref_ap_method_view method;
-    cr_assert_eq(pgoref_ap_decode(buffer_bytes(&file), &options, &view, &fault), PGOREF_AP_OK);
-    memset(file.data, 0x07, file.size);
+    cr_assert_eq(pgoref_ap_decode(file, &options, &view, &fault), PGOREF_AP_OK);
+    memset(data, 0x07, file.size);
     cr_assert(pgoref_ap_get_section(&view, 0, &section) &&
               pgoref_ap_get_method(&view, &section, 0, &method));
     cr_expect_not(pgoref_ap_get_branch(&method, 0, &(pgoref_ap_branch){0}));
-    memset(file.data, 0, file.size);
+    memset(data, 0, file.size);
     cr_expect_not(pgoref_ap_get_file(&view, 0, &(pgoref_ap_file){0}));
-    pgoref_buffer_free(&file);
 }
 
 /* ---- Room ---- */

@@ -54,7 +54,7 @@ class Bench:
         return None
 
     def commands(self, name: str, size: int) -> dict[str, Timing]:
-        """On the file "a", which `merge` merges with a copy. Those with a peer write a file, as the peer must."""
+        """On the file "a", and a copy for `merge`. Those with a peer write a file, as it must."""
         dialect = f"--dialect={DIALECTS[name]}"
         self.pgoref(f"decode {dialect} a -o a.json")
         shutil.copy("a", "b")
@@ -89,7 +89,14 @@ class Bench:
             for what, ours in timings.items():
                 is_json = what.removeprefix("pgoref_") in ("decode", "encode")
                 bytes_done = os.path.getsize("a.json") if is_json else size
-                row(what, bytes_done, ours, limit, self.peer(name, what, ["a", "b"]), tenth.get(what))
+                row(
+                    what,
+                    bytes_done,
+                    ours,
+                    limit,
+                    self.peer(name, what, ["a", "b"]),
+                    tenth.get(what),
+                )
             every.update(timings)
         return every
 

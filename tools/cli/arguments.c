@@ -146,6 +146,7 @@ static int parse_options(arguments *args, int argc, char **argv)
         most += argv[i][0] == '-' ? strlen(argv[i]) : 0;
     }
     given_option *given = ARENA_NEW(args->memory, given_option, most);
+    args->options = given;
     if (!given) {
         return exit_code(PGOREF_NO_MEMORY);
     }
@@ -163,7 +164,6 @@ static int parse_options(arguments *args, int argc, char **argv)
         }
         given[args->option_count++] = (given_option){table.specs[i], optarg ? optarg : ""};
     }
-    args->options = given;
     args->operands = argv + optind;
     args->operand_count = (size_t)(argc - optind);
     return EXIT_FINE;

@@ -51,8 +51,8 @@ void open_standard_output(output *out)
 static int cannot_write(const char *name, int error)
 {
     const bool is_full = error == ENOSPC || error == EDQUOT;
-    return complain("%s: cannot be written: %s", name,
-                    is_full ? "the disk is full" : strerror(error));
+    complain("%s: cannot be written: %s", name, is_full ? "the disk is full" : strerror(error));
+    return EXIT_TROUBLE;
 }
 
 /* Beside the file that `path` leads to, with that file's permissions if it is there. */
@@ -150,8 +150,8 @@ int deliver(const arguments *args, pgoref_status status, pgoref_buffer *made)
 
 int make_folder(const char *path)
 {
-    char partial[PATH_MAX] = {0};
-    strncat(partial, path, sizeof partial - 1);
+    char partial[PATH_MAX];
+    snprintf(partial, sizeof partial, "%s", path);
     for (char *slash = partial; *slash && (slash = strchr(slash + 1, '/'));) {
         *slash = 0;
         mkdir(partial, 0777); /* a failure that matters shows in the last step */

@@ -57,7 +57,7 @@ int read_protocol(const arguments *args, const pgoref_format *format, protocol *
     if (encodes + merges + (terms->form != NULL) > 1) {
         return usage_error(args, "takes only one of --encoder, --merge and --to");
     }
-    if (terms->form && !(format->dumper && strcmp(format->dumper->name, form) == 0)) {
+    if (terms->form && !(format->dumper && strcmp(format->dumper->name, terms->form) == 0)) {
         return usage_error(args, "--to is \"%s\", which %s has no form of", form, format->name);
     }
     return EXIT_FINE;
