@@ -101,13 +101,12 @@ static pgoref_bytes ends_of(pgoref_bytes text, uint8_t room[2 * END_SIZE])
     if (text.size <= (size_t)2 * END_SIZE) {
         return text;
     }
-    const uint8_t *last = memrchr(text.data, '\n', END_SIZE);
-    const size_t head = last ? (size_t)(last + 1 - text.data) : 0;
-    pgoref_bytes tail = bytes_after(text, text.size - END_SIZE);
+    const pgoref_bytes head = bytes_through_last((pgoref_bytes){text.data, END_SIZE}, '\n');
+    pgoref_bytes tail = bytes_through_last(bytes_after(text, text.size - END_SIZE), '\n');
     bytes_take_until(&tail, '\n');
-    memcpy(room, text.data, head);
-    memcpy(room + head, tail.data, tail.size);
-    return (pgoref_bytes){room, head + tail.size};
+    memcpy(room, head.data, head.size);
+    memcpy(room + head.size, tail.data, tail.size);
+    return (pgoref_bytes){room, head.size + tail.size};
 }
 
 /* A text whose two ends are valid in a format is that, which spares a search of all of it for a

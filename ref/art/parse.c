@@ -131,7 +131,8 @@ static bool is_kept(unsigned dialect, art_line *line, art_complaint *complaint)
     return reading.fate == ART_KEPT;
 }
 
-static bool judge_breach(unsigned dialect, unsigned rule, art_line *line, art_complaint *complaint)
+__attribute__((noinline)) static bool judge_breach(unsigned dialect, unsigned rule, art_line *line,
+                                                   art_complaint *complaint)
 {
     complaint->place = line->places[rule];
     complaint->message[0] = 0;
@@ -190,7 +191,8 @@ static void complain(art_parser *parser, const art_line *line, const art_complai
     parser->status = error.is_note ? parser->status : PGOREF_INVALID;
 }
 
-void art_parse_lines(art_parser *parser, pgoref_bytes text)
+/* Flattened, since calls are much of the time that a short line takes. */
+__attribute__((flatten)) void art_parse_lines(art_parser *parser, pgoref_bytes text)
 {
     art_lines lines = {.text = text};
     art_line line;

@@ -33,6 +33,12 @@ typedef struct fdata_profile {
 
 extern const json_type fdata_profile_type;
 
+/* By the first byte of its line. */
+static inline fdata_type fdata_type_of(uint8_t kind, bool no_lbr)
+{
+    return kind >= '3' && kind <= '5' ? FDATA_MEMORY : no_lbr ? FDATA_SAMPLE : FDATA_BRANCH;
+}
+
 /* What a type of record and its parts are called, in paths and messages. */
 typedef struct fdata_terms {
     const char *record, *list, *from, *to, *layout;

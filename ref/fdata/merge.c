@@ -6,22 +6,17 @@
 #include "support/number.h"
 #include "support/report.h"
 
-/* Gains and losses saturate apart, so that the order of the inputs cannot matter. */
+/* high * 2^64 + low. Being exact, it cannot depend on the order, and a term can be taken back. */
 typedef struct {
-    uint64_t gains, losses;
+    uint64_t low;
+    int64_t high;
 } sum;
 
 typedef struct {
     sum mispredicts, count;
-    uint8_t type;
-    bool is_present; /* false if only an invalid input had it */
+    uint32_t successors[2]; /* the keys that last came after it, the latest first; at first, any */
+    uint32_t since;         /* the first valid input that had it, counted from 1; or 0 */
 } total;
-
-/* A record of the current input, which counts once the whole of that is valid. */
-typedef struct {
-    int64_t mispredicts, count;
-    uint32_t key;
-} addend;
 
 enum { BY_LENGTH = 1, BY_CALLS = 2 };
 
@@ -31,12 +26,13 @@ typedef struct {
 } mode;
 
 typedef struct {
-    const char *first_name; /* NULL until an input is valid */
+    uint32_t inputs; /* the valid ones so far */
+    const char *first_name;
     mode mode;
-    names events, keys;
-    pgoref_buffer totals;     /* by key */
-    pgoref_buffer successors; /* by key: the key that last came after it */
-    pgoref_buffer addends, spelling;
+    names events;
+    names keys; /* each with a total */
+    int64_t terms_cut;
+    pgoref_buffer spelling;
     arena memory;
 } merge_state;
 
@@ -81,14 +77,8 @@ static pgoref_status check_mode(const merge_state *m, const pgoref_input *input,
 
 static pgoref_status status_of(const merge_state *m)
 {
-    const pgoref_status parts[] = {m->events.status,     m->keys.status,    m->totals.status,
-                                   m->successors.status, m->addends.status, m->spelling.status,
-                                   m->memory.status};
-    pgoref_status status = PGOREF_OK;
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        status = first_failure(status, parts[i]);
-    }
-    return status;
+    return first_failure(first_failure(m->events.status, m->keys.status),
+                         first_failure(m->spelling.status, m->memory.status));
 }
 
 static fdata_location canonical(fdata_location location)
@@ -105,19 +95,16 @@ static uint32_t key_of(merge_state *m, const fdata_parser *p)
     fdata_put_locations(
         &m->spelling, p->type,
         &(fdata_record){.from = canonical(p->record.from), .to = canonical(p->record.to)});
-    const uint32_t key = names_add(&m->keys, buffer_bytes(&m->spelling));
-    if (key == BUFFER_COUNT(&m->totals, total)) {
-        buffer_append(&m->totals, &(total){.type = (uint8_t)p->type}, sizeof(total));
-        buffer_append(&m->successors, &(uint32_t){NO_NAME}, sizeof(uint32_t));
-    }
-    return status_of(m) == PGOREF_OK ? key : NO_NAME;
+    return m->spelling.status == PGOREF_OK ? names_add(&m->keys, buffer_bytes(&m->spelling))
+                                           : NO_NAME;
 }
 
 /* What the locations are if the line is spelt canonically. */
 static pgoref_bytes before_counts(const fdata_parser *p, pgoref_bytes rest)
 {
     size_t size = bytes_index(rest, '\n');
-    for (int counts = p->no_lbr || rest.data[0] > '2' ? 1 : 2; size > 0 && counts > 0;) {
+    for (int counts = fdata_type_of(rest.data[0], p->no_lbr) == FDATA_BRANCH ? 2 : 1;
+         size > 0 && counts > 0;) {
         counts -= rest.data[--size] == ' ';
     }
     return (pgoref_bytes){rest.data, size + 1};
@@ -125,48 +112,91 @@ static pgoref_bytes before_counts(const fdata_parser *p, pgoref_bytes rest)
 
 /* The key that the next line starts with, or NO_NAME. Profiles of one program share most of their
  * keys, often in one order, so a comparison or a lookup can mostly stand for parsing them. */
-static uint32_t next_known_key(const merge_state *m, const fdata_parser *p, uint32_t likely)
+static inline uint32_t next_known_key(const merge_state *m, fdata_parser *p, const uint32_t *likely,
+                                      size_t likely_count)
 {
     const pgoref_bytes rest = bytes_between(p->at, p->end);
-    if (likely != NO_NAME && bytes_start_with(rest, names_at(&m->keys, likely))) {
-        return likely;
+    for (size_t i = 0; i < likely_count; i++) {
+        const pgoref_bytes known = names_at(&m->keys, likely[i]);
+        if (bytes_start_with(rest, known)) {
+            p->known_size = known.size;
+            return likely[i];
+        }
     }
-    return m->first_name && rest.size > 0 ? names_find(&m->keys, before_counts(p, rest)) : NO_NAME;
+    p->known_size = 0;
+    if (rest.size == 0) {
+        return NO_NAME;
+    }
+    const pgoref_bytes locations = before_counts(p, rest);
+    if (m->inputs == 0) {
+        names_prefetch(&m->keys, locations);
+        return NO_NAME;
+    }
+    const uint32_t key = names_find(&m->keys, locations);
+    if (key != NO_NAME) {
+        p->known_size = locations.size;
+    }
+    return key;
 }
 
-static void gather(merge_state *m, fdata_parser *p)
+/* `sign` is 1 to add the term, and -1 to take it back. */
+static inline void accumulate(merge_state *m, sum *to, int64_t count, uint64_t weight, int sign)
 {
-    uint32_t last = NO_NAME;
+    uint64_t term = 0;
+    if (__builtin_mul_overflow(count < 0 ? 0 - (uint64_t)count : (uint64_t)count, weight, &term)) {
+        term = UINT64_MAX;
+        m->terms_cut += sign;
+    }
+    if ((count < 0) == (sign < 0)) {
+        to->high += __builtin_add_overflow(to->low, term, &to->low);
+    } else {
+        to->high -= __builtin_sub_overflow(to->low, term, &to->low);
+    }
+}
+
+__attribute__((always_inline)) static inline void add_records(merge_state *m, fdata_parser *p,
+                                                              uint64_t weight, int sign)
+{
+    const uint32_t input = m->inputs + 1;
+    uint32_t last = 0;
     uint32_t key = NO_NAME;
     size_t surprises = 0; /* in a row */
-    m->addends.size = 0;
     while (fdata_next(p)) {
-        if (m->first_name && p->no_lbr != m->mode.no_lbr) {
+        if (m->inputs > 0 && p->no_lbr != m->mode.no_lbr) {
             continue; /* a conflict, unless the input proves invalid */
         }
         key = p->known_size > 0 ? key : key_of(m, p);
-        addend *next = buffer_extend(&m->addends, sizeof *next);
-        if (key == NO_NAME || !next) {
+        total *sums = NAMES_VALUE(&m->keys, total, key);
+        if (!sums) {
             return;
         }
-        *next = (addend){p->record.mispredicts, p->record.count, key};
-        uint32_t *successors = BUFFER_ITEMS(&m->successors, uint32_t);
-        if (last != NO_NAME) {
-            surprises = successors[last] == key ? 0 : surprises + 1;
-            successors[last] = key;
+        if (p->record.mispredicts != 0) { /* only hardware counts any */
+            accumulate(m, &sums->mispredicts, p->record.mispredicts, weight, sign);
+        }
+        accumulate(m, &sums->count, p->record.count, weight, sign);
+        if (sums->since == (sign > 0 ? 0 : input)) {
+            sums->since = sign > 0 ? input : 0;
+        }
+        uint32_t *successors = BUFFER_ITEMS(&m->keys.values, total)[last].successors;
+        surprises = successors[0] == key || successors[1] == key ? 0 : surprises + 1;
+        if (successors[0] != key) {
+            successors[1] = successors[0];
+            successors[0] = key;
         }
         last = key;
-        key = next_known_key(m, p, surprises < 2 ? successors[last] : NO_NAME);
-        p->known_size = key != NO_NAME ? names_at(&m->keys, key).size : 0;
+        key =
+            next_known_key(m, p, sums->successors, surprises < 2 ? COUNT_OF(sums->successors) : 0);
     }
 }
 
-static inline void accumulate(sum *to, int64_t count, uint64_t weight)
+/* An invalid input adds nothing. Being rare, it is read again to take back what it has added. */
+static void take_back(merge_state *m, pgoref_input input, uint64_t weight)
 {
-    if (count >= 0) {
-        to->gains = saturating_add(to->gains, saturating_multiply((uint64_t)count, weight));
-    } else {
-        to->losses = saturating_add(to->losses, saturating_multiply(0 - (uint64_t)count, weight));
+    input.reporter = (pgoref_reporter){0};
+    fdata_parser p = fdata_start(&input);
+    add_records(m, &p, weight, -1);
+    if (m->inputs == 0 && status_of(m) == PGOREF_OK) {
+        names_free(&m->keys); /* they may be of another mode than the next input's */
     }
 }
 
@@ -176,40 +206,32 @@ static pgoref_status add(void *state, const pgoref_input *result, const pgoref_i
     (void)result;
     merge_state *m = state;
     fdata_parser p = fdata_start(input);
-    gather(m, &p);
-    pgoref_status status = first_failure(status_of(m), p.status);
-    if (status == PGOREF_OK && !m->first_name) {
-        const pgoref_bytes name = bytes_of(input->name ? input->name : "the first input");
-        m->first_name = (const char *)arena_copy(&m->memory, name).data;
-        m->mode = mode_of(&p);
+    add_records(m, &p, weight, 1);
+    if (p.status == PGOREF_INVALID) {
+        take_back(m, *input, weight);
     }
-    status = status != PGOREF_OK ? status : check_mode(m, input, mode_of(&p));
+    const pgoref_status status = first_failure(status_of(m), p.status);
     if (status != PGOREF_OK) {
         return status;
     }
+    if (m->inputs++ == 0) {
+        m->first_name = (const char *)arena_copy(&m->memory, name_of(input)).data;
+        m->mode = mode_of(&p);
+    }
+    const pgoref_status verdict = check_mode(m, input, mode_of(&p));
     for (pgoref_bytes event; (event = fdata_next_word(&p.events)).size > 0;) {
         names_add(&m->events, event);
     }
-    const addend *addends = BUFFER_ITEMS(&m->addends, addend);
-    for (size_t i = 0; i < BUFFER_COUNT(&m->addends, addend); i++) {
-        total *to = &BUFFER_ITEMS(&m->totals, total)[addends[i].key];
-        accumulate(&to->mispredicts, addends[i].mispredicts, weight);
-        accumulate(&to->count, addends[i].count, weight);
-        to->is_present = true;
-    }
-    return status_of(m);
+    return first_failure(status_of(m), verdict);
 }
 
 /* ---- Finishing ---- */
 
 static int64_t settle(sum s, size_t *saturated)
 {
-    const bool negative = s.losses > s.gains;
-    const uint64_t magnitude = negative ? s.losses - s.gains : s.gains - s.losses;
-    const uint64_t most = (uint64_t)INT64_MAX + negative;
-    const uint64_t kept = magnitude < most ? magnitude : most;
-    *saturated += magnitude > most || s.gains == UINT64_MAX || s.losses == UINT64_MAX;
-    return (int64_t)(negative ? 0 - kept : kept);
+    const bool fits = s.high == (s.low > INT64_MAX ? -1 : 0);
+    *saturated += !fits;
+    return fits ? (int64_t)s.low : s.high < 0 ? INT64_MIN : INT64_MAX;
 }
 
 static void put_header(merge_state *m, pgoref_buffer *out)
@@ -230,19 +252,21 @@ static void put_header(merge_state *m, pgoref_buffer *out)
 static pgoref_status finish(void *state, const pgoref_input *result, pgoref_buffer *out)
 {
     merge_state *m = state;
-    pgoref_buffer_free(&m->addends);
     put_header(m, out);
     size_t saturated = 0;
     const uint32_t *order = names_sorted(&m->keys, &m->memory);
     for (uint32_t i = 0; order && i < names_count(&m->keys); i++) {
-        const total *sums = &BUFFER_ITEMS(&m->totals, total)[order[i]];
-        if (sums->is_present) {
+        names_prefetch_in_order(&m->keys, order, i, sizeof(total));
+        const total *sums = &BUFFER_ITEMS(&m->keys.values, total)[order[i]];
+        if (sums->since > 0) {
+            const pgoref_bytes key = names_at(&m->keys, order[i]);
             fdata_record record = {.mispredicts = settle(sums->mispredicts, &saturated)};
             record.count = settle(sums->count, &saturated);
-            put_bytes(out, names_at(&m->keys, order[i]));
-            fdata_put_counts(out, sums->type, &record);
+            put_bytes(out, key);
+            fdata_put_counts(out, fdata_type_of(key.data[0], m->mode.no_lbr), &record);
         }
     }
+    saturated = max_size(saturated, m->terms_cut > 0);
     if (saturated > 0) {
         report(result, (pgoref_error){.is_note = true},
                "%zu %s saturated at the end of the range that llvm-bolt reads", saturated,
@@ -256,9 +280,6 @@ static void release(void *state)
     merge_state *m = state;
     names_free(&m->events);
     names_free(&m->keys);
-    pgoref_buffer_free(&m->totals);
-    pgoref_buffer_free(&m->successors);
-    pgoref_buffer_free(&m->addends);
     pgoref_buffer_free(&m->spelling);
     arena_free(&m->memory);
 }

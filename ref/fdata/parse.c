@@ -91,41 +91,26 @@ static inline const uint8_t *after_blanks(const uint8_t *at)
     return at;
 }
 
-/* The end of the field, other than a name, that `at` is in. A blank within a line is part of it. */
-static inline const uint8_t *field_end(const fdata_parser *p, const uint8_t *at)
-{
-    const bool is_over = *at == ' ' || *at == '\n';
-    return is_over ? at : at + bytes_index(trim_end(rest_of_line(p, at)), ' ');
-}
-
-typedef struct {
-    pgoref_bytes text; /* empty at the end of the line */
-    uint64_t magnitude;
-    bool is_negative, is_malformed, is_too_large;
-} number;
-
-/* In one pass, since most of a merge's time is spent here. Only a decimal may have a sign. */
-__attribute__((always_inline)) static inline void take_number(fdata_parser *p, unsigned base,
-                                                              number *n)
+/* Takes a field other than a name, which is empty at the end of the line. A blank within a line is
+ * part of it. True if it is a few digits, as nearly all are; `value` is then theirs. */
+__attribute__((always_inline)) static inline bool take_field(fdata_parser *p, unsigned base,
+                                                             pgoref_bytes *text, uint64_t *value)
 {
     const uint8_t *start = after_spaces(p->at);
-    n->is_negative = base == 10 && *start == '-';
-    const uint8_t *digits = start + n->is_negative;
-    const uint8_t *at = digits;
+    const uint8_t *at = start;
     uint64_t sum = 0;
     for (unsigned digit; (digit = base == 10 ? *at - (unsigned)'0' : digit_value(*at)) < base;
          at++) {
         sum = sum * base + digit;
     }
-    p->at = field_end(p, at);
-    n->text = bytes_between(start, p->at);
-    n->magnitude = sum;
-    n->is_malformed = p->at != at || at == digits;
-    n->is_too_large = at - digits > DIGITS_THAT_FIT &&
-                      parse_digits(bytes_between(digits, at), base, &sum) == NUMBER_TOO_LARGE;
+    const bool is_over = *at == ' ' || *at == '\n';
+    p->at = is_over ? at : at + bytes_index(trim_end(rest_of_line(p, at)), ' ');
+    *text = bytes_between(start, p->at);
+    *value = sum;
+    return is_over && at > start && at - start <= DIGITS_THAT_FIT;
 }
 
-static inline bool end_line(fdata_parser *p, const char *layout)
+static bool end_padded_line(fdata_parser *p, const char *layout)
 {
     const uint8_t *padding = after_spaces(p->at);
     const uint8_t *end = after_blanks(padding);
@@ -141,20 +126,29 @@ static inline bool end_line(fdata_parser *p, const char *layout)
                                     end[-1] == '\r' ? "CRLF" : "a tab or a CR, and LF");
 }
 
+static inline bool end_line(fdata_parser *p, const char *layout)
+{
+    if (*p->at != '\n') {
+        return end_padded_line(p, layout);
+    }
+    p->at++;
+    return true;
+}
+
 /* ---- Records ---- */
 
 static bool read_kind(fdata_parser *p, const char *role, uint32_t *kind)
 {
     static const char *const meanings[] = {"outside any symbol", "in a symbol",
                                            "in a local symbol"};
-    number n;
-    take_number(p, 10, &n);
-    const pgoref_bytes text = n.text;
+    pgoref_bytes text;
+    uint64_t value = 0;
+    (void)take_field(p, 10, &text, &value);
     if (text.size == 0) {
         return lacks_field(p);
     }
-    const unsigned digit = (unsigned)n.magnitude;
-    const bool is_kind = text.size == 1 && !n.is_malformed && digit < 2 * FDATA_KINDS;
+    const unsigned digit = digit_value(text.data[0]);
+    const bool is_kind = text.size == 1 && digit < 2 * FDATA_KINDS;
     const char *layout = fdata_terms_of[p->type].layout;
     *kind = digit % FDATA_KINDS;
     visit_part(p, role, "kind", text, is_kind ? meanings[*kind] : "the location's kind");
@@ -182,20 +176,20 @@ static bool read_name(fdata_parser *p, const char *role, pgoref_bytes *name)
 
 static bool read_offset(fdata_parser *p, const char *role, uint64_t *offset)
 {
-    number n;
-    take_number(p, 16, &n);
-    if (n.text.size == 0) {
+    pgoref_bytes text;
+    const bool is_usual = take_field(p, 16, &text, offset);
+    if (text.size == 0) {
         return lacks_field(p);
     }
-    visit_part(p, role, "offset", n.text, "from its start, in hex");
-    *offset = n.magnitude;
-    if (n.is_malformed) {
-        return breach(p, FDATA_RULE_OFFSET, n.text,
-                      "the offset is \"%.*s\", must be hex digits without 0x", QUOTED(n.text));
+    visit_part(p, role, "offset", text, "from its start, in hex");
+    const number_status status = is_usual ? NUMBER_OK : parse_digits(text, 16, offset);
+    if (status == NUMBER_MALFORMED) {
+        return breach(p, FDATA_RULE_OFFSET, text,
+                      "the offset is \"%.*s\", must be hex digits without 0x", QUOTED(text));
     }
-    return !n.is_too_large ||
-           breach(p, FDATA_RULE_OFFSET_RANGE, n.text,
-                  "the offset is %.*s, must be at most ffffffffffffffff", QUOTED(n.text));
+    return status == NUMBER_OK ||
+           breach(p, FDATA_RULE_OFFSET_RANGE, text,
+                  "the offset is %.*s, must be at most ffffffffffffffff", QUOTED(text));
 }
 
 static bool read_location(fdata_parser *p, const char *role, fdata_location *location)
@@ -216,31 +210,41 @@ static bool read_locations(fdata_parser *p)
            (!terms->to || read_location(p, terms->to, &p->record.to));
 }
 
+static bool parse_count(fdata_parser *p, pgoref_bytes text, int64_t *count)
+{
+    const bool is_negative = text.data[0] == '-';
+    uint64_t magnitude = 0;
+    const number_status status = parse_digits(bytes_after(text, is_negative), 10, &magnitude);
+    *count = (int64_t)(is_negative ? 0 - magnitude : magnitude);
+    if (status == NUMBER_MALFORMED) {
+        return breach(p, FDATA_RULE_COUNT, text, "the count is \"%.*s\", must be decimal digits",
+                      QUOTED(text));
+    }
+    return (status == NUMBER_OK && magnitude <= (uint64_t)INT64_MAX + is_negative) ||
+           breach(p, FDATA_RULE_COUNT_RANGE, text,
+                  "the count is %.*s, must be from -9223372036854775808 to 9223372036854775807",
+                  QUOTED(text));
+}
+
+/* Most of a merge's time is spent here. */
 __attribute__((always_inline)) static inline bool read_count(fdata_parser *p, const char *part,
                                                              const char *meaning, int64_t *count)
 {
-    number n;
-    take_number(p, 10, &n);
-    if (n.text.size == 0) {
+    pgoref_bytes text;
+    uint64_t value = 0;
+    const bool is_usual = take_field(p, 10, &text, &value);
+    if (text.size == 0) {
         return lacks_field(p);
     }
-    visit_part(p, NULL, part, n.text, meaning);
-    *count = (int64_t)(n.is_negative ? 0 - n.magnitude : n.magnitude);
-    if (n.is_malformed) {
-        return breach(p, FDATA_RULE_COUNT, n.text, "the count is \"%.*s\", must be decimal digits",
-                      QUOTED(n.text));
-    }
-    return (!n.is_too_large && n.magnitude <= (uint64_t)INT64_MAX + n.is_negative) ||
-           breach(p, FDATA_RULE_COUNT_RANGE, n.text,
-                  "the count is %.*s, must be from -9223372036854775808 to 9223372036854775807",
-                  QUOTED(n.text));
+    visit_part(p, NULL, part, text, meaning);
+    *count = (int64_t)value;
+    return is_usual || parse_count(p, text, count);
 }
 
 static bool read_record(fdata_parser *p)
 {
-    const bool is_memory = *p->at >= '3' && *p->at <= '5';
     const bool is_code = *p->at >= '0' && *p->at <= '2';
-    p->type = is_memory ? FDATA_MEMORY : p->no_lbr ? FDATA_SAMPLE : FDATA_BRANCH;
+    p->type = fdata_type_of(*p->at, p->no_lbr);
     p->record.mispredicts = 0;
     const fdata_terms *terms = &fdata_terms_of[p->type];
     if (is_code && p->counts[FDATA_MEMORY] > 0 &&
@@ -398,9 +402,8 @@ static void read_tail(fdata_parser *p)
 
 fdata_parser fdata_start(const pgoref_input *input)
 {
-    const uint8_t *start = text_of(input).data;
-    const uint8_t *last = memrchr(start, '\n', input->bytes.size);
-    return (fdata_parser){.input = input, .at = start, .end = last ? last + 1 : start};
+    const pgoref_bytes lines = bytes_through_last(text_of(input), '\n');
+    return (fdata_parser){.input = input, .at = lines.data, .end = lines.data + lines.size};
 }
 
 bool fdata_next(fdata_parser *p)

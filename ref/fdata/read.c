@@ -19,22 +19,35 @@ json_list fdata_list_events(pgoref_bytes events, arena *memory)
     return json_keep_list(memory, &list, sizeof(pgoref_bytes));
 }
 
-static void unescape(fdata_location *location, pgoref_buffer *scratch, arena *memory)
+/* A name mostly repeats the one before it, and then shares its copy. */
+typedef struct {
+    pgoref_bytes escaped, name;
+    bool verbatim;
+    pgoref_buffer scratch;
+} latest_name;
+
+static void unescape(fdata_location *location, latest_name *latest, arena *memory)
 {
-    if (bytes_index(location->name, '\\') < location->name.size) {
-        location->verbatim = fdata_has_odd_escape(location->name);
-        location->name = arena_copy(memory, fdata_unescape(location->name, scratch));
+    if (bytes_index(location->name, '\\') == location->name.size) {
+        return;
     }
+    if (!bytes_equal(location->name, latest->escaped)) {
+        latest->escaped = location->name;
+        latest->verbatim = fdata_has_odd_escape(location->name);
+        latest->name = arena_copy(memory, fdata_unescape(location->name, &latest->scratch));
+    }
+    location->name = latest->name;
+    location->verbatim = latest->verbatim;
 }
 
 pgoref_status fdata_read(const pgoref_input *input, arena *memory, void *model)
 {
     pgoref_buffer records[FDATA_TYPES] = {0};
-    pgoref_buffer scratch = {0};
+    latest_name latest = {0};
     fdata_parser p = fdata_start(input);
     while (fdata_next(&p)) {
-        unescape(&p.record.from, &scratch, memory);
-        unescape(&p.record.to, &scratch, memory);
+        unescape(&p.record.from, &latest, memory);
+        unescape(&p.record.to, &latest, memory);
         buffer_append(&records[p.type], &p.record, sizeof p.record);
     }
     fdata_profile *profile = model;
@@ -44,7 +57,7 @@ pgoref_status fdata_read(const pgoref_input *input, arena *memory, void *model)
     for (fdata_type type = 0; type < FDATA_TYPES; type++) {
         profile->records[type] = json_keep_list(memory, &records[type], sizeof p.record);
     }
-    const pgoref_status status = first_failure(scratch.status, p.status);
-    pgoref_buffer_free(&scratch);
+    const pgoref_status status = first_failure(latest.scratch.status, p.status);
+    pgoref_buffer_free(&latest.scratch);
     return status;
 }

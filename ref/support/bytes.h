@@ -70,6 +70,13 @@ static inline size_t bytes_find(pgoref_bytes bytes, pgoref_bytes needle)
     return found ? (size_t)(found - bytes.data) : bytes.size;
 }
 
+/* From the start through the last `byte`; empty if there is none. */
+static inline pgoref_bytes bytes_through_last(pgoref_bytes bytes, uint8_t byte)
+{
+    const uint8_t *found = bytes.size > 0 ? memrchr(bytes.data, byte, bytes.size) : NULL;
+    return (pgoref_bytes){bytes.data, found ? (size_t)(found + 1 - bytes.data) : 0};
+}
+
 /* Returns what stands before the first `separator`, and leaves in `rest` what follows it. */
 static inline pgoref_bytes bytes_take_until(pgoref_bytes *rest, uint8_t separator)
 {

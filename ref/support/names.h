@@ -40,15 +40,22 @@ static inline pgoref_bytes names_at(const names *set, uint32_t number)
 
 static inline void *names_value(names *set, uint32_t number, size_t size)
 {
-    if (number == set->values.size / size) {
+    const uint64_t at = (uint64_t)number * size;
+    if (at == set->values.size) {
         put_repeated(&set->values, 0, size);
         set->status = first_failure(set->status, set->values.status);
     }
-    return number < set->values.size / size ? set->values.data + number * size : NULL;
+    return at < set->values.size ? set->values.data + (size_t)at : NULL;
 }
 
 /* The numbers, in bytewise order of their names. NULL without memory. */
 uint32_t *names_sorted(const names *set, arena *memory);
+
+/* Hints for a set that is too large for the cache: this name will soon be sought; and the names
+ * and values after `order[at]` will soon be read. */
+void names_prefetch(const names *set, pgoref_bytes name);
+void names_prefetch_in_order(const names *set, const uint32_t *order, uint32_t at,
+                             size_t value_size);
 
 void names_free(names *set);
 

@@ -6,7 +6,7 @@
 
 #include <endian.h>
 
-enum { CHUNK = 7, BUCKETS = 256, FEW = 24 };
+enum { CHUNK = 7, BUCKETS = 256, FEW = 24, AHEAD = 8 };
 
 typedef struct {
     uint64_t chunk; /* the name's next bytes, the first most significant, and then how many */
@@ -22,6 +22,11 @@ typedef struct {
 static void load_chunks(const names *set, range r)
 {
     for (size_t i = 0; i < r.count; i++) {
+        if (i + 2 * AHEAD < r.count) {
+            __builtin_prefetch(BUFFER_ITEMS(&set->list, pgoref_bytes) +
+                               r.items[i + 2 * AHEAD].number);
+            __builtin_prefetch(bytes_after(names_at(set, r.items[i + AHEAD].number), r.depth).data);
+        }
         const pgoref_bytes rest = bytes_after(names_at(set, r.items[i].number), r.depth);
         uint64_t chunk = 0;
         if (rest.size > CHUNK) {

@@ -346,8 +346,7 @@ static pgoref_bytes skip_other_lines(pgoref_bytes rest, const uint8_t *marks[2])
         marks[i] = marks[i] > rest.data ? marks[i] : rest.data + bytes_find(rest, needles[i]);
         nearest = min_size(nearest, (size_t)(marks[i] - rest.data));
     }
-    const uint8_t *newline = memrchr(rest.data, '\n', nearest);
-    return newline ? bytes_after(rest, (size_t)(newline + 1 - rest.data)) : rest;
+    return bytes_after(rest, bytes_through_last((pgoref_bytes){rest.data, nearest}, '\n').size);
 }
 
 static pgoref_status parse(parser *p)

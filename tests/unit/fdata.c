@@ -216,6 +216,19 @@ Test(fdata, an_invalid_input_adds_nothing_and_conflicts_with_nothing)
     cr_expect_str_eq(result.text, "1 main 0 1 f 0 0 10\n");
 }
 
+Test(fdata, an_invalid_first_input_does_not_excuse_a_later_line)
+{
+    const outcome result = MERGED("no_lbr\n1 f 0 1\nz\n", CALL, (LOOP "1 f 0 0 5\n"));
+    cr_expect_str_eq(result.text, CALL);
+}
+
+Test(fdata, terms_that_saturate_and_cancel_are_noted)
+{
+    const char *const texts[] = {"no_lbr\n1 f 0 5\n1 f 0 -4\n", NULL};
+    const outcome result = merged_by(UINT64_C(1) << 63, false, texts);
+    expect_contains(result.errors, "note: 1 count saturated");
+}
+
 Test(fdata, a_record_that_starts_as_the_last_inputs_did_is_still_judged)
 {
     cr_expect_str_eq(MERGED(CALL LOOP, CALL "1 main 8 1 main 20 0 1\n").text,
