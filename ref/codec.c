@@ -9,8 +9,8 @@ pgoref_status require_filters(const pgoref_input *input, unsigned allowed)
 {
     for (unsigned i = 0; i < PGOREF_FILTERS; i++) {
         if (input->filters[i] && !(allowed >> i & 1)) {
-            return report_unsupported(input, "--%s does not apply here to %s", filter_names[i],
-                                      input->format->name);
+            return report_unsupported(input, "--%s does not apply %s%s", filter_names[i],
+                                      allowed ? "to " : "to this output of ", input->format->name);
         }
     }
     return PGOREF_OK;

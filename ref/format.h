@@ -73,7 +73,7 @@ typedef struct indexer {
     void (*plain_name)(pgoref_bytes name, pgoref_buffer *key);
     void (*family_name)(pgoref_bytes name, pgoref_buffer *key);
     /* For formats whose functions can be wildcards. */
-    bool (*is_pattern)(pgoref_bytes name);
+    const char *wildcards; /* a name with one of these characters is a pattern */
     bool (*pattern_covers)(pgoref_bytes pattern, pgoref_bytes name);
 } indexer;
 

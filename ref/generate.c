@@ -43,10 +43,9 @@ static pgoref_status make_broken(const pgoref_request *request, generator *g, pg
     return format->generate_broken(g, rule, file);
 }
 
-static pgoref_status make_valid(const pgoref_request *request, generator *g, pgoref_buffer *file,
-                                const void **made)
+static pgoref_status make_valid(generator *g, pgoref_buffer *file, const void **made)
 {
-    const pgoref_format *format = request->format;
+    const pgoref_format *format = g->output.format;
     void *model = arena_allocate(g->memory, 1, format->model_type->size);
     if (!model) {
         return PGOREF_NO_MEMORY;
@@ -55,15 +54,21 @@ static pgoref_status make_valid(const pgoref_request *request, generator *g, pgo
     pgoref_status status = format->generate(g, model);
     status = first_failure(g->memory->status, status);
     status = status != PGOREF_OK ? status : format->write(&g->output, model, true, file);
-    const size_t miss = max_size(file->size, g->size) - min_size(file->size, g->size);
-    if (status == PGOREF_OK && request->size > 0 && miss > g->size / TOLERANCE) {
-        return report_unsupported(&g->output,
-                                  "no file of this shape is within 5%% of %zu bytes; the nearest "
-                                  "has %zu",
-                                  g->size, file->size);
-    }
     *made = model;
     return status;
+}
+
+/* Breaking a rule can take a size of its own, so there a miss is only noted. */
+static pgoref_status judge_size(const pgoref_request *request, const pgoref_input *output,
+                                size_t size)
+{
+    const size_t miss = max_size(size, request->size) - min_size(size, request->size);
+    if (request->size == 0 || miss <= request->size / TOLERANCE) {
+        return PGOREF_OK;
+    }
+    report(output, (pgoref_error){.is_note = request->breaks != NULL},
+           "no such file is within 5%% of %zu bytes; the nearest has %zu", request->size, size);
+    return request->breaks ? PGOREF_OK : PGOREF_UNSUPPORTED;
 }
 
 pgoref_status generate_file(const pgoref_request *request, arena *memory, pgoref_buffer *file,
@@ -81,10 +86,10 @@ pgoref_status generate_file(const pgoref_request *request, arena *memory, pgoref
             : set_knobs(request, &g);
     status = status != PGOREF_OK ? status : pgoref_identify(&g.output);
     if (status == PGOREF_OK) {
-        status =
-            request->breaks ? make_broken(request, &g, file) : make_valid(request, &g, file, model);
+        status = request->breaks ? make_broken(request, &g, file) : make_valid(&g, file, model);
     }
-    return first_failure(memory->status, first_failure(status, file->status));
+    status = first_failure(memory->status, first_failure(status, file->status));
+    return status != PGOREF_OK ? status : judge_size(request, &g.output, file->size);
 }
 
 pgoref_status pgoref_generate(const pgoref_request *request, pgoref_buffer *out,

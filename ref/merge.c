@@ -42,6 +42,20 @@ static pgoref_status begin(pgoref_merge *merge, const pgoref_format *format)
     return merge->state ? require_filters(&merge->result, kind->filters) : PGOREF_NO_MEMORY;
 }
 
+/* A valid one is a conflict: leaving it out would let the order choose the format. */
+static pgoref_status refuse_other_format(const pgoref_merge *merge, pgoref_input *input)
+{
+    arena memory = {0};
+    const pgoref_status status = read_model(input, &memory, &(void *){NULL});
+    arena_free(&memory);
+    if (status == PGOREF_OK) {
+        report(input, (pgoref_error){0},
+               "is %s, but the merge is of %s; --format with --skip-invalid picks one",
+               input->format->name, merge->result.format->name);
+    }
+    return status == PGOREF_OK ? PGOREF_CONFLICT : status;
+}
+
 static pgoref_status add(pgoref_merge *merge, pgoref_input input, uint64_t weight)
 {
     pgoref_status status = pgoref_identify(&input);
@@ -55,8 +69,7 @@ static pgoref_status add(pgoref_merge *merge, pgoref_input input, uint64_t weigh
         return report_unsupported(&input, "has the weight 0, must have at least 1");
     }
     if (input.format != merge->result.format) {
-        return report(&input, (pgoref_error){0}, "is %s, but the merge is of %s",
-                      input.format->name, merge->result.format->name);
+        return refuse_other_format(merge, &input);
     }
     return input.format->merger->add(merge->state, &merge->result, &input, weight);
 }

@@ -8,6 +8,8 @@
 
 #define NO_LINK UINT32_MAX
 
+enum { LONGEST_START = 128 };
+
 /* Many lists in one array, each in order of arrival. */
 typedef struct {
     uint64_t value;
@@ -16,7 +18,8 @@ typedef struct {
 
 typedef struct {
     uint32_t first, last;
-    uint64_t weight; /* of a function */
+    uint64_t weight; /* of a function, or of the heaviest in a list of functions */
+    uint32_t heaviest;
 } chain;
 
 /* For each name, a list of numbers. */
@@ -38,7 +41,9 @@ struct pgoref_reader {
     /* To functions. Built by the first lookup. */
     bool can_look_up;
     multimap plain_names, families;
-    pgoref_buffer patterns; /* of uint32_t */
+    multimap patterns; /* by the text before the first wildcard, so that few need be tried */
+    bool has_start_of_size[LONGEST_START + 1];
+    pgoref_status lookup_status;
 
     pgoref_translation *translate;
     void *translation_context;
@@ -60,7 +65,7 @@ static pgoref_status multimap_status(const multimap *map)
 static chain *multimap_add(multimap *map, uint32_t key, uint64_t value)
 {
     if (key == BUFFER_COUNT(&map->chains, chain)) {
-        buffer_append(&map->chains, &(chain){NO_LINK, NO_LINK, 0}, sizeof(chain));
+        buffer_append(&map->chains, &(chain){NO_LINK, NO_LINK, 0, 0}, sizeof(chain));
     }
     const uint32_t added = (uint32_t)BUFFER_COUNT(&map->links, link);
     if (value != NO_LOCATOR) {
@@ -148,7 +153,7 @@ void pgoref_reader_close(pgoref_reader *reader)
         multimap_free(&reader->functions);
         multimap_free(&reader->plain_names);
         multimap_free(&reader->families);
-        pgoref_buffer_free(&reader->patterns);
+        multimap_free(&reader->patterns);
         arena_free(&reader->memory);
         free(reader);
     }
@@ -206,6 +211,17 @@ size_t reader_function_named(const pgoref_reader *reader, pgoref_bytes name)
     return function == NO_NAME ? SIZE_MAX : function;
 }
 
+static void list_under(pgoref_reader *reader, multimap *map, pgoref_bytes key, uint32_t function)
+{
+    const uint64_t weight = pgoref_reader_function(reader, function).weight;
+    chain *list = multimap_add(map, names_add(&map->keys, key), function);
+    if (list && (list->first == list->last || weight > list->weight)) {
+        list->weight = weight;
+        list->heaviest = function;
+    }
+    reader->lookup_status = first_failure(reader->lookup_status, multimap_status(map));
+}
+
 static pgoref_status prepare_lookup(pgoref_reader *reader, pgoref_buffer *key)
 {
     const indexer *format = reader->indexer;
@@ -213,51 +229,75 @@ static pgoref_status prepare_lookup(pgoref_reader *reader, pgoref_buffer *key)
         const pgoref_bytes name = names_at(&reader->functions.keys, i);
         make_key(format->plain_name, name, key);
         for (pgoref_bytes rest = buffer_bytes(key); rest.size > 0;) {
-            multimap_add(&reader->plain_names,
-                         names_add(&reader->plain_names.keys, bytes_take_until(&rest, 0)), i);
+            list_under(reader, &reader->plain_names, bytes_take_until(&rest, 0), i);
         }
-        if (make_key(format->family_name, name, key)) {
-            multimap_add(&reader->families, names_add(&reader->families.keys, buffer_bytes(key)),
-                         i);
+        if (!reader->traits.ignores_families && make_key(format->family_name, name, key)) {
+            list_under(reader, &reader->families, buffer_bytes(key), i);
         }
-        if (format->is_pattern && format->is_pattern(name)) {
-            buffer_append(&reader->patterns, &i, sizeof i);
+        const size_t literal =
+            format->wildcards ? strcspn((const char *)name.data, format->wildcards) : name.size;
+        if (literal < name.size) {
+            const pgoref_bytes start = {name.data, min_size(literal, LONGEST_START)};
+            list_under(reader, &reader->patterns, start, i);
+            reader->has_start_of_size[start.size] = true;
         }
     }
     reader->can_look_up = true;
-    /* An incomplete map must fail every later lookup too. */
-    reader->patterns.status = first_failure(reader->patterns.status, key->status);
-    return first_failure(
-        first_failure(multimap_status(&reader->plain_names), multimap_status(&reader->families)),
-        reader->patterns.status);
+    reader->lookup_status = first_failure(reader->lookup_status, key->status);
+    return reader->lookup_status;
+}
+
+static void get_functions(const multimap *map, pgoref_bytes key, bool only_heaviest,
+                          pgoref_buffer *functions)
+{
+    const uint32_t number = names_find(&map->keys, key);
+    if (only_heaviest && number != NO_NAME) {
+        const uint64_t heaviest = BUFFER_ITEMS(&map->chains, chain)[number].heaviest;
+        buffer_append(functions, &heaviest, sizeof heaviest);
+    } else {
+        multimap_get(map, number, functions);
+    }
+}
+
+static void get_patterns(const pgoref_reader *reader, pgoref_bytes name, pgoref_buffer *functions)
+{
+    for (size_t size = 0; size <= min_size(name.size, LONGEST_START); size++) {
+        if (reader->has_start_of_size[size]) {
+            get_functions(&reader->patterns, (pgoref_bytes){name.data, size}, false, functions);
+        }
+    }
+    uint64_t *tried = BUFFER_ITEMS(functions, uint64_t);
+    size_t kept = 0;
+    for (size_t i = 0; i < BUFFER_COUNT(functions, uint64_t); i++) {
+        tried[kept] = tried[i];
+        kept += reader->indexer->pattern_covers(
+            pgoref_reader_function(reader, (size_t)tried[i]).name, name);
+    }
+    functions->size = kept * sizeof *tried;
 }
 
 /* Appends the functions that match in the best way, as uint64_t. */
 static pgoref_match_kind find_candidates(const pgoref_reader *reader, pgoref_bytes name,
-                                         pgoref_buffer *key, pgoref_buffer *candidates)
+                                         bool only_heaviest, pgoref_buffer *key,
+                                         pgoref_buffer *candidates)
 {
     const uint64_t exact = names_find(&reader->functions.keys, name);
     if (exact != NO_NAME) {
         buffer_append(candidates, &exact, sizeof exact);
     } else {
-        multimap_get(&reader->plain_names, names_find(&reader->plain_names.keys, name), candidates);
+        get_functions(&reader->plain_names, name, only_heaviest, candidates);
     }
     if (candidates->size > 0) {
         return PGOREF_MATCH_EXACT;
     }
-    for (size_t i = 0; i < BUFFER_COUNT(&reader->patterns, uint32_t); i++) {
-        const uint64_t pattern = BUFFER_ITEMS(&reader->patterns, uint32_t)[i];
-        if (reader->indexer->pattern_covers(names_at(&reader->functions.keys, (uint32_t)pattern),
-                                            name)) {
-            buffer_append(candidates, &pattern, sizeof pattern);
-        }
+    if (reader->indexer->wildcards) {
+        get_patterns(reader, name, candidates);
     }
     if (candidates->size > 0) {
         return PGOREF_MATCH_PATTERN;
     }
-    if (!reader->traits.ignores_families && make_key(reader->indexer->family_name, name, key)) {
-        multimap_get(&reader->families, names_find(&reader->families.keys, buffer_bytes(key)),
-                     candidates);
+    if (make_key(reader->indexer->family_name, name, key)) {
+        get_functions(&reader->families, buffer_bytes(key), only_heaviest, candidates);
     }
     return candidates->size > 0 ? PGOREF_MATCH_FAMILY : PGOREF_MATCH_NONE;
 }
@@ -270,7 +310,7 @@ pgoref_status pgoref_reader_find(pgoref_reader *reader, pgoref_bytes name, pgore
     *match = (pgoref_match){PGOREF_MATCH_NONE, 0};
     pgoref_status status = prepare_lookup(reader, &key);
     if (status == PGOREF_OK) {
-        match->kind = find_candidates(reader, name, &key, &candidates);
+        match->kind = find_candidates(reader, name, !score, &key, &candidates);
         status = first_failure(key.status, candidates.status);
     }
     double best = 0;

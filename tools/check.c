@@ -1,5 +1,6 @@
 #include "cli/report.h"
 
+#include "support/report.h"
 #include "support/text.h"
 
 typedef struct {
@@ -28,6 +29,10 @@ static int check_file(const arguments *args, const char *path, pgoref_buffer *co
     int code = read_profile(args, path, content, &input);
     if (option_value(args, &option_json)) {
         input.reporter = (pgoref_reporter){log_error, &log};
+        if (code != EXIT_FINE) {
+            report(&input, (pgoref_error){0},
+                   code == EXIT_FINDING ? "is larger than the limit of 1 GiB" : "cannot be read");
+        }
     }
     code = code != EXIT_FINE ? code : exit_code(pgoref_identify(&input));
     if (code == EXIT_FINE) {

@@ -23,12 +23,19 @@ static void mark_known(const arguments *args, pgoref_bytes list, case_result *ca
     const bool is_whole_suite =
         !option_value(args, &option_case) && !option_value(args, &option_rule);
     for (pgoref_bytes line; next_list_item(&list, &line);) {
+        pgoref_bytes kind = trim_end(bytes_take_until(&line, '#'));
         const char *glob =
-            (const char *)arena_copy(args->memory, trim_end(bytes_take_until(&line, '#'))).data;
+            (const char *)arena_copy(args->memory, bytes_take_until(&kind, ' ')).data;
+        kind = trim_start(kind);
         bool is_used = *glob == 0;
         for (case_result *one = cases; *glob && one < cases + count; one++) {
             if (fnmatch(glob, (const char *)one->id.data, 0) == 0) {
-                one->result = one->failure == NO_FAILURE ? UNEXPECTED_PASS : KNOWN_FAILURE;
+                const bool is_as_listed =
+                    kind.size == 0 ||
+                    bytes_equal(kind, bytes_of(json_word_for(&failure_type, &one->failure)));
+                one->result = one->failure == NO_FAILURE ? UNEXPECTED_PASS
+                              : is_as_listed             ? KNOWN_FAILURE
+                                                         : one->result;
                 is_used = true;
             }
         }
@@ -46,7 +53,7 @@ static void put_known_failures(pgoref_buffer *out, const results *columns, size_
     for (const case_result *one = columns->cases; one < columns->cases + columns->case_count;
          one++) {
         if (one->failure != NO_FAILURE) {
-            put_format(out, "%s  # %s %s\n", one->id.data,
+            put_format(out, "%s %s  # %s\n", one->id.data,
                        json_word_for(&failure_type, &one->failure),
                        one->rule.size > 0 ? (const char *)one->rule.data : "valid");
         }
@@ -108,7 +115,7 @@ static int read_other_results(const arguments *args, results *columns, size_t *c
 static int run_conform(const arguments *args)
 {
     const char *rule = option_value(args, &option_rule);
-    const pgoref_format *format = format_or_default(args, rule ? pgoref_rule_named(rule) : NULL);
+    const pgoref_format *format = format_or_default(args, rule);
     const char *known_path = option_value(args, &option_known);
     const char *name = option_value(args, &option_name);
     if (option_value(args, &option_beside) && !option_value(args, &option_html)) {
@@ -122,6 +129,10 @@ static int run_conform(const arguments *args)
     code = code != EXIT_FINE || !known_path ? code : read_list(known_path, args->memory, &known);
     if (!columns || code != EXIT_FINE || run_suite(args, format, columns, &cases) != EXIT_FINE) {
         return EXIT_TROUBLE;
+    }
+    if (!mentions(args->program, "{}")) {
+        report(&args->settings, (pgoref_error){.is_note = true},
+               "the command has no {}, so it was given no file");
     }
     pgoref_buffer command_line = {0};
     put_shell_words(&command_line, args->program);
@@ -148,6 +159,7 @@ const command conform_command = {
         "not told which, so give it its own options.\n\n"
         "Examples:\n"
         "  pgoref conform -- pgoref decode --format ap {}\n"
+        "  pgoref conform --format fdata -- pgoref decode --strict --format fdata {}\n"
         "  pgoref conform --verdict-only --level lenient -- pgoref check {}\n"
         "  pgoref conform --encoder --generated 50 -- pgoref encode {} -o {out}\n",
     .options = (const option_spec *const[]){&option_format,

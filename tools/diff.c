@@ -171,6 +171,9 @@ static int compare(const arguments *args, pgoref_reader *const readers[2], uint6
 
 static int run(const arguments *args)
 {
+    if (strcmp(args->operands[0], "-") == 0 && strcmp(args->operands[1], "-") == 0) {
+        return usage_error(args, "cannot take both profiles from standard input");
+    }
     uint64_t top = 0;
     pgoref_buffer contents[2] = {{0}};
     pgoref_reader *readers[2] = {NULL};

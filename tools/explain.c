@@ -127,7 +127,9 @@ static void print_fault(explainer *e)
 static pgoref_status explain_as_text(explainer *e, pgoref_input *input)
 {
     input->reporter = keep_first_error(&e->fault);
-    pgoref_check(input);
+    if (pgoref_check(input) == PGOREF_NO_MEMORY) {
+        return PGOREF_NO_MEMORY;
+    }
     const pgoref_status status = pgoref_explain(input, print_field, e);
     if (e->fault.found) {
         print_fault(e);

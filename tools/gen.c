@@ -55,7 +55,7 @@ static int read_request(const arguments *args, pgoref_request *request)
     if (rule && !request->breaks) {
         return complain("there is no rule \"%s\"; `pgoref rules` lists them", rule);
     }
-    request->format = format_or_default(args, request->breaks);
+    request->format = format_or_default(args, rule);
     const char *value = NULL;
     for (size_t at = 0; (value = next_option_value(args, &option_shape, &at));) {
         if (!set_knob(request, value)) {
@@ -103,13 +103,14 @@ const command gen_command = {
     .name = "gen",
     .usage = "[OPTION...] -o OUT",
     .summary = "Make golden files from a seed: valid, or broken in one way.",
-    .details = "The format is ap, unless --format, --dialect or the rule says otherwise. A file "
-               "that breaks a\n"
-               "cap has the size that this takes.\n\n"
-               "Examples:\n"
-               "  pgoref gen --seed 1 --size 1M --shape branches=20 -o big.ap\n"
-               "  pgoref gen --seed 1 --break AP-PC-ORDER -o bad.ap\n"
-               "  pgoref gen --seed 1 --count 20 -o golden\n",
+    .details =
+        "The format is ap, unless --format, --dialect or the rule says otherwise. Breaking a\n"
+        "rule, such as a cap, can take another size than --size; that is noted. --count\n"
+        "replaces any manifest.json in the folder.\n\n"
+        "Examples:\n"
+        "  pgoref gen --seed 1 --size 1M --shape branches=20 -o big.ap\n"
+        "  pgoref gen --seed 1 --break AP-PC-ORDER -o bad.ap\n"
+        "  pgoref gen --seed 1 --count 20 -o golden\n",
     .put_more_help = put_knobs,
     .options = (const option_spec *const[]){&option_output, &option_seed, &option_size,
                                             &option_break, &option_count, &option_shape,

@@ -41,23 +41,30 @@ static const json_type matches_type = {JSON_OBJECT_OF(matches, matches_members)}
 
 typedef struct {
     pgoref_reader *reader;
-    bool *is_matched; /* by function */
+    bool *is_matched, *stands_for_family; /* by function */
     matches found;
     pgoref_buffer rows;
 } matcher;
 
-/* The weight, as without a score; every candidate may be the name's data. */
+/* Every candidate may be the name's data. */
 static double note_candidate(void *context, size_t function)
 {
     matcher *m = context;
     m->is_matched[function] = true;
-    return (double)pgoref_reader_function(m->reader, function).weight;
+    return 0;
 }
 
 static int match_name(matcher *m, pgoref_bytes name)
 {
     pgoref_match match;
-    const pgoref_status status = pgoref_reader_find(m->reader, name, note_candidate, m, &match);
+    pgoref_status status = pgoref_reader_find(m->reader, name, NULL, NULL, &match);
+    /* A family may be large, and its members need marking only once. */
+    const bool is_family = match.kind == PGOREF_MATCH_FAMILY;
+    if (status == PGOREF_OK && match.kind != PGOREF_MATCH_NONE &&
+        !(is_family && m->stands_for_family[match.function])) {
+        m->stands_for_family[match.function] |= is_family;
+        status = pgoref_reader_find(m->reader, name, note_candidate, m, &(pgoref_match){0});
+    }
     const pgoref_function function = match.kind != PGOREF_MATCH_NONE
                                          ? pgoref_reader_function(m->reader, match.function)
                                          : (pgoref_function){0};
@@ -68,21 +75,36 @@ static int match_name(matcher *m, pgoref_bytes name)
     return exit_code(status);
 }
 
-/* nm prints an address, unless the symbol is undefined, a letter and the name; -S adds a size.
- * Gives nothing for a symbol that is not code, and the whole of any other line. */
+static bool is_address(pgoref_bytes word, size_t least_digits)
+{
+    const uint8_t *colon = word.size > 0 ? memrchr(word.data, ':', word.size) : NULL;
+    const pgoref_bytes digits = colon ? bytes_between(colon + 1, word.data + word.size) : word;
+    return digits.size >= least_digits && parse_digits(digits, 16, &(uint64_t){0}) == NUMBER_OK;
+}
+
+static pgoref_bytes if_code(pgoref_bytes letter, pgoref_bytes name)
+{
+    return strchr("TtWwi", letter.data[0]) ? name : (pgoref_bytes){0};
+}
+
+/* nm prints "ADDRESS T name", with -S a size too, and with -A "FILE:" first; with -P,
+ * "name T ADDRESS SIZE". Undefined symbols have no address, and "FILE:" heads an archive's member.
+ * Gives the name of defined code, nothing for nm's other lines, and the whole of any other. */
 static pgoref_bytes name_in(pgoref_bytes line)
 {
     pgoref_bytes rest = line;
-    pgoref_bytes word = bytes_take_until(&rest, ' ');
-    uint64_t address = 0;
-    while (word.size >= 8 && parse_digits(word, 16, &address) == NUMBER_OK) {
-        word = bytes_take_until(&rest, ' ');
+    const pgoref_bytes first = bytes_take_until(&rest, ' ');
+    pgoref_bytes letter = bytes_take_until(&rest, ' ');
+    if (is_address(first, 8)) {
+        letter = is_address(letter, 8) ? bytes_take_until(&rest, ' ') : letter;
+        return letter.size == 1 ? if_code(letter, rest) : line;
     }
-    if (word.size != 1 || rest.size == 0) {
-        return line;
+    if (letter.size == 1 && is_address(bytes_take_until(&rest, ' '), 1)) {
+        return if_code(letter, first);
     }
-    const bool is_code = word.data != line.data && strchr("TtWwi", word.data[0]);
-    return is_code ? rest : (pgoref_bytes){0};
+    const bool is_undefined =
+        (first.size == 1 && letter.size > 0) || (letter.size == 1 && strchr("Uwv", letter.data[0]));
+    return is_undefined || bytes_end_with(first, bytes_of(":")) ? (pgoref_bytes){0} : line;
 }
 
 static int match_names(const arguments *args, matcher *m)
@@ -113,7 +135,8 @@ static int match(const arguments *args, pgoref_input *input)
     }
     const size_t count = pgoref_reader_function_count(m.reader);
     m.is_matched = ARENA_NEW(args->memory, bool, count);
-    code = m.is_matched ? match_names(args, &m) : EXIT_FINE;
+    m.stands_for_family = ARENA_NEW(args->memory, bool, count);
+    code = m.is_matched && m.stands_for_family ? match_names(args, &m) : EXIT_FINE;
     m.found.names = json_keep_list(args->memory, &m.rows, sizeof(row));
     code = code != EXIT_FINE ? code : exit_code(args->memory->status);
     if (code == EXIT_FINE && m.is_matched) {

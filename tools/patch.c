@@ -3,7 +3,7 @@
 /* Each is the edit of its name. */
 static const option_spec edit_options[] = {
     {"set", "PATH=VALUE",
-     "set a number, step it by +N or +-N, or replace a string (hex:00ff for any bytes)", 0},
+     "set a number, step it by +N or +-N, or replace a string, with hex:00ff for any bytes", 0},
     {"flip", "PLACE[:BIT]", "flip a bit", 0},
     {"put", "PLACE=HEX", "overwrite bytes", 0},
     {"cut", "PLACE[:N]", "remove N bytes, or all the rest", 0},

@@ -116,6 +116,12 @@ typedef struct {
     arena *memory;
 } content;
 
+static json_place copy_of(json_place root, arena *memory)
+{
+    void *copy = arena_allocate(memory, 1, root.type->size);
+    return (json_place){root.type, copy ? memcpy(copy, root.value, root.type->size) : NULL};
+}
+
 static void remove_from(json_place root, const char *path, size_t first, size_t count,
                         arena *memory)
 {
@@ -131,11 +137,8 @@ static bool without_content(shrinker *s, void *context, const char *path, size_t
     const content *c = context;
     arena scratch = {0};
     pgoref_buffer file = {0};
-    const json_place copy = {c->root.type, arena_allocate(&scratch, 1, c->root.type->size)};
-    if (copy.value) {
-        memcpy(copy.value, c->root.value, copy.type->size);
-        remove_from(copy, path, first, count, &scratch);
-    }
+    const json_place copy = copy_of(c->root, &scratch);
+    remove_from(copy, path, first, count, &scratch);
     const bool is_gone = offer(
         s, scratch.status != PGOREF_OK ? scratch.status : write_model(&s->input, copy.value, &file),
         &file);
@@ -155,8 +158,14 @@ static void reduce_content(shrinker *s, content *c, const char *path, const json
             arena_format(c->memory, "%s%s%.*s", path, *path ? "." : "", QUOTED(member->key));
         reduce_content(s, c, (const char *)inner.data, member->type);
     }
-    const json_place place = json_reach(c->root, bytes_of(path), c->memory);
-    const size_t length = reduce(s, without_content, c, path, json_length(place));
+    arena scratch = {0};
+    const bool has_length = type->kind == JSON_LIST || type->kind == JSON_BYTES;
+    size_t length =
+        has_length ? json_length(json_reach(copy_of(c->root, &scratch), bytes_of(path), &scratch))
+                   : 0;
+    s->code = worse(s->code, exit_code(scratch.status));
+    arena_free(&scratch);
+    length = reduce(s, without_content, c, path, length);
     for (size_t i = 0; type->element && i < length; i++) {
         reduce_content(s, c, (const char *)arena_format(c->memory, "%s[%zu]", path, i).data,
                        type->element);
@@ -333,10 +342,10 @@ static int shrink(const arguments *args, pgoref_input *input)
     }
     put_bytes(&s.best, input->bytes);
     code = s.best.status != PGOREF_OK ? exit_code(s.best.status) : shrink_fully(&s, input->name);
+    if (code == EXIT_FINE || (is_interrupted() && s.best.size < input->bytes.size)) {
+        code = write_file(option_value(args, &option_output), buffer_bytes(&s.best));
+    }
     close_launcher(&s.launcher);
-    code = code != EXIT_FINE
-               ? code
-               : write_file(option_value(args, &option_output), buffer_bytes(&s.best));
     if (code == EXIT_FINE) {
         report(input, (pgoref_error){.is_note = true, .rule = s.wanted.rule},
                "shrunk from %zu to %zu bytes in %zu runs; it still fails as: %s", input->bytes.size,
@@ -353,7 +362,9 @@ const command shrink_command = {
     .summary = "Find the smallest file on which a reader still misbehaves.",
     .details = "The command is judged as by `conform`. A smaller file is kept if it breaks the "
                "same rule, or\n"
-               "is valid as FILE was, and the command fails on it in the same way.\n\n"
+               "is valid as FILE was, and the command fails on it in the same way. If it is "
+               "interrupted, it\n"
+               "writes the smallest so far.\n\n"
                "Examples:\n"
                "  pgoref shrink app.ap -o smallest.ap -- false {}\n",
     .options = (const option_spec *const[]){&option_output, &option_format, &option_dialect,

@@ -83,6 +83,7 @@ static void empty_context(scene *s)
 static void empty_profile(scene *s)
 {
     s->profile.file_count = s->profile.section_count = 0;
+    grow(s, "context", min_size(s->g->size + PLANTED_SIZE / 2, buffer_cap() / 2));
 }
 
 static void long_context(scene *s)
@@ -130,7 +131,12 @@ static void swap_sections(scene *s)
 
 static void empty_section(scene *s)
 {
-    s->sections[s->section].method_count = 0;
+    grow(s, "files", s->profile.file_count + 1);
+    grow(s, "sections", s->profile.section_count + 1);
+    pgoref_ap_section *sections = reach(s, "sections[0]").value;
+    if (sections) {
+        sections[s->profile.section_count - 1].method_count = 0;
+    }
 }
 
 static void repeat_method(scene *s)
@@ -147,7 +153,7 @@ static const struct {
     const char *edits[2];
     void (*change)(scene *s);
 } breakers[PGOREF_AP_RULES] = {
-    RULE(TRUNCATED) = {.edits = {"cut T+?"}},
+    RULE(TRUNCATED) = {.edits = {"cut end-1?"}},
     RULE(STRING_EMPTY) = {{"trim header.context=1"}, empty_context},
     RULE(STRING_END) = {.edits = {"put $files[S].name-1=7?"}},
     RULE(STRING_NUL) = {.edits = {"put files[S].name+?=00"}},

@@ -27,8 +27,8 @@ typedef struct {
 
 static const description descriptions[PGOREF_AP_FIELDS] = {
     FIELD(NONE) = {"", .meaning = ""},
-    FIELD(MAGIC) = {"header.magic", .meaning = "\".ap\""},
-    FIELD(VERSION) = {"header.version", .meaning = "\"001\""},
+    FIELD(MAGIC) = {"header.magic", .meaning = "as text: "},
+    FIELD(VERSION) = {"header.version", .meaning = "as text: "},
     FIELD(VERSION_TYPES) = {"header.version_types", .meaning = "known to the writer:"},
     FIELD(SAVED_TYPES) = {"header.saved_types", .meaning = "in this file:"},
     FIELD(HEADER_SIZE) = {"header.size", "bytes, with the context", SIZE_OF("header")},
@@ -115,7 +115,11 @@ static void put_meaning(pgoref_buffer *out, pgoref_ap_field field)
                   : is_class && field.value == PGOREF_AP_MEGAMORPHIC ? "megamorphic"
                   : is_no_file                                       ? "no listed file"
                                : descriptions[field.id].meaning);
-    if (field.id == PGOREF_AP_FIELD_FILE_TYPE) {
+    if (field.id == PGOREF_AP_FIELD_MAGIC || field.id == PGOREF_AP_FIELD_VERSION) {
+        for (uint64_t rest = field.value; rest % 256 != 0; rest /= 256) {
+            put_char(out, (int)(rest % 256));
+        }
+    } else if (field.id == PGOREF_AP_FIELD_FILE_TYPE) {
         put_text(out, field.value < COUNT_OF(file_types) ? file_types[field.value] : " unknown");
     } else if (field.id == PGOREF_AP_FIELD_VERSION_TYPES ||
                field.id == PGOREF_AP_FIELD_SAVED_TYPES ||

@@ -2,13 +2,14 @@
 
 #include "support/number.h"
 
-/* Damaged files too, and those that start with PANDA, which AP-MAGIC then names: of the known
- * formats only this one has a NUL, or anything but text, in its first bytes. */
+/* By the magic or by the version, as the other may be damaged. AP-MAGIC names a PANDA file. */
 static bool recognise(pgoref_bytes bytes)
 {
-    const pgoref_bytes start = {bytes.data, min_size(bytes.size, 16)};
-    return bytes_start_with(bytes_of(".ap"), start) || bytes_start_with(start, bytes_of("PANDA")) ||
-           bytes_index(start, 0) < start.size;
+    const pgoref_bytes magic = {bytes.data, min_size(bytes.size, 4)};
+    return bytes_start_with((pgoref_bytes){(const uint8_t *)".ap", 4}, magic) ||
+           bytes_start_with(bytes, bytes_of("PANDA")) ||
+           bytes_start_with(bytes_after(bytes, magic.size),
+                            (pgoref_bytes){(const uint8_t *)"001", 4});
 }
 
 static bool is_hopeless(const pgoref_input *start)

@@ -104,5 +104,5 @@ const indexer art_indexer = {.state_size = sizeof(index_state),
                              .index = index_rules,
                              .read = read_rules,
                              .family_name = art_family_name,
-                             .is_pattern = art_is_pattern,
+                             .wildcards = "*?",
                              .pattern_covers = pgoref_art_covers};

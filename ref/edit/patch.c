@@ -2,6 +2,7 @@
  * The others are collected as splices, so that every place still refers to the input. */
 #include "locate.h"
 
+#include "support/names.h"
 #include "support/number.h"
 #include "support/report.h"
 
@@ -17,6 +18,7 @@ typedef struct {
     pgoref_buffer copy;
     pgoref_buffer splices;
     pgoref_buffer written; /* of splice, with `removed` as the size: what resealing must leave */
+    names pinned; /* the offsets of numbers that were set outright, which growth must leave */
     arena memory;
 } patcher;
 
@@ -110,12 +112,18 @@ typedef struct {
     uint64_t bytes, elements; /* gained, modulo 2^64 */
 } growth;
 
+static pgoref_bytes key_of(const size_t *offset)
+{
+    return (pgoref_bytes){(const uint8_t *)offset, sizeof *offset};
+}
+
 static void account_for_growth(void *context, const pgoref_field *field)
 {
     const growth *g = context;
     const pgoref_bytes subject = bytes_of(field->subject ? field->subject : "");
     const bool encloses = field->role == PGOREF_FIELD_SIZE && path_is_within(g->path, subject);
-    if (encloses || (field->role == PGOREF_FIELD_COUNT && bytes_equal(g->path, subject))) {
+    const bool counts = field->role == PGOREF_FIELD_COUNT && bytes_equal(g->path, subject);
+    if ((encloses || counts) && names_find(&g->p->pinned, key_of(&field->offset)) == NO_NAME) {
         uint8_t *number = g->p->copy.data + field->offset;
         const uint64_t old = load_little_endian(number, field->size);
         store_little_endian(number, old + (encloses ? g->bytes : g->elements), field->size);
@@ -139,13 +147,17 @@ static pgoref_status set_number(patcher *p, part field, pgoref_bytes value)
     uint64_t number = 0;
     if (parse_integer(bytes_after(value, is_step), highest / 2 + 1, highest, &number) !=
         NUMBER_OK) {
-        return report_unsupported(&p->input,
-                                  "cannot %.*s: the value must be a number that fits in %zu bytes",
-                                  QUOTED(bytes_of(p->edit)), size);
+        return report_unsupported(
+            &p->input,
+            "cannot %.*s: the value must be a number that fits in %zu bytes; `put` takes hex",
+            QUOTED(bytes_of(p->edit)), size);
     }
     uint8_t bytes[sizeof number];
     number += is_step ? load_little_endian(p->copy.data + field.start, size) : 0;
     store_little_endian(bytes, number, size);
+    if (!is_step && names_add(&p->pinned, key_of(&field.start)) == NO_NAME) {
+        return PGOREF_NO_MEMORY;
+    }
     return overwrite(p, field.start, (pgoref_bytes){bytes, size});
 }
 
@@ -369,6 +381,7 @@ pgoref_status pgoref_patch(const pgoref_input *input, const char *const *edits, 
     pgoref_buffer_free(&p.copy);
     pgoref_buffer_free(&p.splices);
     pgoref_buffer_free(&p.written);
+    names_free(&p.pinned);
     arena_free(&p.memory);
     return status;
 }

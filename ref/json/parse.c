@@ -69,6 +69,20 @@ pgoref_status json_parse(json_parser *parser, pgoref_bytes json, const yajl_call
     return status;
 }
 
+pgoref_status json_check_leftovers(json_parser *parser, pgoref_bytes json, size_t end)
+{
+    const size_t quote = end + bytes_index(bytes_after(json, end), '"');
+    const size_t stray =
+        min_size(quote, min_size(bytes_index(json, '\f'), bytes_index(json, '\v')));
+    if (stray == json.size) {
+        return PGOREF_OK;
+    }
+    parser->stop = stray + 1;
+    snprintf(parser->complaint, sizeof parser->complaint,
+             stray == quote ? "trailing garbage" : "invalid white space");
+    return PGOREF_INVALID;
+}
+
 size_t json_token_end(const json_parser *parser)
 {
     return parser->skipped +
@@ -162,7 +176,8 @@ pgoref_bytes json_peek_format(pgoref_bytes json, arena *memory)
     peek p = {.memory = memory};
     json_parser parser;
     /* Spares a whole pass over a source that leaves the key out. */
-    if (bytes_find(json, bytes_of("\"format\"")) < json.size &&
+    if ((bytes_find(json, bytes_of("\"format\"")) < json.size ||
+         bytes_find(json, bytes_of("\\u00")) < json.size) &&
         json_parse(&parser, json, &callbacks, &p) == PGOREF_NO_MEMORY) {
         memory->status = PGOREF_NO_MEMORY;
     }

@@ -19,6 +19,10 @@ typedef struct json_parser {
 pgoref_status json_parse(json_parser *parser, pgoref_bytes json, const yajl_callbacks *callbacks,
                          void *context);
 
+/* After a parse whose document ended at `end`. YAJL ignores an unfinished string after it, and
+ * takes form feeds and vertical tabs for white space. */
+pgoref_status json_check_leftovers(json_parser *parser, pgoref_bytes json, size_t end);
+
 /* In a callback: the offset in the JSON just after the token. */
 size_t json_token_end(const json_parser *parser);
 

@@ -41,6 +41,7 @@ typedef struct {
     target document;
     frame frames[DEEPEST];
     size_t depth;
+    size_t end; /* of the document, once it has closed */
 } binder;
 
 static const json_member format_member = {{(const uint8_t *)"format", 6}, 0, &json_bytes, 0};
@@ -239,6 +240,14 @@ static int open_frame(binder *b, const json_type *type, void *value)
     return 1;
 }
 
+static frame *close_frame(binder *b)
+{
+    if (--b->depth == 0) {
+        b->end = json_token_end(&b->parser);
+    }
+    return &b->frames[b->depth];
+}
+
 static int on_object(void *context)
 {
     binder *b = context;
@@ -297,7 +306,7 @@ static int on_key(void *context, const unsigned char *data, size_t size)
 static int on_object_end(void *context)
 {
     binder *b = context;
-    const frame *top = &b->frames[--b->depth];
+    const frame *top = close_frame(b);
     if (top->type->notes_keys) {
         memcpy(top->value, &top->seen, sizeof top->seen);
     }
@@ -321,7 +330,7 @@ static int on_array(void *context)
 static int on_array_end(void *context)
 {
     binder *b = context;
-    frame *top = &b->frames[--b->depth];
+    frame *top = close_frame(b);
     if (top->type->kind == JSON_LIST) {
         const void *items = top->count > 0 ? arena_take(b->memory, &top->items) : NULL;
         json_set_list(top->value, (json_list){items, top->count});
@@ -340,7 +349,8 @@ pgoref_status json_read(const pgoref_input *input, const json_type *type, arena 
     }
     binder b = {.input = input, .memory = memory, .document = {type, value}};
     json_set_default(type, value);
-    const pgoref_status status = json_parse(&b.parser, input->bytes, &callbacks, &b);
+    pgoref_status status = json_parse(&b.parser, input->bytes, &callbacks, &b);
+    status = status != PGOREF_OK ? status : json_check_leftovers(&b.parser, input->bytes, b.end);
     if (b.parser.complaint[0]) {
         refuse(&b, JSON_RULE_SYNTAX, b.depth, "is not JSON: %s", b.parser.complaint);
     }

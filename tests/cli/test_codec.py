@@ -88,7 +88,7 @@ def test_colour_is_for_terminals_and_never_from_the_file() -> None:
 
 
 def test_progress_is_for_terminals() -> None:
-    command = ["conform", "--case", "full", "--verdict-only", "--", "true"]
+    command = ["conform", "--case", "full", "--verdict-only", "--", "true", "{}"]
     assert b"1 of 1 cases, 0 failed" in on_a_terminal(*command)
     assert pgoref(*command).err == ""
 
@@ -135,7 +135,7 @@ def in_256_mib(script: str) -> tuple[int, str]:
         ("truncate -s 1073741825 big; $0 encode - -o out < big", 1, "limit of 1 GiB"),
         ("cp $1 big; truncate -s 1G big; $0 check --dialect ohos7 big", 1, "[AP-FILE-CAP]"),
         ("cat $1 /dev/zero | $0 check -", 1, "[AP-TRAILING]"),
-        ("$0 check /dev/zero", 1, "[AP-MAGIC]"),
+        ("$0 check --format ap /dev/zero", 1, "[AP-MAGIC]"),
         ("yes | $0 check -", 2, "does not fit in memory"),
     ],
 )
@@ -175,3 +175,15 @@ def test_rules_has_a_line_for_each_rule_of_the_dialect() -> None:
     assert "AP-FILE-CAP" in ids and "AP-SECTION-CAP" not in ids
     assert ids == [rule["id"] for rule in pgoref("rules", "--dialect", "ohos7", "--json").json()]
     assert pgoref("rules", "ap-checksum").out.split()[:2] == ["AP-CHECKSUM", "corruption"]
+
+
+def test_a_redirected_stream_is_added_to_and_not_replaced() -> None:
+    script = "(echo first; $0 decode $1 -o /dev/stdout; echo last) > log; $0 decode $1 -o /dev/fd/3"
+    subprocess.run(["sh", "-c", script + " 3>> log", CHECKED, ZOO], check=True)
+    source = pgoref("decode", ZOO).out
+    assert Path("log").read_text() == f"first\n{source}last\n{source}"
+
+
+def test_json_tells_of_a_file_that_was_not_read() -> None:
+    (verdict,) = pgoref("check", "--json", "absent", code=2).json()
+    assert verdict["errors"] == [{"message": "cannot be read"}]

@@ -106,6 +106,8 @@ def test_known_failures_pass_and_unexpected_passes_fail() -> None:
     conform("--write-failures", "known", "--verdict-only", "--", "true", code=1)
     cases = conform("--known-failures", "known", "--verdict-only", "--", "true", code=0)
     assert cases[CORRUPT]["result"] == "known-failure"
+    cases = conform("--known-failures", "known", "--", "sh", "-c", "kill -SEGV $$", code=1)
+    assert cases[CORRUPT]["result"] == "fail"
     Path("known").write_bytes(b"\xef\xbb\xbfexample # why \r\n\r\n# more\r\n checksum-* \r\n")
     cases = conform("--known-failures", "known", "--", "false", code=1)
     assert [cases[name]["result"] for name in (VALID, CORRUPT, FORM)] == [

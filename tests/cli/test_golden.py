@@ -65,6 +65,8 @@ def test_patch_works_on_text_by_the_same_paths() -> None:
         ({"profile": {}, "dialects": ["r8"]}, "one of the format's"),
         ({"profile": {}, "grow": ["files=2"]}, "no empty list"),
         ({"profile": {}, "edits": ["set nothing=1"]}, "has no field"),
+        ({"profile": {"version_types": 8}}, "[AP-VERSION-TYPES]"),
+        ({"profile": {}, "rule": "FDATA-BOM"}, "one of the format's"),
         ({"text": "x"}, 'must have a "profile"'),
     ],
 )

@@ -163,3 +163,13 @@ def test_a_link_back_to_a_folder_ends_the_descent() -> None:
     Path("runs/deeper/a.fdata").write_text("1 f 0 1 g 0 0 5\n")
     result = pgoref("merge", "runs/", "-o", "-")
     assert (result.out, result.err) == ("1 f 0 1 g 0 0 5\n", "")
+
+
+def test_valid_profiles_of_two_formats_are_never_skipped() -> None:
+    Path("a.fdata").write_text("1 f 0 1 g 0 0 5\n")
+    Path("b.txt").write_text("La/B;\n")
+    for inputs in (["a.fdata", "b.txt"], ["b.txt", "a.fdata"]):
+        assert "--format" in pgoref("merge", "--skip-invalid", *inputs, "-o", "-", code=1).err
+        assert (
+            pgoref("merge", "--skip-invalid", "--format=art", *inputs, "-o", "-").out == "La/B;\n"
+        )

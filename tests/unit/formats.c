@@ -124,6 +124,9 @@ Test(formats, ap_meets_every_size_that_the_layout_allows)
 Test(formats, what_is_no_profile_is_named)
 {
     static const char *const cases[][2] = {{"", "is empty"},
+                                           {"\x7f"
+                                            "ELF",
+                                            "not a profile in any known format"},
                                            {"hello, world\n", "not a profile in any known format"},
                                            {"{\n  \"format\": \"ap\"\n}\n", "`pgoref encode`"},
                                            {"\xFF\xFE"

@@ -54,6 +54,9 @@ Test(patch, damage_reaches_the_check_that_it_aims_at)
 {
     cr_expect_str_eq(rule_after("repeat " THROWS "[1]", NULL, true), "AP-PC-ORDER");
     cr_expect_str_eq(rule_after("repeat " THROWS "[1]", NULL, false), "AP-CHECKSUM");
+    cr_expect_str_eq(
+        rule_after("set sections[0].method_count=0", "remove sections[0].methods[0]", true),
+        "AP-SECTION-EMPTY");
     cr_expect_str_eq(rule_after("repeat sections[0]", NULL, true), "AP-SECTION-ORDER");
     cr_expect_str_eq(rule_after("set table[1].checksum=7", "set files[0].name=moves-it", true),
                      "AP-CHECKSUM");

@@ -4,6 +4,7 @@
 
 #include "support/number.h"
 
+#include <ctype.h>
 #include <getopt.h>
 #include <inttypes.h>
 #include <pgoref/bytecode.h>
@@ -62,12 +63,15 @@ bool option_number(const arguments *args, const option_spec *spec, uint64_t leas
     }
     const pgoref_bytes units = bytes_of("KMG");
     pgoref_bytes digits = bytes_of(text);
-    const size_t unit =
-        digits.size > 0 ? bytes_index(units, digits.data[digits.size - 1]) : units.size;
+    const size_t unit = digits.size > 0
+                            ? bytes_index(units, (uint8_t)toupper(digits.data[digits.size - 1]))
+                            : units.size;
     const size_t shift = unit < units.size ? 10 * (unit + 1) : 0;
     digits.size -= shift > 0;
     if (parse_integer(digits, 0, most >> shift, value) != NUMBER_OK || *value << shift < least) {
-        usage_error(args, "--%s is \"%s\", must be a number from %" PRIu64 " to %" PRIu64,
+        usage_error(args,
+                    "--%s is \"%s\", must be a whole number from %" PRIu64 " to %" PRIu64
+                    ", with K, M or G after it or not",
                     spec->name, text, least, most);
         return false;
     }
@@ -75,11 +79,11 @@ bool option_number(const arguments *args, const option_spec *spec, uint64_t leas
     return true;
 }
 
-const pgoref_format *format_or_default(const arguments *args, const pgoref_rule *rule)
+const pgoref_format *format_or_default(const arguments *args, const char *rule)
 {
     const pgoref_format *format = args->settings.format;
     for (size_t i = 0; !format && rule && pgoref_format_at(i); i++) {
-        format = bytes_start_with(bytes_of(rule->id), rule_prefix(pgoref_format_at(i)))
+        format = bytes_start_with(bytes_of(rule), rule_prefix(pgoref_format_at(i)))
                      ? pgoref_format_at(i)
                      : NULL;
     }

@@ -72,8 +72,8 @@ const char *next_option_value(const arguments *args, const option_spec *spec, si
 bool option_number(const arguments *args, const option_spec *spec, uint64_t least, uint64_t most,
                    uint64_t *value);
 
-/* The format given; or else that of `rule`, which may be NULL; or else the first. */
-const pgoref_format *format_or_default(const arguments *args, const pgoref_rule *rule);
+/* The format given; or else that of a rule's ID or glob, which may be NULL; or else the first. */
+const pgoref_format *format_or_default(const arguments *args, const char *rule);
 
 /* ---- messages.c ---- */
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -58,7 +59,8 @@ static int cannot_write(const char *name, int error)
 /* Beside the file that `path` leads to, with that file's permissions if it is there. */
 static int create_temporary(output *out, const char *path, const struct stat *old)
 {
-    if (old ? !realpath(path, out->path) : snprintf(out->path, PATH_MAX, "%s", path) >= PATH_MAX) {
+    if (old ? access(path, W_OK) != 0 || !realpath(path, out->path)
+            : snprintf(out->path, PATH_MAX, "%s", path) >= PATH_MAX) {
         errno = old ? errno : ENAMETOOLONG;
         return -1;
     }
@@ -75,19 +77,25 @@ static int create_temporary(output *out, const char *path, const struct stat *ol
     return descriptor;
 }
 
+static bool is_descriptor(const char *path)
+{
+    return fnmatch("/dev/std*", path, 0) == 0 || fnmatch("/dev/fd/*", path, 0) == 0 ||
+           fnmatch("/proc/*/fd/*", path, 0) == 0;
+}
+
 int open_output(output *out, const char *path)
 {
-    if (!path || strcmp(path, "-") == 0) {
+    if (!path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) {
         open_standard_output(out);
         return EXIT_FINE;
     }
     struct stat old;
     const bool exists = stat(path, &old) == 0;
     out->temporary[0] = 0;
-    /* A device or a pipe must not be replaced by a file. */
-    const int descriptor = exists && !S_ISREG(old.st_mode)
-                               ? open(path, O_WRONLY | O_CLOEXEC)
-                               : create_temporary(out, path, exists ? &old : NULL);
+    /* A device or a pipe must not be replaced by a file, nor must what /dev/stderr leads to. */
+    const bool is_stream = exists && (!S_ISREG(old.st_mode) || is_descriptor(path));
+    const int descriptor = is_stream ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC)
+                                     : create_temporary(out, path, exists ? &old : NULL);
     if (descriptor < 0) {
         return cannot_write(path, errno);
     }

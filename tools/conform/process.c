@@ -160,6 +160,14 @@ int open_launcher(launcher *self, const arguments *args)
     return EXIT_FINE;
 }
 
+bool is_interrupted(void)
+{
+    sigset_t waiting;
+    sigpending(&waiting);
+    return sigismember(&waiting, SIGHUP) || sigismember(&waiting, SIGINT) ||
+           sigismember(&waiting, SIGQUIT) || sigismember(&waiting, SIGTERM);
+}
+
 static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)
 {
     (void)facts, (void)kind, (void)place;
@@ -303,8 +311,8 @@ static bool conclude(const launcher *self, slot *s)
 
 /* ---- Many runs ---- */
 
-/* Until output, a child's end or the next tick. False if a fatal signal waits. */
-static bool await(const slot *slots, size_t count, int child_events)
+/* Until output, a child's end or the next tick. */
+static void await(const slot *slots, size_t count, int child_events)
 {
     struct pollfd watched[2 * MOST_JOBS + 1];
     for (size_t i = 0; i < 2 * count; i++) {
@@ -315,10 +323,6 @@ static bool await(const slot *slots, size_t count, int child_events)
     struct signalfd_siginfo event;
     while (read(child_events, &event, sizeof event) > 0) {
     }
-    sigset_t waiting;
-    sigpending(&waiting);
-    return !sigismember(&waiting, SIGHUP) && !sigismember(&waiting, SIGINT) &&
-           !sigismember(&waiting, SIGQUIT) && !sigismember(&waiting, SIGTERM);
 }
 
 int launch(launcher *self, size_t count, run_step *prepare, run_step *finish, void *context)
@@ -348,8 +352,9 @@ int launch(launcher *self, size_t count, run_step *prepare, run_step *finish, vo
                 code = code != EXIT_FINE ? code : start(s);
             }
         }
-        if (code == EXIT_FINE && ended < count && !await(slots, slot_count, child_events)) {
-            code = EXIT_TROUBLE;
+        if (code == EXIT_FINE && ended < count) {
+            await(slots, slot_count, child_events);
+            code = is_interrupted() ? EXIT_TROUBLE : EXIT_FINE;
         }
         if (now() - measured >= TICK_MILLISECONDS) {
             measure_memory(slots, slot_count);

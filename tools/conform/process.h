@@ -41,6 +41,9 @@ typedef struct launcher {
 int open_launcher(launcher *self, const arguments *args);
 void close_launcher(launcher *self);
 
+/* Is a fatal signal being put off? */
+bool is_interrupted(void);
+
 /* Both return an exit code; anything but EXIT_FINE stops all runs. */
 typedef int run_step(void *context, size_t number, run *current);
 int launch(launcher *self, size_t count, run_step *prepare, run_step *finish, void *context);

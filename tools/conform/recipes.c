@@ -86,8 +86,9 @@ static pgoref_status take_verdict(const builder *b, const recipe *r, test_case *
         dialects |= 1U << dialect;
     }
     made->rule = r->rule.data ? pgoref_rule_named((const char *)r->rule.data) : NULL;
-    if (r->rule.data && !made->rule) {
-        return refuse(b, "rule", (const char *)r->rule.data, "one that `pgoref rules --all` lists");
+    if (r->rule.data && !(made->rule && bytes_start_with(r->rule, rule_prefix(b->format)))) {
+        return refuse(b, "rule", (const char *)r->rule.data,
+                      "one of the format's in `pgoref rules --all`");
     }
     for (unsigned d = 0; b->format->dialects[d]; d++) {
         const bool is_broken = made->rule && pgoref_rule_applies(made->rule, d);
@@ -227,6 +228,22 @@ static pgoref_status make_edits(const builder *b, const recipe *r, test_case *ma
 
 /* ---- Cases ---- */
 
+/* A valid case needs something to compare with, and that must itself be valid. */
+static pgoref_status require_content(const builder *b, const test_case *made)
+{
+    if (!made->model) {
+        return made->input_count > 0 && made->file.data
+                   ? PGOREF_OK
+                   : report(
+                         &b->input, (pgoref_error){0},
+                         "is valid in a dialect, so must have a \"profile\", or else \"dialects\"");
+    }
+    pgoref_buffer file = {0};
+    const pgoref_status status = b->format->write(&b->input, made->model, true, &file);
+    pgoref_buffer_free(&file);
+    return status;
+}
+
 static pgoref_status build_case(builder *b, const recipe *r, test_case *made)
 {
     *made = (test_case){.format = b->format,
@@ -247,10 +264,7 @@ static pgoref_status build_case(builder *b, const recipe *r, test_case *made)
     status = status != PGOREF_OK ? status : take_place(b, r, made);
     status = status != PGOREF_OK || r->edits.count == 0 ? status : make_edits(b, r, made);
     b->input.bytes = (pgoref_bytes){0};
-    if (status == PGOREF_OK && made->valid_in && !made->model && made->input_count == 0) {
-        return report(&b->input, (pgoref_error){0},
-                      "is valid in a dialect, so must have a \"profile\", or else \"dialects\"");
-    }
+    status = status != PGOREF_OK || !made->valid_in ? status : require_content(b, made);
     return first_failure(b->memory->status, status);
 }
 
@@ -325,7 +339,7 @@ const char *find_corpus(const arguments *args)
                                .data;
         }
     }
-    complain("%s has no folder recipes/; name the corpus with --corpus",
+    complain("%s has no folder recipes/; --corpus takes the recipes' folder, not an export",
              given ? given : "this installation");
     return NULL;
 }

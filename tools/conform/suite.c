@@ -219,7 +219,7 @@ static int run_entries(suite *s, size_t count)
     s->cases = ARENA_NEW(s->args->memory, case_result, count);
     int code = exit_code(first_failure(s->entries.status, s->args->memory->status));
     if (code == EXIT_FINE && count == 0) {
-        return complain("no case is left to run; see --case, --rule and --dialect");
+        return complain("no case is left to run; see --case, --rule, --format and --dialect");
     }
     code = code != EXIT_FINE || !keep ? code : make_folder(keep);
     code = code != EXIT_FINE ? code : open_launcher(&s->launcher, s->args);

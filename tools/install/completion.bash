@@ -1,7 +1,7 @@
 # Bash completion for pgoref. It asks the command itself, so it is never out of date.
 
 _pgoref() {
-    local program=$1 current=$2 previous=$3 words=
+    local program=${1/#\~/$HOME} current=$2 previous=$3 words=
     local formats='/^Formats/,/^$/s/^  '
     if [[ " ${COMP_WORDS[*]:0:COMP_CWORD} " == *' -- '* ]]; then
         return

@@ -23,7 +23,6 @@ install: all $(B)/pgoref.1 ## install under PREFIX (/usr/local), inside DESTDIR 
 	install -D -m 644 -t '$(ROOT)/share/man/man1' $(B)/pgoref.1
 	install -D -m 644 tools/install/completion.bash '$(ROOT)/share/bash-completion/completions/pgoref'
 	rm -rf '$(ROOT)/share/pgoref'
-	install -D -m 644 -t '$(ROOT)/share/pgoref/tools' tools/README.md
 	install -D -m 755 -t '$(ROOT)/share/pgoref/tools/adapter' tools/adapter/*.py
 	cp -R spec corpus '$(ROOT)/share/pgoref'
 	rm '$(ROOT)/share/pgoref/corpus/corpus.mk'

@@ -1,0 +1,35 @@
+"""match, whatever the format."""
+
+import pytest
+from common import pgoref
+
+PROFILE = b"no_lbr\n1 main 0 3\n1 helper/1 0 1\n"
+
+
+@pytest.mark.parametrize(
+    "listing",
+    [
+        "\ufeffmain \r\n\r\nother\r\n",
+        "a.o:\n00001000 T main\n00002000 D data\n         U puts\n00003000 t other\n",
+        "0000000000001000 0000000000000010 T main\n0000000000002000 0000000000000010 W other\n",
+        "a.o:00001000 T main\na.o:         U puts\na.o:00002000 T other\n",
+        "main T 1000 10\nputs U\ndata D 8 4\nother t 20\n",
+    ],
+)
+def test_names_as_people_and_nm_list_them(listing: str) -> None:
+    with open("profile", "wb") as file:
+        file.write(PROFILE)
+    report = pgoref("match", "--json", "profile", stdin=listing.encode()).json()
+    found = [(row["name"], row["match"]) for row in report["names"]]
+    assert (found, report["unmatched_weight"]) == ([("main", "exact"), ("other", "none")], 0.25)
+
+
+def test_every_member_of_a_family_counts_as_found() -> None:
+    profile = b"1 f.llvm.1 0 1 f.llvm.1 4 0 1\n1 f.llvm.2 0 1 f.llvm.2 4 0 3\n"
+    report = pgoref("match", "--json", "-", "f.llvm.8", "f.llvm.9", stdin=profile).json()
+    assert [row["function"] for row in report["names"]] == ["f.llvm.2", "f.llvm.2"]
+    assert (report["family"], report["unmatched_weight"]) == (2, 0)
+
+
+def test_no_match_at_all_exits_1() -> None:
+    assert "none" in pgoref("match", "-", "absent", stdin=PROFILE, code=1).out
