@@ -8,7 +8,7 @@
 /* The owners of extras: these two, and then the rules. */
 enum { HEADER, FOOTER, FIRST_RULE };
 
-enum { LONGEST_EXPECTED = 512 };
+enum { LONGEST_EXPECTED = 512, AHEAD = 8 };
 
 /* Stands between comments of different origin, so that a later merge can tell them apart. */
 #define SEPARATOR "# (also)\n"
@@ -259,6 +259,8 @@ pgoref_status art_set_visit(art_set *set, const pgoref_input *input, bool is_sor
         const uint32_t number = order ? order[i] : i;
         if (order) {
             names_prefetch_in_order(&set->rules, order, i, sizeof(art_tally));
+            __builtin_prefetch(
+                &set->extras.starts[FIRST_RULE + order[min_size(i + AHEAD, count - 1)]]);
         }
         art_joined rule = {.annotation = names_at(&set->rules, number),
                            .tally = *NAMES_VALUE(&set->rules, art_tally, number)};

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* What is this large gets a block of its own. Shared blocks double, up to the largest. */
-enum { ALIGNMENT = 8, OWN_BLOCK = 16 << 10, DOUBLINGS = 8 };
+enum { ALIGNMENT = 8, OWN_BLOCK = 16 << 10, DOUBLINGS = 11 };
 
 /* Takes over the buffer's memory. */
 static void *adopt(arena *memory, pgoref_buffer *block)

@@ -6,7 +6,7 @@
 
 #include <endian.h>
 
-enum { CHUNK = 7, BUCKETS = 256, FEW = 24, AHEAD = 8 };
+enum { CHUNK = 7, BUCKETS = 256, FEW = 24, AHEAD = 8, FAR_AHEAD = 16 };
 
 typedef struct {
     uint64_t chunk; /* the name's next bytes, the first most significant, and then how many */
@@ -22,9 +22,9 @@ typedef struct {
 static void load_chunks(const names *set, range r)
 {
     for (size_t i = 0; i < r.count; i++) {
-        if (i + 2 * AHEAD < r.count) {
+        if (i + FAR_AHEAD < r.count) {
             __builtin_prefetch(BUFFER_ITEMS(&set->list, pgoref_bytes) +
-                               r.items[i + 2 * AHEAD].number);
+                               r.items[i + FAR_AHEAD].number);
             __builtin_prefetch(bytes_after(names_at(set, r.items[i + AHEAD].number), r.depth).data);
         }
         const pgoref_bytes rest = bytes_after(names_at(set, r.items[i].number), r.depth);
@@ -38,36 +38,44 @@ static void load_chunks(const names *set, range r)
     }
 }
 
-static bool precedes(const names *set, item a, item b, size_t depth)
+/* For items with one chunk. No two names are equal, so it is full and they go on. */
+static void go_deeper(const names *set, range r, pgoref_buffer *ranges)
 {
-    return a.chunk != b.chunk ? a.chunk < b.chunk
-                              : bytes_compare(bytes_after(names_at(set, a.number), depth),
-                                              bytes_after(names_at(set, b.number), depth)) < 0;
+    r.depth += CHUNK;
+    load_chunks(set, r);
+    buffer_append(ranges, &r, sizeof r);
 }
 
-static void sort_few(const names *set, range r)
+/* Orders the items by their chunks, and lists what is left to do. */
+static void sort_few(const names *set, range r, pgoref_buffer *ranges)
 {
     for (size_t i = 1; i < r.count; i++) {
         const item next = r.items[i];
         size_t at = i;
-        for (; at > 0 && precedes(set, next, r.items[at - 1], r.depth); at--) {
+        for (; at > 0 && next.chunk < r.items[at - 1].chunk; at--) {
             r.items[at] = r.items[at - 1];
         }
         r.items[at] = next;
     }
+    for (size_t start = 0, end = 1; end <= r.count; end++) {
+        if (end == r.count || r.items[end].chunk != r.items[start].chunk) {
+            if (end - start > 1) {
+                go_deeper(set, (range){r.items + start, end - start, r.depth}, ranges);
+            }
+            start = end;
+        }
+    }
 }
 
-/* Orders the items by the first eight bits in which they differ, and lists what is left to do. */
+/* The same, but only by the first eight bits in which the chunks differ. */
 static void split(const names *set, range r, item *spare, pgoref_buffer *ranges)
 {
     uint64_t differing = 0;
     for (size_t i = 1; i < r.count; i++) {
         differing |= r.items[i].chunk ^ r.items[0].chunk;
     }
-    if (differing == 0) { /* no two names are equal, so these chunks are all full */
-        r.depth += CHUNK;
-        load_chunks(set, r);
-        buffer_append(ranges, &r, sizeof r);
+    if (differing == 0) {
+        go_deeper(set, r, ranges);
         return;
     }
     const int shift = 56 - __builtin_clzll(differing | (BUCKETS - 1));
@@ -106,7 +114,7 @@ uint32_t *names_sorted(const names *set, arena *memory)
             ranges.size -= sizeof(range);
             const range next = BUFFER_ITEMS(&ranges, range)[BUFFER_COUNT(&ranges, range)];
             if (next.count <= FEW) {
-                sort_few(set, next);
+                sort_few(set, next, &ranges);
             } else {
                 split(set, next, items + count, &ranges);
             }
