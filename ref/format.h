@@ -72,6 +72,8 @@ typedef struct indexer {
      * or nothing if there is none. Where several plain names are possible, a NUL parts them. */
     void (*plain_name)(pgoref_bytes name, pgoref_buffer *key);
     void (*family_name)(pgoref_bytes name, pgoref_buffer *key);
+    /* The function's name within a text that is looked up, such as a line of a profile. */
+    pgoref_bytes (*name_within)(pgoref_bytes text);
     /* For formats whose functions can be wildcards. */
     const char *wildcards; /* a name with one of these characters is a pattern */
     bool (*pattern_covers)(pgoref_bytes pattern, pgoref_bytes name);

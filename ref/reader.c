@@ -310,6 +310,7 @@ pgoref_status pgoref_reader_find(pgoref_reader *reader, pgoref_bytes name, pgore
     *match = (pgoref_match){PGOREF_MATCH_NONE, 0};
     pgoref_status status = prepare_lookup(reader, &key);
     if (status == PGOREF_OK) {
+        name = reader->indexer->name_within ? reader->indexer->name_within(name) : name;
         match->kind = find_candidates(reader, name, !score, &key, &candidates);
         status = first_failure(key.status, candidates.status);
     }

@@ -7,6 +7,8 @@
 
 enum { TABLES = PGOREF_RECORD_CHANGED + 1 };
 
+enum { ROWS_ON_A_SCREEN = 5 };
+
 /* Every table has these rows, and shows the members that say something. */
 typedef struct {
     uint64_t before, after;
@@ -15,7 +17,7 @@ typedef struct {
 
 typedef struct {
     double overlap;
-    uint64_t totals[TABLES];
+    uint64_t totals[TABLES], more_rows_if_piped;
     json_list tables[TABLES];
 } difference;
 
@@ -49,6 +51,7 @@ static const json_member difference_members[] = {
     TOTAL("functions_removed", PGOREF_FUNCTION_REMOVED),
     TOTAL("functions_renumbered", PGOREF_FUNCTION_RENUMBERED),
     TOTAL("records_changed", PGOREF_RECORD_CHANGED),
+    JSON_MEMBER(difference, more_rows_if_piped, json_u64, JSON_QUIET),
     TABLE("added", PGOREF_FUNCTION_ADDED),
     TABLE("removed", PGOREF_FUNCTION_REMOVED),
     TABLE("renumbered", PGOREF_FUNCTION_RENUMBERED),
@@ -122,25 +125,10 @@ static void collect(void *context, const pgoref_change *change)
     buffer_append(&c->rows[change->kind], &added, sizeof added);
 }
 
-/* Leaves the `top` rows whose counts moved most, in that order. */
-static json_list largest(json_list table, size_t top, arena *memory)
+static uint64_t movement(const void *change)
 {
-    const row *rows = table.items;
-    ranking best = {.limit = top};
-    for (size_t i = 0; i < table.count; i++) {
-        ranking_offer(&best,
-                      rows[i].before > rows[i].after ? rows[i].before - rows[i].after
-                                                     : rows[i].after - rows[i].before,
-                      i);
-    }
-    const size_t count = ranking_finish(&best);
-    row *kept = ARENA_NEW(memory, row, count);
-    for (size_t i = 0; kept && i < count; i++) {
-        kept[i] = rows[BUFFER_ITEMS(&best.kept, ranked)[i].item];
-    }
-    memory->status = first_failure(memory->status, best.kept.status);
-    pgoref_buffer_free(&best.kept);
-    return (json_list){kept, kept ? count : 0};
+    const row *r = change;
+    return r->before > r->after ? r->before - r->after : r->after - r->before;
 }
 
 static int compare(const arguments *args, pgoref_reader *const readers[2], uint64_t top)
@@ -151,16 +139,20 @@ static int compare(const arguments *args, pgoref_reader *const readers[2], uint6
         return complain("%s is %s and %s is %s; they must be of one format", a->file_name,
                         a->reader_name, b->file_name, b->reader_name);
     }
+    const bool has_top = option_value(args, &option_top) != NULL;
     difference found = {0};
     collector c = {.memory = args->memory};
     pgoref_status status = pgoref_diff(readers[0], readers[1], collect, &c, &found.overlap);
     int code = EXIT_FINE;
     for (size_t i = 0; i < TABLES; i++) {
-        found.tables[i] = json_keep_list(args->memory, &c.rows[i], sizeof(row));
-        found.totals[i] = found.tables[i].count;
-        found.tables[i] = option_value(args, &option_top)
-                              ? largest(found.tables[i], (size_t)top, args->memory)
-                              : found.tables[i];
+        json_list *table = &found.tables[i];
+        *table = json_keep_list(args->memory, &c.rows[i], sizeof(row));
+        found.totals[i] = table->count;
+        if (has_top || (is_for_a_screen(args) && table->count > top)) {
+            table->items = best_rows(table->items, &table->count, sizeof(row), movement,
+                                     (size_t)top, args->memory);
+            found.more_rows_if_piped += has_top ? 0 : found.totals[i] - table->count;
+        }
         code = found.totals[i] > 0 ? EXIT_FINDING : code;
     }
     status = first_failure(status, first_failure(c.text.status, args->memory->status));
@@ -174,7 +166,7 @@ static int run(const arguments *args)
     if (strcmp(args->operands[0], "-") == 0 && strcmp(args->operands[1], "-") == 0) {
         return usage_error(args, "cannot take both profiles from standard input");
     }
-    uint64_t top = 0;
+    uint64_t top = ROWS_ON_A_SCREEN;
     pgoref_buffer contents[2] = {{0}};
     pgoref_reader *readers[2] = {NULL};
     int code = option_number(args, &option_top, 0, UINT32_MAX, &top) ? EXIT_FINE : EXIT_TROUBLE;

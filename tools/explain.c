@@ -102,7 +102,9 @@ static void print_field(void *context, const pgoref_field *field)
     put_printable(out, bytes_of(field->meaning));
     put_style(&e->out, PLAIN);
     put_char(out, '\n');
-    put_further_lines(e, field->offset, bytes, is_at_fault);
+    if (field->type != PGOREF_FIELD_TEXT || is_at_fault) { /* a text is all in its value */
+        put_further_lines(e, field->offset, bytes, is_at_fault);
+    }
 }
 
 static void print_fault(explainer *e)

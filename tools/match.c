@@ -1,7 +1,10 @@
 #include "cli/report.h"
 
 #include "support/number.h"
+#include "support/ranking.h"
 #include "support/text.h"
+
+enum { ROWS_ON_A_SCREEN = 12 };
 
 typedef struct {
     uint32_t match;
@@ -12,6 +15,7 @@ typedef struct {
 typedef struct {
     uint64_t counts[PGOREF_MATCH_FAMILY + 1];
     double unmatched_weight;
+    uint64_t more_rows_if_piped;
     json_list names;
 } matches;
 
@@ -35,6 +39,7 @@ static const json_member matches_members[] = {
     JSON_MEMBER_AS("family", matches, counts[PGOREF_MATCH_FAMILY], json_u64, JSON_REQUIRED),
     JSON_MEMBER_AS("none", matches, counts[PGOREF_MATCH_NONE], json_u64, JSON_REQUIRED),
     JSON_MEMBER(matches, unmatched_weight, json_share, JSON_REQUIRED),
+    JSON_MEMBER(matches, more_rows_if_piped, json_u64, JSON_QUIET),
     JSON_MEMBER(matches, names, rows_type, JSON_REQUIRED),
 };
 static const json_type matches_type = {JSON_OBJECT_OF(matches, matches_members)};
@@ -126,6 +131,11 @@ static int match_names(const arguments *args, matcher *m)
     return code;
 }
 
+static uint64_t weight_of(const void *found)
+{
+    return ((const row *)found)->weight;
+}
+
 static int match(const arguments *args, pgoref_input *input)
 {
     matcher m = {0};
@@ -138,6 +148,12 @@ static int match(const arguments *args, pgoref_input *input)
     m.stands_for_family = ARENA_NEW(args->memory, bool, count);
     code = m.is_matched && m.stands_for_family ? match_names(args, &m) : EXIT_FINE;
     m.found.names = json_keep_list(args->memory, &m.rows, sizeof(row));
+    const size_t asked = m.found.names.count;
+    if (asked > ROWS_ON_A_SCREEN && is_for_a_screen(args)) {
+        m.found.names.items = best_rows(m.found.names.items, &m.found.names.count, sizeof(row),
+                                        weight_of, ROWS_ON_A_SCREEN, args->memory);
+        m.found.more_rows_if_piped = asked - ROWS_ON_A_SCREEN;
+    }
     code = code != EXIT_FINE ? code : exit_code(args->memory->status);
     if (code == EXIT_FINE && m.is_matched) {
         double weights[2] = {0};
@@ -145,8 +161,8 @@ static int match(const arguments *args, pgoref_input *input)
             weights[m.is_matched[i]] += (double)pgoref_reader_function(m.reader, i).weight;
         }
         m.found.unmatched_weight = share_of(weights[false], weights[false] + weights[true]);
-        code = print_report(args, &matches_type, &m.found,
-                            m.found.counts[PGOREF_MATCH_NONE] == m.found.names.count);
+        code =
+            print_report(args, &matches_type, &m.found, m.found.counts[PGOREF_MATCH_NONE] == asked);
     }
     pgoref_reader_close(m.reader);
     return code;

@@ -100,9 +100,17 @@ static pgoref_status read_rules(void *state, pgoref_reader *reader, const uint64
     return status;
 }
 
+/* So that the rules of one profile can be matched against another. */
+static pgoref_bytes name_within(pgoref_bytes text)
+{
+    art_line line = {.text = text};
+    return text.size > 0 && art_scan(&line) && line.rule.name.size > 0 ? line.rule.name : text;
+}
+
 const indexer art_indexer = {.state_size = sizeof(index_state),
                              .index = index_rules,
                              .read = read_rules,
                              .family_name = art_family_name,
                              .wildcards = "*?",
+                             .name_within = name_within,
                              .pattern_covers = pgoref_art_covers};

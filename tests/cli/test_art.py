@@ -268,3 +268,10 @@ def test_art_dialects_agree_with_the_observed_files() -> None:
 def test_merge_says_that_a_weight_changes_nothing() -> None:
     result = pgoref("merge", "--weight", "3,-", "-o", "-", stdin=b"La/B;\n")
     assert result.out == "La/B;\n" and "weight changes nothing" in result.err
+
+
+def test_match_takes_the_rules_of_another_profile() -> None:
+    Path("a.txt").write_text("HLa/**->m(**)**\nLb/C;\n")
+    rules = b"HSPLa/B;->m(I)V+La/C;\n{boot}Lb/C; # why\nPLb/C;->m()V\n"
+    names = pgoref("match", "--json", "a.txt", stdin=rules).json()["names"]
+    assert [name["match"] for name in names] == ["pattern", "exact", "none"]

@@ -79,6 +79,23 @@ def on_a_terminal(*args: object, **environment: str) -> bytes:
     return shown
 
 
+@pytest.mark.parametrize(
+    "command, left_out", [(["diff", "a", "b"], 95), (["match", "b", *"f" * 99, "f77"], 88)]
+)
+def test_a_terminal_gets_the_largest_rows(command: list[str], left_out: int) -> None:
+    Path("a").write_text("no_lbr\n1 g 0 1\n")
+    samples = "".join(f"1 f{n} 0 {1 + (n == 77)}\n" for n in range(100))
+    Path("b").write_text("no_lbr\n1 g 0 1\n" + samples)
+    shown = on_a_terminal(*command, NO_COLOR="1").decode()
+    assert f"more rows if piped {left_out} " in " ".join(shown.split())
+    assert "f77" in shown and shown.count("\n") < 24
+    assert pgoref(*command, code=int(command[0] == "diff")).out.count("\n") > 100
+
+
+def test_explain_gives_a_field_of_text_one_line() -> None:
+    assert pgoref("explain", "-", stdin=b"Lcom/example/Main;\n").out.count("\n") == 2
+
+
 def test_colour_is_for_terminals_and_never_from_the_file() -> None:
     encode({"context": "\x1b[2J\u202e"}, "escape.ap")
     assert b"\x1b[36mheader.magic" in on_a_terminal("explain", "escape.ap")

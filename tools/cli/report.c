@@ -3,6 +3,8 @@
 #include "support/number.h"
 #include "support/text.h"
 
+#include <unistd.h>
+
 /* A cell wider than WIDEST pushes its own row out, and not the whole column. */
 enum { MOST_COLUMNS = 32, WIDEST = 60, BAR_CELLS = 10 };
 
@@ -173,6 +175,11 @@ static void print_object(printer *p, const json_type *type, const void *object, 
             end_line(p);
         }
     }
+}
+
+bool is_for_a_screen(const arguments *args)
+{
+    return !option_value(args, &option_json) && isatty(STDOUT_FILENO);
 }
 
 int print_report(const arguments *args, const json_type *type, const void *report, int code)
