@@ -1,10 +1,11 @@
 /* Fuzzes your .ap parser against pgoref's, with pgoref's mutator. After `make mutator`:
  *
- *     clang -g -fsanitize=fuzzer,address -Iref/include -Ifuzz/mutator -o differential \
+ *     clang -g -fsanitize=fuzzer,address -Iref/include -o differential \
  *         fuzz/example/differential.c your_parser.c "$PWD/build/libpgoref-mutator.so"
  *     mkdir kept && ./differential kept corpus/cases/ap
  */
-#include <mutator.h>
+#include "../mutator/mutator.h"
+
 #include <pgoref/pgoref.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -91,7 +91,8 @@ class Run:
     def run(self) -> Outcome:
         seeds = self.prepare()
         if self.fails_on(*seeds.iterdir()):  # AFL++ would only skip such a seed
-            return Outcome(0, 0, 0, next(filter(self.fails_on, seeds.iterdir()), seeds))
+            failing = (seed for seed in seeds.iterdir() if self.fails_on(seed))
+            return Outcome(0, 0, 0, next(failing, seeds))
         command, settings = (self.afl if self.engine == "afl" else self.libfuzzer)(seeds)
         if self.only_seed:
             settings["FUZZ_RULES"] = str(self.work / "rules")

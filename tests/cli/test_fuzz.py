@@ -75,7 +75,6 @@ def test_the_example_tells_a_wrong_parser_from_a_right_one(verdict: str, complai
         f"bool your_parser_accepts(const uint8_t *d, size_t n) {{ return {verdict}; }}"
     )
     sources = [ROOT / "fuzz/example/differential.c", ROOT / "fuzz/replay.c", "parser.c"]
-    includes = [f"-I{ROOT}/ref/include", f"-I{ROOT}/fuzz/mutator"]
-    subprocess.run(["cc", *includes, *sources, MUTATOR, "-o", "differential"], check=True)
-    done = subprocess.run(["./differential", *CASES.glob("*.ap")], capture_output=True, text=True)
+    subprocess.run(["cc", f"-I{ROOT}/ref/include", *sources, MUTATOR, "-o", "example"], check=True)
+    done = subprocess.run(["./example", *CASES.glob("*.ap")], capture_output=True, text=True)
     assert (done.returncode != 0) == bool(complaint) and complaint in done.stderr
