@@ -3,6 +3,7 @@
 
 #include "support/number.h"
 #include "support/report.h"
+#include "support/text.h"
 
 typedef struct {
     pgoref_buffer *out;
@@ -73,6 +74,10 @@ static void report_by_path(void *context, const pgoref_error *error)
 /* The parser is the one judge of what a table may hold. */
 static pgoref_status read_back(pgoref_input output, const trace_log *log, pgoref_bytes text)
 {
+    if (is_utf16(text)) { /* which no parser is shown */
+        return report(&output, (pgoref_error){.rule = &trace_rule_writable, .path = "tables[0]"},
+                      "starts with the byte order mark of UTF-16, so it would not be read");
+    }
     const pgoref_input written = {
         .bytes = text, .strict = true, .reporter = {report_by_path, &output}};
     arena memory = {0};

@@ -241,6 +241,7 @@ def test_a_salvaged_table_can_be_encoded() -> None:
         ({"rows": [row("f", 1, 10**15 + 1)]}, "tables[0].rows[0].avg_us"),
         ({"save_and_rename_ms": 1.234567}, "TRACE-WRITABLE"),
         ({"prefix_changes": [{"line": 99, "prefix": ""}]}, "TRACE-WRITABLE"),
+        ({"prefix": {"hex": b"\xff\xfe[trace] ".hex()}}, "UTF-16"),
         ({"prefix": "x" * 10**6, "rows": [row("f", 1, 1)] * 1100}, "limit of 1 GiB"),
     ],
 )
