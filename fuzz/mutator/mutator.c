@@ -67,6 +67,7 @@ static uint64_t roll_number(dice *random, const pgoref_field *field, uint64_t ot
 {
     const uint32_t bits = (uint32_t)field->size * 8;
     const uint64_t power = (uint64_t)1 << roll_below(random, bits);
+    const uint64_t wrap = (uint64_t)1 << (bits - 1 - roll_below(random, 4)); /* lost in a product */
     const uint64_t nudge = (uint64_t)roll_below(random, 3) - 1;
     const uint64_t small = roll_count(random, 6);
     const uint64_t numbers[] = {field->value + 1,
@@ -78,7 +79,8 @@ static uint64_t roll_number(dice *random, const pgoref_field *field, uint64_t ot
                                 power + nudge,
                                 nudge,
                                 small,
-                                0 - small};
+                                0 - small,
+                                field->value + wrap};
     return ROLL_FROM(random, numbers) & UINT64_MAX >> (64 - bits);
 }
 

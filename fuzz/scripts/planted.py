@@ -62,6 +62,8 @@ def plant(bug: Bug, copy: Path) -> None:
         sys.exit(f"{bug.name}: {CORE / bug.file} must hold `{bug.right}` once; update {__file__}")
     shutil.copytree(CORE, copy, dirs_exist_ok=True)
     (copy / bug.file).write_text(text.replace(bug.right, bug.wrong))
+    newest = max(CORE / bug.file, Path(__file__), key=lambda path: path.stat().st_mtime)
+    shutil.copystat(newest, copy / bug.file)  # so that a second run need not compile it
 
 
 def hunt(build: Path, engine: str, seconds: int, bug: Bug, work: Path) -> str:
