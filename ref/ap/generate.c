@@ -19,8 +19,10 @@ enum {
     EMPTY_PROFILE = FILE_HEAD + 1 + 2 * PART_HEAD,
     SMALLEST_SECTION = ROW_SIZE + PART_HEAD + METHOD_HEAD,
     FILE_WITH_SECTION = 200, /* at least its entry, its part of the context and the above */
-    HEADROOM = 512,          /* below a section's cap, for what break.c plants */
-    LONGEST_STEP = 24        /* between two profiled instructions */
+    METHOD_STEP = 20,
+    CLASS_STEP = 200, /* in the bytecode */
+    HEADROOM = 512,   /* below a section's cap, for what break.c plants */
+    LONGEST_STEP = 24 /* between two profiled instructions */
 };
 
 static uint64_t roll_counter(generator *g)
@@ -103,10 +105,9 @@ static size_t make_methods(generator *g, uint32_t file_count, size_t room,
     pgoref_ap_method method = {.method_idx = 200};
     while (room >= METHOD_HEAD) {
         room -= METHOD_HEAD;
-        if (methods.size == 0 || roll_percent(&g->random, 20)) {
-            method.class_idx = method.method_idx += 20 + roll_below(&g->random, 40);
-        }
-        method.method_idx += 16 + roll_below(&g->random, 16);
+        method.method_idx += METHOD_STEP * (1 + roll_below(&g->random, 3));
+        /* From the offset alone, so that the profiles of different seeds can be merged. */
+        method.class_idx = method.method_idx - method.method_idx % CLASS_STEP - METHOD_STEP / 2;
         make_records(g, file_count, &room, &method);
         buffer_append(&methods, &method, sizeof method);
     }

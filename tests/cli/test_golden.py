@@ -115,3 +115,8 @@ def test_shrink_needs_misbehaviour() -> None:
         "rightly" in pgoref("shrink", ZOO, "-o", "o", "--verdict-only", "--", *command, code=1).err
     )
     assert not Path("o").exists()
+
+
+def test_the_profiles_of_different_seeds_can_be_merged() -> None:
+    pgoref("gen", "--count", 20, "-o", "runs")
+    assert pgoref("merge", *Path("runs").glob("*.ap"), "-o", "-").raw.startswith(b".ap")
