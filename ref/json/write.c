@@ -37,7 +37,7 @@ static void write_string(pgoref_buffer *out, pgoref_bytes text, size_t simple)
 static void write_bytes(pgoref_buffer *out, pgoref_bytes bytes)
 {
     const size_t simple = simple_size(bytes);
-    if (is_utf8(bytes_after(bytes, simple))) {
+    if (simple == bytes.size || is_utf8(bytes_after(bytes, simple))) {
         write_string(out, bytes, simple);
     } else {
         put_text(out, "{\"hex\": \"");

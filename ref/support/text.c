@@ -30,18 +30,26 @@ static uint8_t is_special(uint8_t byte)
     return (uint8_t)((byte < ' ') + (byte > '~') + (byte == '"') + (byte == '\\'));
 }
 
+enum { BLOCK = 16 };
+
+/* A fixed count and no early exit, which compilers vectorise. */
+static inline bool is_simple_block(const uint8_t *block)
+{
+    uint8_t marks[BLOCK];
+    for (size_t i = 0; i < BLOCK; i++) {
+        marks[i] = is_special(block[i]);
+    }
+    return memcmp(marks, (const uint8_t[BLOCK]){0}, BLOCK) == 0;
+}
+
 size_t simple_size(pgoref_bytes text)
 {
-    enum { BLOCK = 16 }; /* a fixed count and no early exit, which compilers vectorise */
     size_t size = 0;
-    for (; text.size - size >= BLOCK; size += BLOCK) {
-        uint8_t special = 0;
-        for (size_t i = 0; i < BLOCK; i++) {
-            special |= is_special(text.data[size + i]);
-        }
-        if (special) {
-            break;
-        }
+    while (text.size - size >= BLOCK && is_simple_block(text.data + size)) {
+        size += BLOCK;
+    }
+    if (size > 0 && text.size - size < BLOCK && is_simple_block(text.data + text.size - BLOCK)) {
+        return text.size;
     }
     while (size < text.size && !is_special(text.data[size])) {
         size++;
