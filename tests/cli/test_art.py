@@ -275,3 +275,9 @@ def test_match_takes_the_rules_of_another_profile() -> None:
     rules = b"HSPLa/B;->m(I)V+La/C;\n{boot}Lb/C; # why\nPLb/C;->m()V\n"
     names = pgoref("match", "--json", "a.txt", stdin=rules).json()["names"]
     assert [name["match"] for name in names] == ["pattern", "exact", "none"]
+
+
+def test_filters_that_keep_nothing_do_not_empty_the_file() -> None:
+    Path("a.txt").write_text("La/b/C;\n")
+    assert "no rule" in pgoref("merge", "--pattern", "La/*;", "a.txt", "-o", "a.txt", code=1).err
+    assert Path("a.txt").read_text() == "La/b/C;\n"
