@@ -80,7 +80,8 @@ static uint64_t roll_number(dice *random, const pgoref_field *field, uint64_t ot
                                 nudge,
                                 small,
                                 0 - small,
-                                field->value + wrap};
+                                field->value + wrap,
+                                UINT64_MAX};
     return ROLL_FROM(random, numbers) & UINT64_MAX >> (64 - bits);
 }
 

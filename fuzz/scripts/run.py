@@ -25,7 +25,7 @@ def is_clean(run: Run) -> bool:
             f"  FINDING. Replay it: {run.program} {shlex.quote(str(outcome.finding))}",
             f"  Once it is fixed, keep it in fuzz/saved/{run.harness}/. The log is {run.log}",
         ]
-    print("\n".join(lines), flush=True)
+    print("\n".join(lines) + "\n", end="", flush=True)  # one write, as threads share the output
     return not outcome.finding
 
 
