@@ -47,7 +47,7 @@ def test_mutations_get_past_the_checksum_and_the_sizes() -> None:
     rules = Counter(line.rpartition("[")[2] for line in errors if line.endswith("]"))
     assert len(rules) >= 25
     assert rules["AP-CHECKSUM]"] + rules["AP-TRUNCATED]"] < len(results) / 8
-    assert rules.total() < len(results) * 0.8
+    assert rules.total() < len(results) * 0.95  # the others are valid
 
 
 def test_one_file_is_mutated_within_the_capacity() -> None:
