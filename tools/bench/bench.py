@@ -25,6 +25,7 @@ class Timing:
     wall: float
     processor: float = 0
     kibibytes: int = 0
+    code: int = 0
 
 
 class Bench:
@@ -36,21 +37,21 @@ class Bench:
         text = json.dumps(source).encode()
         subprocess.run([self.program, *line.split()], input=text, check=True)
 
-    def time(self, *command: str, worst_code: int = 1) -> Timing:
+    def time(self, *command: str) -> Timing:
         output = subprocess.check_output([self.timer, "run", *command], stdin=subprocess.DEVNULL)
         wall, processor, kibibytes, code = output.split()
-        if int(code) > worst_code:
+        if int(code) > 1 and command[0] == self.program:
             raise SystemExit(f"{' '.join(command[:6])} exited with {int(code)}")
-        return Timing(float(wall), float(processor), int(kibibytes))
+        return Timing(float(wall), float(processor), int(kibibytes), int(code))
 
     def peer(self, name: str, command: str, files: list[str]) -> Timing | None:
         aptool, merge_fdata = self.peers["ark_aptool"], self.peers["merge-fdata"]
         paths = [word for file in files for word in ("--ap-path", file)]
         if name == "ap" and aptool and command in ("aptool", "merge"):
             job = ["dump", *paths[:2]] if command == "aptool" else ["merge", *paths]
-            return self.time(aptool, *job, "--output", "out", worst_code=0)
+            return self.time(aptool, *job, "--output", "out")
         if name == "fdata" and merge_fdata and command == "merge":
-            return self.time(merge_fdata, *files, "-o", "out", worst_code=0)
+            return self.time(merge_fdata, *files, "-o", "out")
         return None
 
     def commands(self, name: str, size: int) -> dict[str, Timing]:
@@ -168,7 +169,9 @@ def row(
     if tenth:
         line += f"  x10: {ours.wall / tenth.wall:4.1f}"
         line += f", {ours.kibibytes / tenth.kibibytes:4.1f}" if ours.kibibytes else ""
-    if peer:
+    if peer and peer.code:
+        line += f"  peer: exits with {peer.code}"
+    elif peer:
         line += f"  peer: {peer.wall / ours.wall:.1f}x ({peer.processor / ours.processor:.1f}x"
         line += f" in processor time), {peer.kibibytes / 1024:.0f} MiB"
     print(line.rstrip(), flush=True)
