@@ -19,7 +19,7 @@ PACKAGES_coverage += python3 libcriterion-dev
 
 MUTATOR := $(B)/libpgoref-mutator.so
 $(MUTATOR): $(B)/obj/fuzz/mutator/mutator.o $(B)/obj/fuzz/mutator/afl.o $(LIBRARY_OBJECTS)
-	$(CC) -shared -Wl,-Bsymbolic $(CFLAGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) -o $@
+	$(QUIETLY)$(CC) -shared -Wl,-Bsymbolic $(CFLAGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) -o $@
 
 mutator: $(MUTATOR) ## the mutator and the decoder, for your own harness
 

@@ -80,8 +80,7 @@ static int add_file(void *context, const char *path, bool is_in_folder)
         const uint32_t known = names_count(&j->seen);
         if (is_in_folder && facts.st_dev == j->old_output.st_dev &&
             facts.st_ino == j->old_output.st_ino) {
-            note(j, path, "left out, since it is the output; name it as an input to merge it too");
-            return EXIT_FINE;
+            note(j, path, "is the output, and counts as an input too, since it is in the folder");
         }
         if (names_add(&j->seen, (pgoref_bytes){(const uint8_t *)identity, sizeof identity}) <
             known) {

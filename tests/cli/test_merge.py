@@ -35,12 +35,18 @@ def test_one_input_is_normalised() -> None:
     assert pgoref("merge", "-", "-o", "-", stdin=once).raw == once
 
 
-def test_folders_are_walked_without_hidden_files_or_the_output() -> None:
+def test_folders_are_walked_without_hidden_files() -> None:
     for path, taken in (("runs/a.ap", 1), ("runs/deep/b.bap", 10), ("runs/.c.ap", 100)):
         counted(path, taken)
     pgoref("merge", "runs", "-o", "runs/all.ap")
-    assert "runs/all.ap: note: left out" in pgoref("merge", "runs", "-o", "runs/all.ap").err
     assert count_in("runs/all.ap") == 11
+
+
+def test_an_output_inside_a_folder_is_not_lost() -> None:
+    counted("runs/a.ap", 1)
+    counted("runs/b.ap", 10)
+    assert "runs/a.ap: note: is the output" in pgoref("merge", "runs", "-o", "runs/a.ap").err
+    assert count_in("runs/a.ap") == 11
 
 
 def test_a_list_as_people_save_it() -> None:
