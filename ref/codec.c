@@ -36,11 +36,10 @@ pgoref_status read_model(pgoref_input *input, arena *memory, void **model)
     if (status != PGOREF_OK) {
         return status;
     }
-    *model = arena_allocate(memory, 1, input->format->model_type->size);
+    *model = json_new(input->format->model_type, memory);
     if (!*model) {
         return PGOREF_NO_MEMORY;
     }
-    json_set_default(input->format->model_type, *model);
     const pgoref_status outcome = input->format->read(input, memory, *model);
     return first_failure(memory->status, outcome);
 }

@@ -46,11 +46,10 @@ static pgoref_status make_broken(const pgoref_request *request, generator *g, pg
 static pgoref_status make_valid(generator *g, pgoref_buffer *file, const void **made)
 {
     const pgoref_format *format = g->output.format;
-    void *model = arena_allocate(g->memory, 1, format->model_type->size);
+    void *model = json_new(format->model_type, g->memory);
     if (!model) {
         return PGOREF_NO_MEMORY;
     }
-    json_set_default(format->model_type, model);
     pgoref_status status = format->generate(g, model);
     status = first_failure(g->memory->status, status);
     status = status != PGOREF_OK ? status : format->write(&g->output, model, true, file);

@@ -82,8 +82,7 @@ static int add_file(void *context, const char *path, bool is_in_folder)
             facts.st_ino == j->old_output.st_ino) {
             note(j, path, "is the output, and counts as an input too, since it is in the folder");
         }
-        if (names_add(&j->seen, (pgoref_bytes){(const uint8_t *)identity, sizeof identity}) <
-            known) {
+        if (names_add(&j->seen, BYTES_OF_VALUE(identity)) < known) {
             note(j, path, "given again, and counted once; --weight counts a file more often");
             return EXIT_FINE;
         }

@@ -63,6 +63,7 @@ pgoref_status ap_copy_view(const pgoref_ap_view *view, arena *memory, pgoref_ap_
 /* ---- json.c, write.c ---- */
 
 extern const json_type ap_profile_type;
+extern const pgoref_ap_cache ap_idle_cache; /* every slot unused */
 
 pgoref_status ap_write(const pgoref_input *output, const void *model, bool as_given,
                        pgoref_buffer *out);

@@ -20,13 +20,13 @@ static const json_type slots_type = {.kind = JSON_ARRAY,
                                      .element = &slot_type,
                                      .one_line = true};
 
-static const pgoref_ap_cache idle_cache = {0, {UNUSED_SLOT, UNUSED_SLOT, UNUSED_SLOT, UNUSED_SLOT}};
+const pgoref_ap_cache ap_idle_cache = {0, {UNUSED_SLOT, UNUSED_SLOT, UNUSED_SLOT, UNUSED_SLOT}};
 static const json_member cache_members[] = {
     JSON_MEMBER(pgoref_ap_cache, pc, json_u32, JSON_REQUIRED),
     JSON_MEMBER(pgoref_ap_cache, slots, slots_type, JSON_OPTIONAL),
 };
 static const json_type cache_type = {JSON_OBJECT_OF(pgoref_ap_cache, cache_members),
-                                     .fallback = &idle_cache, .one_line = true};
+                                     .fallback = &ap_idle_cache, .one_line = true};
 static const json_type caches_type = {JSON_LIST_OF(cache_type)};
 
 static const json_member branch_members[] = {

@@ -59,8 +59,7 @@ typedef struct {
     const void *idle; /* a record that never ran */
 } record_kind;
 
-static const pgoref_ap_cache idle_cache = {0, {{0, -1}, {0, -1}, {0, -1}, {0, -1}}};
-static const record_kind caches = {sizeof idle_cache, join_caches, &idle_cache};
+static const record_kind caches = {sizeof ap_idle_cache, join_caches, &ap_idle_cache};
 static const record_kind branches = {sizeof(pgoref_ap_branch), join_branches,
                                      &(const pgoref_ap_branch){0}};
 static const record_kind throws = {sizeof(pgoref_ap_throw), join_throws,
@@ -71,17 +70,12 @@ static uint32_t *record_at(const ap_records *list, const record_kind *kind, size
     return (void *)((uint8_t *)list->items + i * kind->size);
 }
 
-static int compare_pcs(const void *a, const void *b)
-{
-    return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
 static void settle(ap_records *list, const record_kind *kind)
 {
     if (list->settled == list->count) {
         return;
     }
-    qsort(list->items, list->count, kind->size, compare_pcs);
+    qsort(list->items, list->count, kind->size, compare_first_u32);
     uint32_t last = 0;
     for (uint32_t i = 1; i < list->count; i++) {
         const uint32_t *record = record_at(list, kind, i);

@@ -15,16 +15,11 @@ static uint32_t key_at(json_list list, size_t size, size_t i)
     return *(const uint32_t *)json_at(list.items, i * size);
 }
 
-static int compare_keys(const void *a, const void *b)
-{
-    return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
 static void *sorted_copy(const void *items, size_t count, size_t size, arena *memory)
 {
     void *copy = arena_allocate(memory, count, size);
     if (copy && count > 0) {
-        qsort(memcpy(copy, items, count * size), count, size, compare_keys);
+        qsort(memcpy(copy, items, count * size), count, size, compare_first_u32);
     }
     return copy;
 }

@@ -112,18 +112,14 @@ typedef struct {
     uint64_t bytes, elements; /* gained, modulo 2^64 */
 } growth;
 
-static pgoref_bytes key_of(const size_t *offset)
-{
-    return (pgoref_bytes){(const uint8_t *)offset, sizeof *offset};
-}
-
 static void account_for_growth(void *context, const pgoref_field *field)
 {
     const growth *g = context;
     const pgoref_bytes subject = bytes_of(field->subject ? field->subject : "");
     const bool encloses = field->role == PGOREF_FIELD_SIZE && path_is_within(g->path, subject);
     const bool counts = field->role == PGOREF_FIELD_COUNT && bytes_equal(g->path, subject);
-    if ((encloses || counts) && names_find(&g->p->pinned, key_of(&field->offset)) == NO_NAME) {
+    if ((encloses || counts) &&
+        names_find(&g->p->pinned, BYTES_OF_VALUE(field->offset)) == NO_NAME) {
         uint8_t *number = g->p->copy.data + field->offset;
         const uint64_t old = load_little_endian(number, field->size);
         store_little_endian(number, old + (encloses ? g->bytes : g->elements), field->size);
@@ -155,7 +151,7 @@ static pgoref_status set_number(patcher *p, part field, pgoref_bytes value)
     uint8_t bytes[sizeof number];
     number += is_step ? load_little_endian(p->copy.data + field.start, size) : 0;
     store_little_endian(bytes, number, size);
-    if (!is_step && names_add(&p->pinned, key_of(&field.start)) == NO_NAME) {
+    if (!is_step && names_add(&p->pinned, BYTES_OF_VALUE(field.start)) == NO_NAME) {
         return PGOREF_NO_MEMORY;
     }
     return overwrite(p, field.start, (pgoref_bytes){bytes, size});

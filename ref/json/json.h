@@ -95,6 +95,9 @@ bool json_equal(const json_type *type, const void *found, const void *expected,
 
 void json_set_default(const json_type *type, void *value);
 
+/* A value with its default. NULL without memory. */
+void *json_new(const json_type *type, arena *memory);
+
 /* The elements of a list or an array, and the reverse for a list. */
 json_list json_elements(const json_type *type, const void *value);
 void json_set_list(void *value, json_list list);

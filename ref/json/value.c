@@ -22,6 +22,15 @@ void json_set_default(const json_type *type, void *value)
     }
 }
 
+void *json_new(const json_type *type, arena *memory)
+{
+    void *value = arena_allocate(memory, 1, type->size);
+    if (value) {
+        json_set_default(type, value);
+    }
+    return value;
+}
+
 json_list json_elements(const json_type *type, const void *value)
 {
     json_list list = {value, 0};

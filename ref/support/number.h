@@ -10,6 +10,12 @@ enum { DECIMAL_DIGITS = 20 };
 /* For qsort(): below, at or above zero. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* For qsort(), of items that start with a uint32_t. */
+static inline int compare_first_u32(const void *a, const void *b)
+{
+    return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
 static inline size_t min_size(size_t a, size_t b)
 {
     return a < b ? a : b;

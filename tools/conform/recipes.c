@@ -155,11 +155,10 @@ static pgoref_status take_recorded(const builder *b, const recipe *r, test_case 
 static pgoref_status grow(const builder *b, const recipe *r, test_case *made)
 {
     const json_type *type = b->format->model_type;
-    void *model = arena_allocate(b->memory, 1, type->size);
+    void *model = json_new(type, b->memory);
     if (!model) {
         return PGOREF_NO_MEMORY;
     }
-    json_set_default(type, model);
     made->model = made->model ? memcpy(model, made->model, type->size) : model;
     for (size_t i = 0; i < r->grow.count; i++) {
         pgoref_bytes number = bytes_of(text_at(r->grow, i));
