@@ -18,7 +18,7 @@ QUIETLY = $(if $(V)$(findstring s,$(firstword -$(MAKEFLAGS))),,@echo '  $@';)
 
 CORE_SOURCES := $(wildcard ref/ap/core/*.c)
 LIBRARY_SOURCES := $(CORE_SOURCES) $(wildcard ref/*.c ref/*/*.c)
-TOOL_SOURCES := $(wildcard tools/*.c tools/cli/*.c tools/conform/*.c)
+TOOL_SOURCES := $(wildcard tools/*.c tools/cli/*.c tools/conform/*.c tools/merge/*.c)
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(B)/obj/%.o)
 TOOL_OBJECTS := $(TOOL_SOURCES:%.c=$(B)/obj/%.o)
 SONAME := libpgoref.so.0

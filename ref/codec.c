@@ -92,6 +92,9 @@ pgoref_status pgoref_encode(const pgoref_input *input, pgoref_buffer *out)
     arena memory = {0};
     pgoref_status status = identify_source(&source, &memory);
     if (status == PGOREF_OK) {
+        status = require_filters(&source, 0);
+    }
+    if (status == PGOREF_OK) {
         const json_type *type = source.format->model_type;
         void *model = arena_allocate(&memory, 1, type->size);
         status = model ? json_read(&source, type, &memory, model) : PGOREF_NO_MEMORY;

@@ -51,11 +51,17 @@ void reader_index(pgoref_reader *reader, pgoref_bytes name, uint64_t locator, ui
 /* The key of the name's family, in `key`; false if it has none. */
 bool reader_family_key(const pgoref_reader *reader, pgoref_bytes name, pgoref_buffer *key);
 
+/* The same for the name without its source file, if the format can spell a name both ways. */
+bool reader_local_key(const pgoref_reader *reader, pgoref_bytes name, pgoref_buffer *key,
+                      bool *has_file);
+
 /* The function of exactly this name, or SIZE_MAX. */
 size_t reader_function_named(const pgoref_reader *reader, pgoref_bytes name);
 
-/* While reading. */
-void reader_emit(pgoref_reader *reader, const pgoref_record *record);
+/* Where one read sends its records. */
+typedef struct record_sink record_sink;
+
+void reader_emit(const record_sink *sink, const pgoref_record *record);
 
 typedef struct indexer {
     size_t state_size; /* the state starts as zeros; it and `memory` last as long as the reader */
@@ -64,19 +70,23 @@ typedef struct indexer {
                            pgoref_reader *reader, pgoref_traits *traits);
     /* Emits the records of one function, given its locators in the order of indexing.
      * `diff` adds up records that agree in kind, target and offsets. */
-    pgoref_status (*read)(void *state, pgoref_reader *reader, const uint64_t *locators,
+    pgoref_status (*read)(void *state, const record_sink *sink, const uint64_t *locators,
                           size_t count);
     /* All of the following may be NULL. */
-    pgoref_status (*read_facts)(void *state, pgoref_reader *reader);
+    pgoref_status (*read_facts)(void *state, const record_sink *sink);
     /* Append to `key` the name as a symbol table has it, and the name of its family;
      * or nothing if there is none. Where several plain names are possible, a NUL parts them. */
     void (*plain_name)(pgoref_bytes name, pgoref_buffer *key);
     void (*family_name)(pgoref_bytes name, pgoref_buffer *key);
+    /* For a local function: appends its symbol, and returns its source file if the name has one. */
+    pgoref_bytes (*local_name)(pgoref_bytes name, pgoref_buffer *key);
     /* The function's name within a text that is looked up, such as a line of a profile. */
     pgoref_bytes (*name_within)(pgoref_bytes text);
     /* For formats whose functions can be wildcards. */
     const char *wildcards; /* a name with one of these characters is a pattern */
     bool (*pattern_covers)(pgoref_bytes pattern, pgoref_bytes name);
+
+    unsigned filters; /* bit i: takes filter i */
 } indexer;
 
 /* ---- Summaries ---- */
@@ -125,11 +135,14 @@ struct pgoref_format {
     /* May be NULL. Is this start of a file refused, in the same way, whatever follows it? */
     bool (*is_hopeless)(const pgoref_input *start);
 
+    /* May be NULL. The input's dialect, or a wider one if only that allows a file of its size. */
+    unsigned (*needed_dialect)(const pgoref_input *input);
+
     /* The strict verdict. `visit` may be NULL. Errors set their offset, in a text too. */
     pgoref_status (*check)(const pgoref_input *input, pgoref_field_visitor *visit, void *context);
 
     const json_type *model_type;
-    /* Refuses what `check` does if `input->strict`. The model starts as the type's default. */
+    /* Refuses what `check` does if is_strict(). The model starts as the type's default. */
     pgoref_status (*read)(const pgoref_input *input, arena *memory, void *model);
     /* Refuses a model that would not read back as itself, or that `check` would refuse; errors
      * give JSON paths. `output` has no bytes. `out` is empty and has no drain.
@@ -164,6 +177,9 @@ pgoref_status write_model(const pgoref_input *output, const void *model, pgoref_
 /* As pgoref_generate(), into an empty buffer. A valid file's model is left in `memory`. */
 pgoref_status generate_file(const pgoref_request *request, arena *memory, pgoref_buffer *file,
                             const void **model);
+
+/* True if the bytes are nothing but white space, after any byte order mark. */
+bool is_blank_file(pgoref_bytes bytes);
 
 /* Refuses the input's filters, but for those in the mask. */
 pgoref_status require_filters(const pgoref_input *input, unsigned allowed);

@@ -114,7 +114,7 @@ static pgoref_bytes ends_of(pgoref_bytes text, uint8_t room[2 * END_SIZE])
 static const pgoref_format *recognise(pgoref_bytes bytes)
 {
     uint8_t room[2 * END_SIZE];
-    const pgoref_input ends = {.bytes = ends_of(bytes, room)};
+    const pgoref_input ends = {.bytes = ends_of(bytes, room), .lenient = true};
     for (size_t i = 0; ends.bytes.size > 0 && i < COUNT_OF(formats); i++) {
         if (formats[i]->is_text && formats[i] != &trace_format &&
             formats[i]->recognise(ends.bytes) &&
@@ -130,29 +130,78 @@ static const pgoref_format *recognise(pgoref_bytes bytes)
     return NULL;
 }
 
+bool is_blank_file(pgoref_bytes bytes)
+{
+    pgoref_bytes rest = bytes_after(bytes, bom_size(bytes));
+    while (rest.size > 0 && (is_blank(rest.data[0]) || rest.data[0] == '\n')) {
+        rest = bytes_after(rest, 1);
+    }
+    return rest.size == 0;
+}
+
+static const pgoref_format *format_of_extension(const char *name)
+{
+    for (size_t i = 0; name && i < COUNT_OF(formats); i++) {
+        if (bytes_end_with(bytes_of(name), bytes_of(formats[i]->extension))) {
+            return formats[i];
+        }
+    }
+    return NULL;
+}
+
+static pgoref_status find_format(pgoref_input *input)
+{
+    const pgoref_error whole_file = {0};
+    if (is_blank_file(input->bytes)) {
+        input->format = format_of_extension(input->name);
+        return input->format ? PGOREF_OK
+                             : report(input, whole_file,
+                                      "is empty, and its name does not tell the format; name one "
+                                      "with --format");
+    }
+    const pgoref_input found = {
+        .bytes = input->bytes, .format = recognise(input->bytes), .lenient = true};
+    const char *foreign = pgoref_describe_foreign(input->bytes);
+    /* An archive can hold enough plain text to look like a damaged profile. */
+    if (foreign && (!found.format || (found.format->is_text &&
+                                      found.format->check(&found, NULL, NULL) == PGOREF_INVALID))) {
+        return report(input, whole_file, "is %s", foreign);
+    }
+    if (found.format) {
+        input->format = found.format;
+        return PGOREF_OK;
+    }
+    const pgoref_bytes text = trim_start(bytes_after(input->bytes, bom_size(input->bytes)));
+    return report(input, whole_file, "is not a profile in any known format; %s",
+                  bytes_start_with(text, bytes_of("{"))
+                      ? "if it is a profile's JSON, `pgoref encode` makes the profile"
+                      : "name one with --format to see which rule it breaks");
+}
+
 pgoref_status pgoref_identify(pgoref_input *input)
 {
     const pgoref_error whole_file = {0};
     if (input->bytes.size > PGOREF_INPUT_LIMIT) {
         return report(input, whole_file, "is larger than the limit of 1 GiB");
     }
-    if (!input->format && input->bytes.size == 0) {
-        return report(input, whole_file, "is empty");
-    }
     if ((!input->format || input->format->is_text) && is_utf16(input->bytes)) {
         return report(input, whole_file, UTF16_ADVICE);
     }
-    input->format = input->format ? input->format : recognise(input->bytes);
-    if (!input->format) {
-        const pgoref_bytes text = trim_start(bytes_after(input->bytes, bom_size(input->bytes)));
-        return report(input, whole_file, "is not a profile in any known format; %s",
-                      bytes_start_with(text, bytes_of("{"))
-                          ? "if it is a profile's JSON, `pgoref encode` makes the profile"
-                          : "name one with --format to see which rule it breaks");
+    if (!input->format && (find_format(input) != PGOREF_OK || !input->format)) {
+        return PGOREF_INVALID;
     }
     if (!pgoref_format_dialect(input->format, input->dialect)) {
         return report_unsupported(input, "%s has no dialect %u", input->format->name,
                                   input->dialect);
     }
     return PGOREF_OK;
+}
+
+pgoref_status pgoref_widen_dialect(pgoref_input *input)
+{
+    const pgoref_status status = pgoref_identify(input);
+    if (status == PGOREF_OK && input->format->needed_dialect) {
+        input->dialect = input->format->needed_dialect(input);
+    }
+    return status;
 }

@@ -73,6 +73,9 @@ static pgoref_status judge_size(const pgoref_request *request, const pgoref_inpu
 pgoref_status generate_file(const pgoref_request *request, arena *memory, pgoref_buffer *file,
                             const void **model)
 {
+    pgoref_request complete = *request;
+    complete.format = request->format ? request->format : pgoref_format_at(0);
+    request = &complete;
     generator g = {.output = {.format = request->format,
                               .dialect = request->dialect,
                               .reporter = request->reporter},
@@ -99,7 +102,8 @@ pgoref_status pgoref_generate(const pgoref_request *request, pgoref_buffer *out,
     const void *model = NULL;
     pgoref_status status = generate_file(request, &memory, &file, &model);
     if (status == PGOREF_OK && model && json) {
-        json_write_document(json, request->format->model_type, model);
+        const pgoref_format *format = request->format ? request->format : pgoref_format_at(0);
+        json_write_document(json, format->model_type, model);
         status = json->status;
     }
     status = status != PGOREF_OK ? status : buffer_move(out, &file);

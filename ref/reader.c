@@ -3,6 +3,7 @@
 
 #include "support/names.h"
 #include "support/number.h"
+#include "support/report.h"
 
 #include <stdlib.h>
 
@@ -47,11 +48,13 @@ struct pgoref_reader {
 
     pgoref_translation *translate;
     void *translation_context;
+};
 
-    /* During a read. */
+struct record_sink {
+    const pgoref_reader *reader;
     size_t function;
     pgoref_record_visitor *visit;
-    void *visitor_context;
+    void *context;
 };
 
 /* ---- Multimaps ---- */
@@ -121,6 +124,10 @@ static pgoref_status build_index(pgoref_reader *reader)
         return status;
     }
     reader->indexer = reader->input.format->indexer;
+    status = require_filters(&reader->input, reader->indexer->filters);
+    if (status != PGOREF_OK) {
+        return status;
+    }
     reader->traits.reader_name = reader->input.format->name;
     reader->traits.file_name = reader->input.name;
     reader->state = arena_zeroed(&reader->memory, 1, reader->indexer->state_size);
@@ -171,6 +178,9 @@ size_t pgoref_reader_function_count(const pgoref_reader *reader)
 
 pgoref_function pgoref_reader_function(const pgoref_reader *reader, size_t function)
 {
+    if (function >= pgoref_reader_function_count(reader)) {
+        return (pgoref_function){0};
+    }
     return (pgoref_function){names_at(&reader->functions.keys, (uint32_t)function),
                              BUFFER_ITEMS(&reader->functions.chains, chain)[function].weight};
 }
@@ -203,6 +213,14 @@ static bool make_key(void (*spell)(pgoref_bytes, pgoref_buffer *), pgoref_bytes 
 bool reader_family_key(const pgoref_reader *reader, pgoref_bytes name, pgoref_buffer *key)
 {
     return make_key(reader->indexer->family_name, name, key);
+}
+
+bool reader_local_key(const pgoref_reader *reader, pgoref_bytes name, pgoref_buffer *key,
+                      bool *has_file)
+{
+    key->size = 0;
+    *has_file = reader->indexer->local_name && reader->indexer->local_name(name, key).size > 0;
+    return key->size > 0;
 }
 
 size_t reader_function_named(const pgoref_reader *reader, pgoref_bytes name)
@@ -261,71 +279,107 @@ static void get_functions(const multimap *map, pgoref_bytes key, bool only_heavi
 
 static void get_patterns(const pgoref_reader *reader, pgoref_bytes name, pgoref_buffer *functions)
 {
+    size_t kept = BUFFER_COUNT(functions, uint64_t);
     for (size_t size = 0; size <= min_size(name.size, LONGEST_START); size++) {
         if (reader->has_start_of_size[size]) {
             get_functions(&reader->patterns, (pgoref_bytes){name.data, size}, false, functions);
         }
     }
     uint64_t *tried = BUFFER_ITEMS(functions, uint64_t);
-    size_t kept = 0;
-    for (size_t i = 0; i < BUFFER_COUNT(functions, uint64_t); i++) {
-        tried[kept] = tried[i];
-        kept += reader->indexer->pattern_covers(
-            pgoref_reader_function(reader, (size_t)tried[i]).name, name);
+    for (size_t i = kept; i < BUFFER_COUNT(functions, uint64_t); i++) {
+        const pgoref_bytes pattern = pgoref_reader_function(reader, (size_t)tried[i]).name;
+        if (!bytes_equal(pattern, name) && reader->indexer->pattern_covers(pattern, name)) {
+            tried[kept++] = tried[i];
+        }
     }
     functions->size = kept * sizeof *tried;
 }
 
-/* Appends the functions that match in the best way, as uint64_t. */
-static pgoref_match_kind find_candidates(const pgoref_reader *reader, pgoref_bytes name,
-                                         bool only_heaviest, pgoref_buffer *key,
-                                         pgoref_buffer *candidates)
+/* What a lookup must find. */
+typedef enum { FIND_HEAVIEST, FIND_BEST_KIND, FIND_ALL } lookup_scope;
+
+typedef struct {
+    pgoref_buffer functions;      /* of uint64_t */
+    size_t exact_count;           /* these come first */
+    pgoref_match_kind other_kind; /* of the rest */
+} candidates;
+
+static pgoref_match candidate_at(const candidates *found, size_t i)
 {
+    return (pgoref_match){i < found->exact_count ? PGOREF_MATCH_EXACT : found->other_kind,
+                          (size_t)BUFFER_ITEMS(&found->functions, uint64_t)[i]};
+}
+
+static void add_candidates(const pgoref_reader *reader, pgoref_bytes name, lookup_scope scope,
+                           pgoref_buffer *key, candidates *found)
+{
+    pgoref_buffer *functions = &found->functions;
     const uint64_t exact = names_find(&reader->functions.keys, name);
     if (exact != NO_NAME) {
-        buffer_append(candidates, &exact, sizeof exact);
-    } else {
-        get_functions(&reader->plain_names, name, only_heaviest, candidates);
+        buffer_append(functions, &exact, sizeof exact);
     }
-    if (candidates->size > 0) {
-        return PGOREF_MATCH_EXACT;
+    if (functions->size == 0 || scope == FIND_ALL) {
+        get_functions(&reader->plain_names, name, scope == FIND_HEAVIEST, functions);
     }
-    if (reader->indexer->wildcards) {
-        get_patterns(reader, name, candidates);
+    found->exact_count = BUFFER_COUNT(functions, uint64_t);
+    if (reader->indexer->wildcards && (functions->size == 0 || scope == FIND_ALL)) {
+        found->other_kind = PGOREF_MATCH_PATTERN;
+        get_patterns(reader, name, functions);
     }
-    if (candidates->size > 0) {
-        return PGOREF_MATCH_PATTERN;
+    if (functions->size == 0 && make_key(reader->indexer->family_name, name, key)) {
+        found->other_kind = PGOREF_MATCH_FAMILY;
+        get_functions(&reader->families, buffer_bytes(key), scope == FIND_HEAVIEST, functions);
     }
-    if (make_key(reader->indexer->family_name, name, key)) {
-        get_functions(&reader->families, buffer_bytes(key), only_heaviest, candidates);
+}
+
+/* Finds none after a failure. The caller frees `found->functions`. */
+static pgoref_status find_candidates(pgoref_reader *reader, pgoref_bytes name, lookup_scope scope,
+                                     candidates *found)
+{
+    pgoref_buffer key = {0};
+    pgoref_status status = prepare_lookup(reader, &key);
+    if (status == PGOREF_OK) {
+        name = reader->indexer->name_within ? reader->indexer->name_within(name) : name;
+        add_candidates(reader, name, scope, &key, found);
+        status = first_failure(key.status, found->functions.status);
     }
-    return candidates->size > 0 ? PGOREF_MATCH_FAMILY : PGOREF_MATCH_NONE;
+    if (status != PGOREF_OK) {
+        pgoref_buffer_free(&found->functions);
+    }
+    pgoref_buffer_free(&key);
+    return status;
 }
 
 pgoref_status pgoref_reader_find(pgoref_reader *reader, pgoref_bytes name, pgoref_score *score,
                                  void *context, pgoref_match *match)
 {
-    pgoref_buffer key = {0};
-    pgoref_buffer candidates = {0};
-    *match = (pgoref_match){PGOREF_MATCH_NONE, 0};
-    pgoref_status status = prepare_lookup(reader, &key);
-    if (status == PGOREF_OK) {
-        name = reader->indexer->name_within ? reader->indexer->name_within(name) : name;
-        match->kind = find_candidates(reader, name, !score, &key, &candidates);
-        status = first_failure(key.status, candidates.status);
-    }
+    candidates found = {0};
+    const pgoref_status status =
+        find_candidates(reader, name, score ? FIND_BEST_KIND : FIND_HEAVIEST, &found);
+    *match = (pgoref_match){PGOREF_MATCH_NONE, SIZE_MAX};
     double best = 0;
-    for (size_t i = 0; i < BUFFER_COUNT(&candidates, uint64_t); i++) {
-        const size_t function = (size_t)BUFFER_ITEMS(&candidates, uint64_t)[i];
-        const double fit = score ? score(context, function)
-                                 : (double)pgoref_reader_function(reader, function).weight;
+    for (size_t i = 0; i < BUFFER_COUNT(&found.functions, uint64_t); i++) {
+        const pgoref_match next = candidate_at(&found, i);
+        const double fit = score ? score(context, next.function)
+                                 : (double)pgoref_reader_function(reader, next.function).weight;
         if (i == 0 || fit > best) {
             best = fit;
-            match->function = function;
+            *match = next;
         }
     }
-    pgoref_buffer_free(&key);
-    pgoref_buffer_free(&candidates);
+    pgoref_buffer_free(&found.functions);
+    return status;
+}
+
+pgoref_status pgoref_reader_find_all(pgoref_reader *reader, pgoref_bytes name,
+                                     pgoref_match_visitor *visit, void *context)
+{
+    candidates found = {0};
+    const pgoref_status status = find_candidates(reader, name, FIND_ALL, &found);
+    for (size_t i = 0; i < BUFFER_COUNT(&found.functions, uint64_t); i++) {
+        visit(context, candidate_at(&found, i));
+    }
+    pgoref_buffer_free(&found.functions);
     return status;
 }
 
@@ -344,18 +398,19 @@ void pgoref_reader_translate(pgoref_reader *reader, pgoref_translation *translat
     reader->translation_context = context;
 }
 
-void reader_emit(pgoref_reader *reader, const pgoref_record *record)
+void reader_emit(const record_sink *sink, const pgoref_record *record)
 {
+    const pgoref_reader *reader = sink->reader;
     pgoref_record seen = *record;
-    void *context = reader->translation_context;
     if (reader->translate && seen.has_offset) {
-        const pgoref_bytes name = pgoref_reader_function(reader, reader->function).name;
-        seen.offset = reader->translate(context, name, seen.offset);
+        const pgoref_bytes name = pgoref_reader_function(reader, sink->function).name;
+        seen.offset = reader->translate(reader->translation_context, name, seen.offset);
     }
     if (reader->translate && seen.has_target_offset) {
-        seen.target_offset = reader->translate(context, seen.target, seen.target_offset);
+        seen.target_offset =
+            reader->translate(reader->translation_context, seen.target, seen.target_offset);
     }
-    reader->visit(reader->visitor_context, reader->function, &seen);
+    sink->visit(sink->context, sink->function, &seen);
 }
 
 static pgoref_status read_functions(pgoref_reader *reader, size_t first, size_t end,
@@ -363,15 +418,13 @@ static pgoref_status read_functions(pgoref_reader *reader, size_t first, size_t 
 {
     pgoref_buffer locators = {0};
     pgoref_status status = PGOREF_OK;
-    reader->visit = visit;
-    reader->visitor_context = context;
-    for (reader->function = first; reader->function < end && status == PGOREF_OK;
-         reader->function++) {
+    record_sink sink = {reader, first, visit, context};
+    for (; sink.function < end && status == PGOREF_OK; sink.function++) {
         locators.size = 0;
-        multimap_get(&reader->functions, (uint32_t)reader->function, &locators);
+        multimap_get(&reader->functions, (uint32_t)sink.function, &locators);
         status = locators.status;
         if (status == PGOREF_OK && locators.size > 0) {
-            status = reader->indexer->read(reader->state, reader, BUFFER_ITEMS(&locators, uint64_t),
+            status = reader->indexer->read(reader->state, &sink, BUFFER_ITEMS(&locators, uint64_t),
                                            BUFFER_COUNT(&locators, uint64_t));
         }
     }
@@ -382,6 +435,11 @@ static pgoref_status read_functions(pgoref_reader *reader, size_t first, size_t 
 pgoref_status pgoref_reader_read(pgoref_reader *reader, size_t function,
                                  pgoref_record_visitor *visit, void *context)
 {
+    const size_t count = pgoref_reader_function_count(reader);
+    if (function >= count) {
+        return report_unsupported(&reader->input, "has no function %zu; it has %zu", function,
+                                  count);
+    }
     return read_functions(reader, function, function + 1, visit, context);
 }
 
@@ -394,9 +452,7 @@ pgoref_status pgoref_reader_read_all(pgoref_reader *reader, pgoref_record_visito
 pgoref_status pgoref_reader_read_facts(pgoref_reader *reader, pgoref_record_visitor *visit,
                                        void *context)
 {
-    reader->function = SIZE_MAX;
-    reader->visit = visit;
-    reader->visitor_context = context;
-    return reader->indexer->read_facts ? reader->indexer->read_facts(reader->state, reader)
+    const record_sink sink = {reader, SIZE_MAX, visit, context};
+    return reader->indexer->read_facts ? reader->indexer->read_facts(reader->state, &sink)
                                        : PGOREF_OK;
 }

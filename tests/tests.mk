@@ -11,6 +11,9 @@ JOBS := $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(shell nproc))
 PACKAGES_test += g++ pkg-config libcriterion-dev python3-pytest python3-pytest-xdist \
 	python3-jsonschema
 
+PACKAGES_test-unit = $(PACKAGES_test)
+PACKAGES_test-cli = $(PACKAGES_test)
+
 .PHONY: test test-unit test-cli checked
 
 $(B)/unit-tests: $(TEST_OBJECTS) $(LIBRARY_OBJECTS)
@@ -18,7 +21,7 @@ $(B)/unit-tests: $(TEST_OBJECTS) $(LIBRARY_OBJECTS)
 
 $(B)/pgoref-failing: $(TOOL_OBJECTS) $(LIBRARY_OBJECTS) $(B)/obj/tests/failure/inject.o
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LIBS) -o $@ \
-		$(foreach name,malloc calloc realloc mkostemp64 write rename,-Wl,--wrap=$(name))
+		$(foreach name,malloc calloc realloc mkostemp64 write fsync rename,-Wl,--wrap=$(name))
 
 checked:
 	@$(MAKE) -s $(JOBS) B=$(B)/checked CFLAGS='$(SANITIZE)' \

@@ -53,7 +53,7 @@ static int run(const arguments *args)
     const bool as_text = !as_json && !option_value(args, &option_quiet);
     pgoref_buffer content = {0};
     output out;
-    open_standard_output(&out);
+    open_report(args, &out);
     int code = EXIT_FINE;
     for (size_t i = 0; verdicts && i < args->operand_count; i++) {
         const verdict *v = &verdicts[i];

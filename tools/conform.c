@@ -1,13 +1,12 @@
+#include "conform/known.h"
+#include "conform/shell.h"
 #include "conform/suite.h"
 
 #include "support/report.h"
 #include "support/text.h"
 
-#include <fnmatch.h>
+#include <unistd.h>
 
-static const option_spec option_known = {
-    "known-failures", "FILE", "IDs or globs, one on each line, of cases that are expected to fail",
-    0};
 static const option_spec option_write_known = {"write-failures", "FILE",
                                                "write such a list from this run", 0};
 static const option_spec option_junit = {"junit", "FILE", "also write JUnit XML", 0};
@@ -18,46 +17,10 @@ static const option_spec option_name = {"name", "TEXT", "what reports call the i
 static const option_spec option_verbose = {"verbose", NULL,
                                            "show every failure, and every rule's sum", 'v'};
 
-static void mark_known(const arguments *args, pgoref_bytes list, case_result *cases, size_t count)
-{
-    const bool is_whole_suite =
-        !option_value(args, &option_case) && !option_value(args, &option_rule);
-    for (pgoref_bytes line; next_list_item(&list, &line);) {
-        pgoref_bytes kind = trim_end(bytes_take_until(&line, '#'));
-        const char *glob =
-            (const char *)arena_copy(args->memory, bytes_take_until(&kind, ' ')).data;
-        kind = trim_start(kind);
-        bool is_used = *glob == 0;
-        for (case_result *one = cases; *glob && one < cases + count; one++) {
-            if (fnmatch(glob, (const char *)one->id.data, 0) == 0) {
-                const bool is_as_listed =
-                    kind.size == 0 ||
-                    bytes_equal(kind, bytes_of(json_word_for(&failure_type, &one->failure)));
-                one->result = one->failure == NO_FAILURE ? UNEXPECTED_PASS
-                              : is_as_listed             ? KNOWN_FAILURE
-                                                         : one->result;
-                is_used = true;
-            }
-        }
-        if (!is_used && is_whole_suite) {
-            report(&args->settings,
-                   (pgoref_error){.file = option_value(args, &option_known), .is_note = true},
-                   "\"%s\" names no case of this run", glob);
-        }
-    }
-}
-
-static void put_known_failures(pgoref_buffer *out, const results *columns, size_t count)
+static void put_failure_list(pgoref_buffer *out, const results *columns, size_t count)
 {
     (void)count;
-    for (const case_result *one = columns->cases; one < columns->cases + columns->case_count;
-         one++) {
-        if (one->failure != NO_FAILURE) {
-            put_format(out, "%s %s  # %s\n", one->id.data,
-                       json_word_for(&failure_type, &one->failure),
-                       one->rule.size > 0 ? (const char *)one->rule.data : "valid");
-        }
-    }
+    put_known_failures(out, columns);
 }
 
 static void put_junit(pgoref_buffer *out, const results *columns, size_t count)
@@ -71,7 +34,7 @@ static int write_reports(const arguments *args, const results *columns, size_t c
     static const struct {
         const option_spec *option;
         void (*put)(pgoref_buffer *out, const results *columns, size_t count);
-    } reports[] = {{&option_write_known, put_known_failures},
+    } reports[] = {{&option_write_known, put_failure_list},
                    {&option_junit, put_junit},
                    {&option_html, put_html_report}};
     int code = EXIT_FINE;
@@ -85,7 +48,7 @@ static int write_reports(const arguments *args, const results *columns, size_t c
             code = EXIT_TROUBLE;
         }
     }
-    open_standard_output(&out);
+    open_report(args, &out);
     if (option_value(args, &option_json)) {
         json_write_document(&out.buffer, &results_type, columns);
     } else {
@@ -112,22 +75,36 @@ static int read_other_results(const arguments *args, results *columns, size_t *c
     return code;
 }
 
+/* A run of some cases knows nothing of the others' failures. */
+static bool would_lose_known_failures(const arguments *args)
+{
+    const char *known = option_value(args, &option_known);
+    const char *written = option_value(args, &option_write_known);
+    return known && written && strcmp(written, "-") != 0 &&
+           (option_value(args, &option_case) || option_value(args, &option_rule)) &&
+           is_same_file(identify_file(known, STDIN_FILENO), identify_file(written, STDOUT_FILENO));
+}
+
 static int run_conform(const arguments *args)
 {
+    if (would_lose_known_failures(args)) {
+        return usage_error(
+            args,
+            "with --case or --rule, --write-failures must not replace the list of known failures");
+    }
     const char *rule = option_value(args, &option_rule);
     const pgoref_format *format = format_or_default(args, rule);
-    const char *known_path = option_value(args, &option_known);
     const char *name = option_value(args, &option_name);
     if (option_value(args, &option_beside) && !option_value(args, &option_html)) {
         return usage_error(args, "--beside needs --html");
     }
     results *columns = ARENA_NEW(args->memory, results, args->option_count + 1);
     size_t count = 1;
-    pgoref_bytes known = {0};
-    case_result *cases = NULL;
-    int code = columns ? read_other_results(args, columns, &count) : exit_code(PGOREF_NO_MEMORY);
-    code = code != EXIT_FINE || !known_path ? code : read_list(known_path, args->memory, &known);
-    if (!columns || code != EXIT_FINE || run_suite(args, format, columns, &cases) != EXIT_FINE) {
+    if (!columns) {
+        return exit_code(PGOREF_NO_MEMORY);
+    }
+    if (read_other_results(args, columns, &count) != EXIT_FINE ||
+        run_suite(args, format, columns) != EXIT_FINE) {
         return EXIT_TROUBLE;
     }
     if (!mentions(args->program, "{}")) {
@@ -138,7 +115,6 @@ static int run_conform(const arguments *args)
     put_shell_words(&command_line, args->program);
     columns->name = arena_keep(args->memory, &command_line);
     columns->name = name ? bytes_of(name) : columns->name;
-    mark_known(args, known, cases, columns->case_count);
     sum_results(columns, format, args->memory);
     return args->memory->status != PGOREF_OK ? exit_code(args->memory->status)
                                              : write_reports(args, columns, count);

@@ -4,34 +4,37 @@ static const option_spec option_folder = {"output", "DIR", "the folder to write 
 static const option_spec option_small = {"small", NULL,
                                          "list the cases over 64 KiB without writing them", 0};
 
-static int export_format(const char *corpus, const pgoref_format *format, case_writer *writer)
+/* Every case is built and verified before any is written. */
+static int export_cases(const arguments *args, const char *corpus, case_writer *writer)
 {
-    arena memory = {0};
     pgoref_buffer cases = {0};
-    int code = build_cases(corpus, format, &memory, &cases);
+    int code = begin_cases(writer);
+    for (size_t i = 0; code == EXIT_FINE && pgoref_format_at(i); i++) {
+        if (!writer->format || writer->format == pgoref_format_at(i)) {
+            code = build_cases(corpus, pgoref_format_at(i), args->memory, &cases);
+        }
+    }
+    if (code == EXIT_FINE) {
+        code = verify_cases(&cases);
+    }
     for (size_t i = 0; code == EXIT_FINE && i < BUFFER_COUNT(&cases, test_case *); i++) {
         code = write_case(writer, BUFFER_ITEMS(&cases, test_case *)[i]);
     }
     pgoref_buffer_free(&cases);
-    arena_free(&memory);
-    return code;
+    return finish_cases(writer, code);
 }
 
 static int run(const arguments *args)
 {
-    case_writer writer = {
-        option_value(args, &option_folder), true, option_value(args, &option_small), {0}};
+    case_writer writer = {.folder = option_value(args, &option_folder),
+                          .by_format = true,
+                          .small_only = option_value(args, &option_small),
+                          .format = args->settings.format};
     if (!writer.folder) {
         return usage_error(args, "needs -o DIR");
     }
     const char *corpus = find_corpus(args);
-    int code = corpus ? EXIT_FINE : EXIT_TROUBLE;
-    for (size_t i = 0; code == EXIT_FINE && pgoref_format_at(i); i++) {
-        if (!args->settings.format || args->settings.format == pgoref_format_at(i)) {
-            code = export_format(corpus, pgoref_format_at(i), &writer);
-        }
-    }
-    return finish_cases(&writer, code);
+    return corpus ? export_cases(args, corpus, &writer) : EXIT_TROUBLE;
 }
 
 const command corpus_command = {

@@ -193,9 +193,11 @@ const command diff_command = {
         "With --top, each table has its largest changes. Exits 1 if the profiles differ.\n\n"
         "Examples:\n"
         "  pgoref diff app.ap app.ap\n",
-    .options = (const option_spec *const[]){&option_top, &option_json, &option_format,
-                                            &option_dialect, &option_abc, &option_salvage, NULL},
+    .options =
+        (const option_spec *const[]){&option_top, &option_json, &option_format, &option_dialect,
+                                     &option_abc, &option_salvage, &option_tables, NULL},
     .least_operands = 2,
     .most_operands = 2,
+    .takes_any_dialect = true,
     .run = run,
 };

@@ -176,7 +176,7 @@ static pgoref_status explain_as_json(explainer *e, pgoref_input *input, arena *m
 static int explain(const arguments *args, pgoref_input *input)
 {
     explainer e = {.file = input->bytes};
-    open_standard_output(&e.out);
+    open_report(args, &e.out);
     pgoref_status status = option_value(args, &option_json)
                                ? explain_as_json(&e, input, args->memory)
                                : explain_as_text(&e, input);

@@ -70,7 +70,7 @@ static int read_request(const arguments *args, pgoref_request *request)
 static int write_folder(const char *folder, pgoref_request request, uint64_t count)
 {
     case_writer writer = {.folder = folder};
-    int code = EXIT_FINE;
+    int code = begin_cases(&writer);
     for (; code == EXIT_FINE && count > 0; count--, request.seed++) {
         arena memory = {0};
         test_case one = plan_case(&request, &memory);
@@ -106,7 +106,7 @@ const command gen_command = {
     .details =
         "The format is ap, unless --format, --dialect or the rule says otherwise. Breaking a\n"
         "rule, such as a cap, can take another size than --size; that is noted. --count\n"
-        "replaces any manifest.json in the folder.\n\n"
+        "adds its files to the folder's manifest.json, if `gen` wrote that.\n\n"
         "Examples:\n"
         "  pgoref gen --seed 1 --size 1M --shape branches=20 -o big.ap\n"
         "  pgoref gen --seed 1 --break AP-PC-ORDER -o bad.ap\n"

@@ -1,6 +1,7 @@
 /* The pgoref command: picks a subcommand. Each has a file of its name in this folder. */
 #include "cli/files.h"
 
+#include <fcntl.h>
 #include <signal.h>
 
 extern const command check_command, decode_command, encode_command, explain_command, rules_command,
@@ -58,8 +59,24 @@ static void handle_signals(void)
     signal(SIGXFSZ, SIG_IGN); /* so that the write fails, and is reported */
 }
 
+/* If one of the three is closed, the next file that is opened takes its number, and would get the
+ * messages. Each is opened the wrong way, so that using it still fails. */
+static bool reserve_standard_descriptors(void)
+{
+    for (int descriptor = 0; descriptor <= 2; descriptor++) {
+        if (fcntl(descriptor, F_GETFD) < 0 &&
+            open("/dev/null", descriptor == 0 ? O_WRONLY : O_RDONLY) != descriptor) {
+            return false;
+        }
+    }
+    return true;
+}
+
 int main(int argc, char **argv)
 {
+    if (!reserve_standard_descriptors()) {
+        return EXIT_TROUBLE;
+    }
     if (argc < 2) {
         return complain("needs a command; `pgoref --help` lists them");
     }

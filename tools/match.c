@@ -1,5 +1,6 @@
 #include "cli/report.h"
 
+#include "support/names.h"
 #include "support/number.h"
 #include "support/ranking.h"
 #include "support/text.h"
@@ -47,32 +48,43 @@ static const json_type matches_type = {JSON_OBJECT_OF(matches, matches_members)}
 typedef struct {
     pgoref_reader *reader;
     bool *is_matched, *stands_for_family; /* by function */
+    names marked;                         /* the names whose functions are marked */
     matches found;
     pgoref_buffer rows;
 } matcher;
 
 /* Every candidate may be the name's data. */
-static double note_candidate(void *context, size_t function)
+static void mark_function(void *context, pgoref_match match)
 {
     matcher *m = context;
-    m->is_matched[function] = true;
-    return 0;
+    m->is_matched[match.function] = true;
+}
+
+/* Marks every function that may have the name's data. Many names can share a long list of
+ * functions, so each name and each family is marked only once. */
+static pgoref_status mark_functions(matcher *m, pgoref_bytes name, pgoref_match best)
+{
+    if (best.kind == PGOREF_MATCH_FAMILY) {
+        if (m->stands_for_family[best.function]) {
+            return PGOREF_OK;
+        }
+        m->stands_for_family[best.function] = true;
+    }
+    const uint32_t known = names_count(&m->marked);
+    if (names_add(&m->marked, name) != known) {
+        return m->marked.status;
+    }
+    return pgoref_reader_find_all(m->reader, name, mark_function, m);
 }
 
 static int match_name(matcher *m, pgoref_bytes name)
 {
     pgoref_match match;
     pgoref_status status = pgoref_reader_find(m->reader, name, NULL, NULL, &match);
-    /* A family may be large, and its members need marking only once. */
-    const bool is_family = match.kind == PGOREF_MATCH_FAMILY;
-    if (status == PGOREF_OK && match.kind != PGOREF_MATCH_NONE &&
-        !(is_family && m->stands_for_family[match.function])) {
-        m->stands_for_family[match.function] |= is_family;
-        status = pgoref_reader_find(m->reader, name, note_candidate, m, &(pgoref_match){0});
+    if (match.kind != PGOREF_MATCH_NONE) {
+        status = mark_functions(m, name, match);
     }
-    const pgoref_function function = match.kind != PGOREF_MATCH_NONE
-                                         ? pgoref_reader_function(m->reader, match.function)
-                                         : (pgoref_function){0};
+    const pgoref_function function = pgoref_reader_function(m->reader, match.function);
     const row added = {match.kind, function.weight, name,
                        bytes_equal(function.name, name) ? (pgoref_bytes){0} : function.name};
     buffer_append(&m->rows, &added, sizeof added);
@@ -138,7 +150,7 @@ static uint64_t weight_of(const void *found)
 
 static int match(const arguments *args, pgoref_input *input)
 {
-    matcher m = {0};
+    matcher m = {.marked.borrows = true};
     int code = exit_code(pgoref_reader_open(input, &m.reader));
     if (code != EXIT_FINE) {
         return code;
@@ -164,6 +176,7 @@ static int match(const arguments *args, pgoref_input *input)
         code =
             print_report(args, &matches_type, &m.found, m.found.counts[PGOREF_MATCH_NONE] == asked);
     }
+    names_free(&m.marked);
     pgoref_reader_close(m.reader);
     return code;
 }
@@ -181,8 +194,9 @@ const command match_command = {
                "Examples:\n"
                "  pgoref match lua.fdata luaV_execute main\n",
     .options = (const option_spec *const[]){&option_json, &option_format, &option_dialect,
-                                            &option_abc, &option_salvage, NULL},
+                                            &option_abc, &option_salvage, &option_tables, NULL},
     .least_operands = 1,
     .most_operands = SIZE_MAX,
+    .takes_any_dialect = true,
     .run_on_profile = match,
 };

@@ -1,9 +1,5 @@
-#include "cli/files.h"
-
-#include "support/names.h"
-#include "support/number.h"
+#include "merge/inputs.h"
 #include "support/report.h"
-#include "support/text.h"
 
 #include <pgoref/merge.h>
 #include <pgoref/trace.h>
@@ -11,13 +7,6 @@
 #include <sys/stat.h>
 #include <time.h>
 
-static const option_spec option_list = {
-    "list", "FILE", "also merge the paths in this file, one on each line; repeatable", 0};
-static const option_spec option_weight = {
-    "weight", "N,PATH", "also merge this file or folder, its counts multiplied by N; repeatable",
-    0};
-static const option_spec option_skip = {
-    "skip-invalid", NULL, "leave out invalid inputs, and list them, instead of stopping", 0};
 static const option_spec option_trace = {
     "trace", NULL, "print the time of each stage on standard error, as a PGO Trace table", 0};
 
@@ -27,9 +16,7 @@ typedef struct {
     const arguments *args;
     pgoref_merge *merge;
     pgoref_buffer content;
-    uint64_t weight;
-    names seen;             /* devices and inodes */
-    struct stat old_output; /* zeros if there is none */
+    bool has_wider_dialect;
     pgoref_trace *trace;
     double stage_start, spent[STAGES]; /* in ms */
 } job;
@@ -65,141 +52,146 @@ static int print_trace(const job *j)
     return exit_code(status);
 }
 
-static void note(const job *j, const char *path, const char *message)
+static void widen_result(job *j, const pgoref_input *input)
 {
-    report(&j->args->settings, (pgoref_error){.file = input_name(path), .is_note = true}, "%s",
-           message);
+    if (input->dialect != j->args->settings.dialect && !j->has_wider_dialect) {
+        j->has_wider_dialect = true;
+        pgoref_merge_set_dialect(j->merge, input->dialect);
+        report(input, (pgoref_error){.is_note = true},
+               "is too large for %s, so the result is written for %s",
+               pgoref_format_dialect(input->format, j->args->settings.dialect),
+               pgoref_format_dialect(input->format, input->dialect));
+    }
 }
 
-static int add_file(void *context, const char *path, bool is_in_folder)
+static int add_file(job *j, const merge_input *file)
 {
-    job *j = context;
-    struct stat facts;
-    if (strcmp(path, "-") != 0 && stat(path, &facts) == 0 && S_ISREG(facts.st_mode)) {
-        const uint64_t identity[] = {facts.st_dev, facts.st_ino};
-        const uint32_t known = names_count(&j->seen);
-        if (is_in_folder && facts.st_dev == j->old_output.st_dev &&
-            facts.st_ino == j->old_output.st_ino) {
-            note(j, path, "is the output, and counts as an input too, since it is in the folder");
-        }
-        if (names_add(&j->seen, BYTES_OF_VALUE(identity)) < known) {
-            note(j, path, "given again, and counted once; --weight counts a file more often");
-            return EXIT_FINE;
-        }
-    }
     pgoref_input input;
-    int code = exit_code(j->seen.status);
-    code = code != EXIT_FINE ? code : read_profile(j->args, path, &j->content, &input);
+    int code = file->is_output ? read_old_output(j->args, file->path, &j->content, &input)
+                               : read_profile(j->args, file->path, &j->content, &input);
     end_stage(j, STAGE_READ);
     bool is_invalid = code == EXIT_FINDING;
     if (code == EXIT_FINE) {
-        const pgoref_status status = pgoref_merge_add(j->merge, &input, j->weight);
+        const pgoref_status status = pgoref_merge_add(j->merge, &input, file->weight);
         end_stage(j, STAGE_ADD);
         is_invalid = status == PGOREF_INVALID;
         code = exit_code(status);
     }
-    if (is_invalid && option_value(j->args, &option_skip)) {
-        note(j, path, "skipped");
-        return EXIT_FINE;
+    if (code == EXIT_FINE) {
+        widen_result(j, &input);
     }
+    if (!is_invalid || !option_value(j->args, &option_skip)) {
+        return code;
+    }
+    report(&input, (pgoref_error){.is_note = true}, "%s",
+           file->is_output ? "is also the output, so it is neither skipped nor replaced"
+                           : "skipped");
+    return file->is_output ? code : EXIT_FINE;
+}
+
+/* An empty total, as `touch` makes it, starts a new one. */
+static bool is_new_total(const job *j, const merge_input *file)
+{
+    struct stat facts;
+    return file->is_output && option_value(j->args, &option_update) &&
+           stat(file->path, &facts) == 0 && facts.st_size == 0;
+}
+
+static int add_inputs(job *j, const char *output_path)
+{
+    pgoref_buffer inputs = {0};
+    int code = find_merge_inputs(j->args, output_path, &inputs);
+    for (size_t i = 0; code == EXIT_FINE && i < BUFFER_COUNT(&inputs, merge_input); i++) {
+        const merge_input *file = &BUFFER_ITEMS(&inputs, merge_input)[i];
+        code = is_new_total(j, file) ? EXIT_FINE : add_file(j, file);
+    }
+    pgoref_buffer_free(&inputs);
+    pgoref_buffer_free(&j->content);
     return code;
 }
 
-static int add_weighted(job *j, const char *value)
+static int save(job *j, const char *output_path)
 {
-    pgoref_bytes path = bytes_of(value);
-    const pgoref_bytes number = bytes_take_until(&path, ',');
-    if (parse_integer(number, 0, UINT64_MAX, &j->weight) != NUMBER_OK || j->weight == 0 ||
-        path.size == 0) {
-        return usage_error(
-            j->args, "--weight is \"%s\", must be a whole number from 1 up, a comma and a path",
-            value);
+    pgoref_buffer file = {0};
+    int code = exit_code(pgoref_merge_finish(j->merge, &file));
+    end_stage(j, STAGE_FINISH);
+    if (code == EXIT_FINE) {
+        code = write_file(output_path, buffer_bytes(&file));
     }
-    return visit_files((const char *)path.data, add_file, j);
+    pgoref_buffer_free(&file);
+    end_stage(j, STAGE_SAVE);
+    return worse(code, print_trace(j));
 }
 
-static int add_listed(job *j, const char *list_path)
+static int merge_into(const arguments *args, const char *output_path)
 {
-    pgoref_bytes rest;
-    int code = read_list(list_path, j->args->memory, &rest);
-    for (pgoref_bytes line; code == EXIT_FINE && next_list_item(&rest, &line);) {
-        const char *path = (const char *)arena_copy(j->args->memory, line).data;
-        code = exit_code(j->args->memory->status);
-        code = code != EXIT_FINE ? code : visit_files(path, add_file, j);
+    pgoref_input result = args->settings;
+    result.name = output_path;
+    job j = {.args = args,
+             .merge = pgoref_merge_new(&result),
+             .trace = pgoref_trace_new(),
+             .stage_start = now()};
+    int code = exit_code(j.merge && j.trace ? PGOREF_OK : PGOREF_NO_MEMORY);
+    if (code == EXIT_FINE) {
+        pgoref_trace_enable(j.trace, option_value(args, &option_trace) != NULL);
+        code = add_inputs(&j, output_path);
     }
+    if (code == EXIT_FINE) {
+        code = save(&j, output_path);
+    }
+    pgoref_trace_free(j.trace);
+    pgoref_merge_free(j.merge);
     return code;
 }
 
-/* Weighted inputs come first, so that one in a folder that is also given keeps its weight. */
-static int add_inputs(job *j)
+/* The lock comes first, so that the total cannot change while the inputs are told from it. */
+static int update(const arguments *args, const char *total)
 {
-    const arguments *args = j->args;
-    int code = EXIT_FINE;
-    const char *value = NULL;
-    for (size_t at = 0;
-         code == EXIT_FINE && (value = next_option_value(args, &option_weight, &at));) {
-        code = add_weighted(j, value);
+    struct stat facts;
+    if (strcmp(total, "-") == 0 || (stat(total, &facts) == 0 && !S_ISREG(facts.st_mode))) {
+        return usage_error(args, "--update is \"%s\", must be a regular file", total);
     }
-    j->weight = 1;
-    for (size_t i = 0; code == EXIT_FINE && i < args->operand_count; i++) {
-        code = visit_files(args->operands[i], add_file, j);
+    file_lock lock;
+    if (lock_file(total, &lock) != EXIT_FINE) {
+        return EXIT_TROUBLE;
     }
-    for (size_t at = 0;
-         code == EXIT_FINE && (value = next_option_value(args, &option_list, &at));) {
-        code = add_listed(j, value);
-    }
+    const int code = merge_into(args, total);
+    unlock_file(&lock);
     return code;
 }
 
 static int run(const arguments *args)
 {
+    const char *output_path = option_value(args, &option_output);
+    const char *total = option_value(args, &option_update);
     if (args->operand_count == 0 && !option_value(args, &option_list) &&
         !option_value(args, &option_weight)) {
         return usage_error(args, "needs something to merge");
     }
-    pgoref_input result = args->settings;
-    result.name = option_value(args, &option_output);
-    job j = {.args = args,
-             .merge = pgoref_merge_new(&result),
-             .trace = pgoref_trace_new(),
-             .stage_start = now()};
-    stat(result.name, &j.old_output);
-    int code = exit_code(j.merge && j.trace ? PGOREF_OK : PGOREF_NO_MEMORY);
-    if (code == EXIT_FINE) {
-        pgoref_trace_enable(j.trace, option_value(args, &option_trace) != NULL);
-        code = add_inputs(&j);
+    if (!output_path == !total) {
+        return usage_error(args, "needs -o OUT, where - is standard output, or else --update OUT");
     }
-    pgoref_buffer_free(&j.content);
-    if (code == EXIT_FINE) {
-        pgoref_buffer file = {0};
-        const pgoref_status status = pgoref_merge_finish(j.merge, &file);
-        end_stage(&j, STAGE_FINISH);
-        code = deliver(args, status, &file);
-        end_stage(&j, STAGE_SAVE);
-        code = worse(code, print_trace(&j));
-    }
-    pgoref_trace_free(j.trace);
-    pgoref_merge_free(j.merge);
-    names_free(&j.seen);
-    return code;
+    return total ? update(args, total) : merge_into(args, output_path);
 }
 
 const command merge_command = {
     .name = "merge",
     .usage = "[OPTION...] FILE|DIR... -o OUT",
     .summary = "Merge profiles of one format; one input is normalised.",
-    .details = "The order of the inputs does not matter, and the output may be one of them. A file "
-               "counts\n"
-               "once, however often it is given. Whatever is lost, as to saturation, is noted.\n\n"
-               "Examples:\n"
-               "  pgoref merge app.ap rerun.ap -o all.ap\n"
-               "  pgoref merge --skip-invalid runs --weight 3,app.ap -o all.ap\n",
-    .options = (const option_spec *const[]){&option_output, &option_list, &option_weight,
-                                            &option_skip, &option_trace, &option_salvage,
-                                            &option_format, &option_dialect, &option_abc,
-                                            &option_filters[PGOREF_FILTER_FLAGS],
-                                            &option_filters[PGOREF_FILTER_PATTERN], NULL},
+    .details =
+        "The order of the inputs does not matter. A file counts once, however often it is given.\n"
+        "Any loss, as from saturation, is noted. -o replaces OUT; --update adds to it.\n\n"
+        "Examples:\n"
+        "  pgoref merge app.ap rerun.ap -o all.ap\n"
+        "  pgoref merge --skip-invalid runs --weight 3,app.ap -o all.ap\n"
+        "  pgoref merge rerun.ap --update all.ap\n",
+    .options =
+        (const option_spec *const[]){&option_output, &option_update, &option_list, &option_weight,
+                                     &option_skip, &option_trace, &option_salvage, &option_tables,
+                                     &option_format, &option_dialect, &option_abc,
+                                     &option_filters[PGOREF_FILTER_FLAGS],
+                                     &option_filters[PGOREF_FILTER_PATTERN], NULL},
     .most_operands = SIZE_MAX,
-    .needs_output = true,
+    .takes_any_dialect = true,
     .run = run,
 };

@@ -30,10 +30,11 @@ const command show_command = {
     .details = "Examples:\n"
                "  pgoref show app.ap\n"
                "  pgoref show --top 20 --json app.ap\n",
-    .options =
-        (const option_spec *const[]){&option_top, &option_json, &option_format, &option_dialect,
-                                     &option_abc, &option_salvage, FILTER_OPTIONS, NULL},
+    .options = (const option_spec *const[]){&option_top, &option_json, &option_format,
+                                            &option_dialect, &option_abc, &option_salvage,
+                                            &option_tables, FILTER_OPTIONS, NULL},
     .least_operands = 1,
     .most_operands = 1,
+    .takes_any_dialect = true,
     .run_on_profile = show,
 };

@@ -93,8 +93,8 @@ static void decode_within_less(trial *t, pgoref_ap_status status, const pgoref_a
     const uint32_t size = (uint32_t)t->bytes.size;
     walk w = {0};
     pgoref_ap_options options = {.observer = observe, .context = &w};
-    options.caps.buffer = roll_below(&t->random, size + 1);
-    options.caps.file = size - (size > 0 && roll_percent(&t->random, 10));
+    options.caps.buffer = 1 + roll_below(&t->random, size + 1);
+    options.caps.file = size + (size == 0) - (size > 1 && roll_percent(&t->random, 10));
     options.scratch_words = roll_below(&t->random, PGOREF_AP_SCRATCH_WORDS(size));
     options.scratch = arena_allocate(&t->memory, options.scratch_words, sizeof(uint32_t));
 

@@ -86,8 +86,12 @@ pgoref_input watched(trial *t, pgoref_bytes bytes, const pgoref_format *format)
     watch *w = ARENA_NEW(&t->memory, watch, 1);
     REQUIRE(w);
     *w = (watch){t, bytes.size};
-    return (pgoref_input){
-        .name = "input", .bytes = bytes, .format = format, .reporter = {judge_error, w}};
+    return (pgoref_input){.name = "input",
+                          .bytes = bytes,
+                          .format = format,
+                          .lenient = true,
+                          .tables = PGOREF_TABLES_CUMULATIVE,
+                          .reporter = {judge_error, w}};
 }
 
 unsigned roll_dialect(trial *t, const pgoref_format *format)

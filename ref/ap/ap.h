@@ -42,6 +42,7 @@ extern const pgoref_rule ap_other_rules[AP_OTHER_RULES];
 
 void ap_put_path(pgoref_buffer *out, pgoref_ap_field_id id, const pgoref_ap_place *place);
 bool ap_field_is_signed(pgoref_ap_field_id id);
+const char *ap_file_type_name(uint64_t type);
 pgoref_status ap_check(const pgoref_input *input, pgoref_field_visitor *visit, void *context);
 pgoref_status ap_reseal(pgoref_buffer *file);
 

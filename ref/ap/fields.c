@@ -95,6 +95,12 @@ bool ap_field_is_signed(pgoref_ap_field_id id)
     return descriptions[id].type == PGOREF_FIELD_SIGNED;
 }
 
+const char *ap_file_type_name(uint64_t type)
+{
+    static const char *const words[] = {"pfile", "boot", "app"};
+    return type < COUNT_OF(words) ? words[type] : "unknown";
+}
+
 static void put_kinds(pgoref_buffer *out, uint64_t mask)
 {
     for (uint32_t kind = PGOREF_AP_CACHES; kind <= PGOREF_AP_THROWS; kind *= 2) {
@@ -108,7 +114,6 @@ static void put_kinds(pgoref_buffer *out, uint64_t mask)
 
 static void put_meaning(pgoref_buffer *out, pgoref_ap_field field)
 {
-    static const char *const file_types[] = {" pfile", " boot", " app"};
     const bool is_class = field.id == PGOREF_AP_FIELD_SLOT_CLASS;
     const bool is_no_file = field.id == PGOREF_AP_FIELD_SLOT_FILE && field.value == UINT32_MAX;
     put_text(out, is_class && field.value == PGOREF_AP_UNUSED        ? "no class"
@@ -120,7 +125,8 @@ static void put_meaning(pgoref_buffer *out, pgoref_ap_field field)
             put_char(out, (int)(rest % 256));
         }
     } else if (field.id == PGOREF_AP_FIELD_FILE_TYPE) {
-        put_text(out, field.value < COUNT_OF(file_types) ? file_types[field.value] : " unknown");
+        put_char(out, ' ');
+        put_text(out, ap_file_type_name(field.value));
     } else if (field.id == PGOREF_AP_FIELD_VERSION_TYPES ||
                field.id == PGOREF_AP_FIELD_SAVED_TYPES ||
                field.id == PGOREF_AP_FIELD_METHOD_TYPES || field.id == PGOREF_AP_FIELD_CHUNK_TYPE) {

@@ -12,17 +12,35 @@ static bool recognise(pgoref_bytes bytes)
                             (pgoref_bytes){(const uint8_t *)"001", 4});
 }
 
-static bool is_hopeless(const pgoref_input *start)
+/* PGOREF_AP_RULES if it breaks none, or memory ran out. */
+static pgoref_ap_rule first_broken_rule(const pgoref_input *input)
 {
     arena memory = {0};
-    const pgoref_ap_options options = ap_options(start->dialect, start->bytes.size, &memory);
+    const pgoref_ap_options options = ap_options(input->dialect, input->bytes.size, &memory);
     pgoref_ap_view view;
     pgoref_ap_fault fault;
-    const bool refused =
-        pgoref_ap_decode(start->bytes, &options, &view, &fault) == PGOREF_AP_INVALID;
+    pgoref_ap_decode(input->bytes, &options, &view, &fault);
     arena_free(&memory);
-    return refused && fault.rule != PGOREF_AP_RULE_TRUNCATED &&
-           fault.rule != PGOREF_AP_RULE_SAVED_TYPES;
+    return fault.rule;
+}
+
+static bool is_hopeless(const pgoref_input *start)
+{
+    const pgoref_ap_rule rule = first_broken_rule(start);
+    return rule != PGOREF_AP_RULES && rule != PGOREF_AP_RULE_TRUNCATED &&
+           rule != PGOREF_AP_RULE_SAVED_TYPES;
+}
+
+static unsigned needed_dialect(const pgoref_input *input)
+{
+    const size_t size = input->bytes.size;
+    if (size <= ap_caps(AP_OHOS6).buffer || size > ap_caps(AP_OHOS7).file) {
+        return input->dialect;
+    }
+    const pgoref_ap_rule rule = first_broken_rule(input);
+    const bool is_over_a_cap =
+        rule != PGOREF_AP_RULES && !pgoref_rule_applies(&ap_rules[rule], AP_OHOS7);
+    return is_over_a_cap ? AP_OHOS7 : input->dialect;
 }
 
 const pgoref_format ap_format = {
@@ -35,6 +53,7 @@ const pgoref_format ap_format = {
     .other_rule_count = AP_OTHER_RULES,
     .recognise = recognise,
     .is_hopeless = is_hopeless,
+    .needed_dialect = needed_dialect,
     .check = ap_check,
     .model_type = &ap_profile_type,
     .read = ap_read,

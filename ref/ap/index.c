@@ -85,7 +85,7 @@ static pgoref_status build_index(void *state, const pgoref_input *input, arena *
 }
 
 /* A record for each distinct receiver, or one without a target if the site never ran. */
-static void emit_cache(const index_state *s, pgoref_reader *reader, const pgoref_ap_cache *cache,
+static void emit_cache(const index_state *s, const record_sink *sink, const pgoref_ap_cache *cache,
                        pgoref_buffer *room)
 {
     pgoref_record record = {.kind = "cache", .has_offset = true, .offset = cache->pc};
@@ -95,20 +95,20 @@ static void emit_cache(const index_state *s, pgoref_reader *reader, const pgoref
         record.target = receivers[i].class_idx == PGOREF_AP_MEGAMORPHIC
                             ? bytes_of("megamorphic")
                             : class_target(s, receivers[i], room);
-        reader_emit(reader, &record);
+        reader_emit(sink, &record);
     }
     if (count == 0) {
-        reader_emit(reader, &record);
+        reader_emit(sink, &record);
     }
 }
 
-static void emit_count(pgoref_reader *reader, const char *kind, uint32_t pc, uint64_t count)
+static void emit_count(const record_sink *sink, const char *kind, uint32_t pc, uint64_t count)
 {
-    reader_emit(reader,
+    reader_emit(sink,
                 &(pgoref_record){.kind = kind, .has_offset = true, .offset = pc, .count = count});
 }
 
-static pgoref_status read_method(void *state, pgoref_reader *reader, const uint64_t *locators,
+static pgoref_status read_method(void *state, const record_sink *sink, const uint64_t *locators,
                                  size_t count)
 {
     const index_state *s = state;
@@ -117,18 +117,18 @@ static pgoref_status read_method(void *state, pgoref_reader *reader, const uint6
         const pgoref_ap_section *section = &s->profile.sections[*at >> 32];
         const pgoref_ap_method *method = &section->methods[*at & UINT32_MAX];
         const pgoref_ap_slot class = {method->class_idx, (int32_t)section->file};
-        reader_emit(reader,
+        reader_emit(sink,
                     &(pgoref_record){.kind = "class", .target = class_target(s, class, &room)});
         for (size_t i = 0; i < method->cache_count; i++) {
-            emit_cache(s, reader, &method->caches[i], &room);
+            emit_cache(s, sink, &method->caches[i], &room);
         }
         for (size_t i = 0; i < method->branch_count; i++) {
             const pgoref_ap_branch *branch = &method->branches[i];
-            emit_count(reader, "taken", branch->pc, branch->taken);
-            emit_count(reader, "not_taken", branch->pc, branch->not_taken);
+            emit_count(sink, "taken", branch->pc, branch->taken);
+            emit_count(sink, "not_taken", branch->pc, branch->not_taken);
         }
         for (size_t i = 0; i < method->throw_count; i++) {
-            emit_count(reader, "throw", method->throws[i].pc, method->throws[i].taken);
+            emit_count(sink, "throw", method->throws[i].pc, method->throws[i].taken);
         }
     }
     const pgoref_status status = room.status;
@@ -136,7 +136,7 @@ static pgoref_status read_method(void *state, pgoref_reader *reader, const uint6
     return status;
 }
 
-static pgoref_status read_facts(void *state, pgoref_reader *reader)
+static pgoref_status read_facts(void *state, const record_sink *sink)
 {
     const pgoref_ap_profile *profile = &((const index_state *)state)->profile;
     names seen = {.borrows = true};
@@ -145,14 +145,19 @@ static pgoref_status read_facts(void *state, pgoref_reader *reader)
         const size_t size = entry.path.size + (entry.checksum.size > 0) + entry.checksum.size;
         const uint32_t known = names_count(&seen);
         if (names_add(&seen, (pgoref_bytes){entry.path.data, size}) == known) {
-            reader_emit(reader, &(pgoref_record){.kind = "context",
-                                                 .target = entry.path,
-                                                 .detail = entry.checksum});
+            reader_emit(sink, &(pgoref_record){.kind = "context",
+                                               .target = entry.path,
+                                               .detail = entry.checksum});
         }
     }
     for (size_t i = 0; i < profile->file_count; i++) {
-        reader_emit(reader, &(pgoref_record){.kind = "file", .target = profile->files[i].name});
+        const pgoref_ap_file *file = &profile->files[i];
+        reader_emit(sink, &(pgoref_record){.kind = "file",
+                                           .target = file->name,
+                                           .detail = bytes_of(ap_file_type_name(file->type))});
     }
+    const uint8_t known_types = (uint8_t)('0' + profile->version_types);
+    reader_emit(sink, &(pgoref_record){.kind = "version_types", .detail = {&known_types, 1}});
     const pgoref_status status = seen.status;
     names_free(&seen);
     return status;

@@ -166,15 +166,6 @@ static void put_number(pgoref_buffer *out, const pgoref_ap_fault *fault, uint64_
     }
 }
 
-/* Both start with "PANDA" and three NULs. Only bytecode has its own size at offset 16. */
-static const char *name_panda_file(pgoref_bytes file)
-{
-    return file.size >= 20 && load_little_endian(file.data + 16, 4) == file.size
-               ? ": this PANDA file is bytecode (.abc), not a profile"
-               : ": this PANDA file is the JS runtime's .ap, a different format, or damaged "
-                 "bytecode (.abc)";
-}
-
 void ap_put_fault(pgoref_buffer *out, const pgoref_ap_fault *fault, pgoref_bytes file)
 {
     for (const char *c = messages[fault->rule]; *c; c++) {
@@ -185,7 +176,9 @@ void ap_put_fault(pgoref_buffer *out, const pgoref_ap_fault *fault, pgoref_bytes
         }
     }
     if (fault->rule == PGOREF_AP_RULE_MAGIC && bytes_start_with(file, bytes_of("PANDA"))) {
-        put_text(out, name_panda_file(file));
+        const char *foreign = pgoref_describe_foreign(file);
+        put_format(out, ": this PANDA file is %s",
+                   foreign ? foreign : "the JS runtime's .ap or bytecode (.abc), and damaged");
     }
     put_text(out, file.size == 0 ? ": it is empty" : "");
 }

@@ -82,9 +82,11 @@ typedef struct art_line {
 
     const char *expected; /* NULL, or the line breaks the rule of syntax `fault` */
     unsigned fault;
-    uint32_t marks;                   /* bit i: the line breaks the tools' rule i */
+    uint64_t marks;                   /* bit i: the line breaks the tools' rule i */
     const uint8_t *places[ART_RULES]; /* of the fault and of each mark */
 } art_line;
+
+_Static_assert(ART_RULES <= 64, "art_line.marks has a bit for each rule");
 
 /* Fills in the line from its text and ending. False if it is outside the union. */
 bool art_scan(art_line *line);
@@ -165,6 +167,10 @@ bool art_is_pattern(pgoref_bytes name);
 /* As pgoref_art_covers(), for a filter: a class takes its methods with it, and wildcards also
  * match what profgen's do not, such as other wildcards. */
 bool art_selects(pgoref_bytes pattern, pgoref_bytes name);
+
+/* Whether some class or method is covered both by such a filter and by a rule with wildcards.
+ * `scratch` is overwritten, and holds any failure. */
+bool art_overlaps(pgoref_bytes filter, pgoref_bytes rule, pgoref_buffer *scratch);
 
 void art_family_name(pgoref_bytes name, pgoref_buffer *key);
 

@@ -58,14 +58,15 @@ static pgoref_status index_rules(void *state, const pgoref_input *input, arena *
     return status;
 }
 
-static void emit(pgoref_reader *reader, const char *kind, pgoref_bytes target, pgoref_bytes detail)
+static void emit(const record_sink *sink, const char *kind, pgoref_bytes target,
+                 pgoref_bytes detail)
 {
-    reader_emit(reader,
+    reader_emit(sink,
                 &(pgoref_record){.kind = kind, .target = target, .count = 1, .detail = detail});
 }
 
 /* Each type is a target, so that `diff` can follow it when it is renumbered. */
-static pgoref_status emit_caches(pgoref_reader *reader, indexed_rule rule)
+static pgoref_status emit_caches(const record_sink *sink, indexed_rule rule)
 {
     pgoref_buffer detail = {0};
     put_bytes(&detail, rule.annotation);
@@ -74,7 +75,7 @@ static pgoref_status emit_caches(pgoref_reader *reader, indexed_rule rule)
         detail.size = rule.annotation.size;
         put_bytes(&detail, site.receiver);
         while (site.seen.size > 0) {
-            emit(reader, "inline_cache", bytes_take_until(&site.seen, ','), buffer_bytes(&detail));
+            emit(sink, "inline_cache", bytes_take_until(&site.seen, ','), buffer_bytes(&detail));
         }
     }
     const pgoref_status status = detail.status;
@@ -82,20 +83,20 @@ static pgoref_status emit_caches(pgoref_reader *reader, indexed_rule rule)
     return status;
 }
 
-static pgoref_status read_rules(void *state, pgoref_reader *reader, const uint64_t *locators,
+static pgoref_status read_rules(void *state, const record_sink *sink, const uint64_t *locators,
                                 size_t count)
 {
     static const char *const flag_kinds[] = {"hot", "startup", "post_startup"};
     pgoref_status status = PGOREF_OK;
     for (size_t i = 0; i < count && status == PGOREF_OK; i++) {
         const indexed_rule rule = ((const index_state *)state)->rules[locators[i]];
-        emit(reader, rule.is_method ? "method" : "class", rule.annotation, (pgoref_bytes){0});
+        emit(sink, rule.is_method ? "method" : "class", rule.annotation, (pgoref_bytes){0});
         for (size_t bit = 0; bit < COUNT_OF(flag_kinds); bit++) {
             if (rule.flags >> bit & 1) {
-                emit(reader, flag_kinds[bit], rule.annotation, (pgoref_bytes){0});
+                emit(sink, flag_kinds[bit], rule.annotation, (pgoref_bytes){0});
             }
         }
-        status = emit_caches(reader, rule);
+        status = emit_caches(sink, rule);
     }
     return status;
 }
@@ -112,5 +113,6 @@ const indexer art_indexer = {.state_size = sizeof(index_state),
                              .read = read_rules,
                              .family_name = art_family_name,
                              .wildcards = "*?",
+                             .filters = ART_FILTERS,
                              .name_within = name_within,
                              .pattern_covers = pgoref_art_covers};

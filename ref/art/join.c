@@ -187,22 +187,26 @@ pgoref_status art_check_filters(const pgoref_input *input)
 }
 
 /* To profgen, a class rule means that the class is used during startup. */
-static bool has_flags(pgoref_bytes filter, const art_joined *rule)
+static bool has_flags(pgoref_bytes filter, const art_joined *rule, pgoref_buffer *scratch)
 {
+    (void)scratch;
     const bool is_class = pgoref_art_split(rule->name).method.size == 0;
     const unsigned wanted = art_take_flags(&filter);
     return ((is_class ? PGOREF_ART_STARTUP : rule->tally.flags) & wanted) == wanted;
 }
 
-static bool has_name(pgoref_bytes filter, const art_joined *rule)
+static bool has_name(pgoref_bytes filter, const art_joined *rule, pgoref_buffer *scratch)
 {
-    return art_selects(filter, rule->name);
+    return art_selects(filter, rule->name) ||
+           (art_is_pattern(rule->name) && art_overlaps(filter, rule->name, scratch));
 }
 
-static bool passes(const char *const *filters, bool (*test)(pgoref_bytes, const art_joined *),
-                   const art_joined *rule)
+typedef bool filter_test(pgoref_bytes filter, const art_joined *rule, pgoref_buffer *scratch);
+
+static bool passes(const char *const *filters, filter_test *test, const art_joined *rule,
+                   pgoref_buffer *scratch)
 {
-    while (filters && *filters && !test(bytes_of(*filters), rule)) {
+    while (filters && *filters && !test(bytes_of(*filters), rule, scratch)) {
         filters++;
     }
     return !filters || *filters;
@@ -265,8 +269,8 @@ pgoref_status art_set_visit(art_set *set, const pgoref_input *input, bool is_sor
         art_joined rule = {.annotation = names_at(&set->rules, number),
                            .tally = *NAMES_VALUE(&set->rules, art_tally, number)};
         rule.name = bytes_take_until(&rule.annotation, '\n');
-        if (passes(input->filters[PGOREF_FILTER_FLAGS], has_flags, &rule) &&
-            passes(input->filters[PGOREF_FILTER_PATTERN], has_name, &rule)) {
+        if (passes(input->filters[PGOREF_FILTER_FLAGS], has_flags, &rule, &set->key) &&
+            passes(input->filters[PGOREF_FILTER_PATTERN], has_name, &rule, &set->key)) {
             find_extras(set, FIRST_RULE + number, &rule);
             visit(context, &rule);
         }

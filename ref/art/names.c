@@ -152,6 +152,92 @@ bool art_selects(pgoref_bytes pattern, pgoref_bytes name)
     return covers(pattern, name, true);
 }
 
+/* A character, or a wildcard with its reach. */
+typedef struct {
+    size_t size; /* 0 at the end */
+    uint8_t character;
+    reach wildcard;
+} token;
+
+static token token_at(pgoref_bytes pattern, size_t at)
+{
+    if (at == pattern.size) {
+        return (token){0, 0, NO_WILDCARD};
+    }
+    const uint8_t c = pattern.data[at];
+    if (bytes_start_with(bytes_after(pattern, at), bytes_of("**"))) {
+        return (token){2, c, TWO_STARS};
+    }
+    return (token){1, c, c == '*' ? STAR : c == '?' ? QUESTION_MARK : NO_WILDCARD};
+}
+
+static bool repeats(token t)
+{
+    return t.wildcard == STAR || t.wildcard == TWO_STARS;
+}
+
+static bool share_a_character(token filter, token rule)
+{
+    if (filter.size == 0 || rule.size == 0) {
+        return false;
+    }
+    if (filter.wildcard == NO_WILDCARD) {
+        return rule.wildcard == NO_WILDCARD
+                   ? filter.character == rule.character
+                   : reach_needed(filter.character, false) <= rule.wildcard;
+    }
+    return rule.wildcard != NO_WILDCARD || reach_needed(rule.character, true) <= filter.wildcard;
+}
+
+/* Whether some text matches both. For each position in the rule in turn, `now` tells which
+ * positions in the filter the same text can reach. */
+static bool parts_overlap(pgoref_bytes filter, pgoref_bytes rule, pgoref_buffer *scratch)
+{
+    const size_t width = filter.size + 1;
+    scratch->size = 0;
+    put_repeated(scratch, 0, 2 * width);
+    if (scratch->status != PGOREF_OK) {
+        return false;
+    }
+    uint8_t *now = scratch->data;
+    uint8_t *next = now + width;
+    now[0] = true;
+    for (size_t r = 0;; r += token_at(rule, r).size) {
+        const token theirs = token_at(rule, r);
+        for (size_t f = 0; f < width; f++) {
+            if (!now[f]) {
+                continue;
+            }
+            const token ours = token_at(filter, f);
+            const bool is_shared = share_a_character(ours, theirs);
+            now[f + ours.size] |= repeats(ours) || (is_shared && repeats(theirs));
+            next[f] |= repeats(theirs) || (is_shared && repeats(ours));
+            next[f + ours.size] |= is_shared;
+        }
+        if (theirs.size == 0) {
+            return now[filter.size];
+        }
+        memcpy(now, next, width);
+        memset(next, 0, width);
+    }
+}
+
+bool art_overlaps(pgoref_bytes filter, pgoref_bytes rule, pgoref_buffer *scratch)
+{
+    const pgoref_art_parts ours = pgoref_art_split(filter);
+    const pgoref_art_parts theirs = pgoref_art_split(rule);
+    if (!parts_overlap(ours.type, theirs.type, scratch)) {
+        return false;
+    }
+    if (ours.method.size == 0 || bytes_equal(ours.method, bytes_of("*")) ||
+        bytes_equal(theirs.method, bytes_of("*"))) {
+        return true;
+    }
+    return theirs.method.size > 0 && parts_overlap(ours.method_name, theirs.method_name, scratch) &&
+           parts_overlap(ours.parameters, theirs.parameters, scratch) &&
+           parts_overlap(ours.returns, theirs.returns, scratch);
+}
+
 bool art_is_pattern(pgoref_bytes name)
 {
     return bytes_index(name, '*') < name.size || bytes_index(name, '?') < name.size;
@@ -159,49 +245,77 @@ bool art_is_pattern(pgoref_bytes name)
 
 /* ---- Families ---- */
 
-static size_t word_size(pgoref_bytes text)
+enum { HASH_SIZE = 27 }; /* of SHA-1 in base 64 */
+
+static size_t run_size(pgoref_bytes text, bool (*belongs)(uint8_t c))
 {
     size_t size = 0;
-    while (size < text.size && is_word_character(text.data[size])) {
+    while (size < text.size && belongs(text.data[size])) {
         size++;
     }
     return size;
 }
 
-/* Whether a compiler numbers this word, given the words before it, the nearest first. */
-static bool is_numbered(pgoref_bytes word, size_t stem, const pgoref_bytes *earlier)
+static bool is_hash_character(uint8_t c)
 {
-    if (stem > 0) { /* D8 and R8: A$$ExternalSyntheticLambda3 */
-        return bytes_start_with(word, bytes_of("ExternalSynthetic"));
+    return is_word_character(c) || c == '-';
+}
+
+/* True after the stem of A$$ExternalSyntheticLambda3, or of any other kind of synthetic. */
+static bool ends_in_synthetic(pgoref_bytes text)
+{
+    size_t start = text.size;
+    while (start > 0 && is_word_character(text.data[start - 1])) {
+        start--;
     }
-    /* Kotlin's f$lambda$3 and f$lambda-3, javac's lambda$f$3, and the old A$$Lambda$3 */
-    return bytes_equal(earlier[0], bytes_of("lambda")) ||
-           bytes_equal(earlier[1], bytes_of("lambda")) ||
-           bytes_equal(earlier[0], bytes_of("Lambda"));
+    return bytes_start_with(bytes_after(text, start), bytes_of("ExternalSynthetic"));
+}
+
+/* The size of a number or hash that a compiler gave out at `at`, or 0. */
+static size_t serial_size(pgoref_bytes name, size_t at, bool is_old_lambda)
+{
+    /* Shop$4, access$100 and lambda$3; Kotlin's lambda-3; Compose's getLambda-3 and lambda_3. */
+    static const char *const stems[] = {"$", "lambda-", "Lambda-", "lambda_"};
+    const pgoref_bytes before = {name.data, at};
+    const pgoref_bytes rest = bytes_after(name, at);
+    const bool follows_dollar = name.data[at - 1] == '$';
+    if (follows_dollar && (is_old_lambda || bytes_end_with(before, bytes_of("$r8$lambda$"))) &&
+        run_size(rest, is_hash_character) == HASH_SIZE) {
+        return HASH_SIZE;
+    }
+    if (is_digit(name.data[at - 1])) {
+        return 0;
+    }
+    /* Compose's numbers are hashes, and may be negative. */
+    const size_t sign = rest.data[0] == '-' || rest.data[0] == '_';
+    const size_t size = sign + run_size(bytes_after(rest, sign), is_digit);
+    if (size == sign || (size < rest.size && is_word_character(rest.data[size]))) {
+        return 0;
+    }
+    for (size_t i = 0; i < COUNT_OF(stems); i++) {
+        if (bytes_end_with(before, bytes_of(stems[i]))) {
+            return size;
+        }
+    }
+    return ends_in_synthetic(before) ? size : 0;
 }
 
 void art_family_name(pgoref_bytes name, pgoref_buffer *key)
 {
-    pgoref_bytes earlier[2] = {{0}};
-    const uint8_t *uncopied = name.data;
-    for (pgoref_bytes rest = name; rest.size > 0;) {
-        const pgoref_bytes word = {rest.data, word_size(rest)};
-        size_t stem = word.size;
-        while (stem > 0 && is_digit(word.data[stem - 1])) {
-            stem--;
-        }
-        if (stem < word.size && is_numbered(word, stem, earlier)) {
-            put_bytes(key, bytes_between(uncopied, word.data + stem));
-            put_char(key, '#');
-            uncopied = word.data + word.size;
-        }
-        rest = bytes_after(rest, word.size);
-        const bool goes_on = rest.size > 0 && (rest.data[0] == '$' || rest.data[0] == '-');
-        earlier[1] = goes_on && stem > 0 ? earlier[0] : (pgoref_bytes){0};
-        earlier[0] = goes_on ? word : (pgoref_bytes){0};
-        rest = bytes_after(rest, rest.size > 0);
+    if (bytes_index(name, '$') == name.size) {
+        return;
     }
-    if (uncopied != name.data) {
-        put_bytes(key, bytes_between(uncopied, name.data + name.size));
+    const bool is_old_lambda = bytes_find(name, bytes_of("-$$Lambda$")) < name.size;
+    size_t copied = 0;
+    for (size_t at = 1; at < name.size; at++) {
+        const size_t size = serial_size(name, at, is_old_lambda);
+        if (size > 0) {
+            buffer_append(key, name.data + copied, at - copied);
+            put_char(key, '#');
+            copied = at += size;
+        }
+    }
+    if (copied > 0) {
+        put_bytes(key, bytes_after(name, copied));
     }
 }

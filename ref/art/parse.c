@@ -83,8 +83,8 @@ static unsigned first_broken(const art_line *line, unsigned dialect)
     if (line->expected) {
         return line->fault;
     }
-    for (uint32_t marks = line->marks; marks != 0; marks &= marks - 1) {
-        const unsigned rule = (unsigned)__builtin_ctz(marks);
+    for (uint64_t marks = line->marks; marks != 0; marks &= marks - 1) {
+        const unsigned rule = (unsigned)__builtin_ctzll(marks);
         if (pgoref_rule_applies(&art_rules[rule], dialect)) {
             return rule;
         }
@@ -149,7 +149,7 @@ __attribute__((noinline)) static bool judge_breach(unsigned dialect, unsigned ru
 
 bool art_judge(const pgoref_input *input, art_line *line, art_complaint *complaint)
 {
-    if (!input->strict) {
+    if (!is_strict(input)) {
         line->text = trim_start(trim_end(bytes_after(line->text, bom_size(line->text))));
         line->ending.size = 0;
     }

@@ -109,7 +109,7 @@ static bool fail(scanner *s, unsigned rule, const char *expected)
 static inline void mark(scanner *s, bool is_broken, unsigned rule, const uint8_t *place)
 {
     if (is_broken && !(s->line->marks >> rule & 1)) {
-        s->line->marks |= UINT32_C(1) << rule;
+        s->line->marks |= UINT64_C(1) << rule;
         s->line->places[rule] = place;
     }
 }

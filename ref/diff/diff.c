@@ -197,6 +197,9 @@ pgoref_status pgoref_diff(pgoref_reader *before, pgoref_reader *after, pgoref_ch
     status = status != PGOREF_OK ? status : compare_all(&c);
     /* Rounding must not leave equal profiles just short of 1. */
     *overlap = c.weights[BEFORE] + c.weights[AFTER] == 0 || c.overlap > 1 - 1e-9 ? 1 : c.overlap;
+    if (status != PGOREF_OK) {
+        *overlap = 0;
+    }
     pgoref_buffer_free(&c.records[BEFORE]);
     pgoref_buffer_free(&c.records[AFTER]);
     names_free(&c.texts);

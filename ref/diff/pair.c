@@ -1,6 +1,9 @@
 /* A rebuild can renumber the members of a family, and even swap their names. So their shapes,
  * the sites that they have records for, count for more than their numbers. Clones of one shape
- * are told apart by their callers. */
+ * are told apart by their callers.
+ *
+ * A local function can be spelled with or without its source file, as "init/a.c/1" or "init/1".
+ * Locals that are left over are then paired across those two spellings. */
 #include "pair.h"
 
 #include "support/names.h"
@@ -19,6 +22,7 @@ static const criterion criteria[] = {BY_NAME | BY_SHAPE | BY_CALLERS,
 typedef struct {
     size_t function;
     pgoref_bytes name, family;
+    bool has_file; /* of a local */
     uint64_t shape;
     size_t next; /* the next that waits under the same key */
 } member;
@@ -26,6 +30,7 @@ typedef struct {
 typedef struct {
     pgoref_reader *reader;
     size_t *partners;
+    bool is_first, pairs_locals;
     pgoref_buffer members; /* the functions that have a family */
     pgoref_buffer key;
     uint64_t shape;    /* being summed */
@@ -34,7 +39,8 @@ typedef struct {
 
 static uint64_t hash_without_number(side *s, pgoref_bytes name, uint64_t seed)
 {
-    const bool has_family = reader_family_key(s->reader, name, &s->key);
+    const bool has_family = reader_family_key(s->reader, name, &s->key) ||
+                            reader_local_key(s->reader, name, &s->key, &(bool){false});
     return hash_bytes(has_family ? buffer_bytes(&s->key) : name, seed);
 }
 
@@ -58,21 +64,23 @@ static void add_to_callers(void *context, size_t function, const pgoref_record *
     }
 }
 
-/* Pairs the functions that have no family by name, and lists the others. */
-static pgoref_status survey(side *s, const side *other, arena *memory)
+/* Lists the unpaired functions that have a family or, with `locals`, that are local. */
+static pgoref_status list_members(side *s, bool locals, arena *memory)
 {
+    s->pairs_locals = locals;
     pgoref_status status = PGOREF_OK;
+    s->members.size = 0;
     for (size_t i = 0; status == PGOREF_OK && i < pgoref_reader_function_count(s->reader); i++) {
         member found = {.function = i, .name = pgoref_reader_function(s->reader, i).name};
-        if (reader_family_key(s->reader, found.name, &s->key)) {
+        if (s->partners[i] == UNPAIRED &&
+            (locals ? reader_local_key(s->reader, found.name, &s->key, &found.has_file)
+                    : reader_family_key(s->reader, found.name, &s->key))) {
             found.family = arena_copy(memory, buffer_bytes(&s->key));
             s->shape = 0;
             status = pgoref_reader_read(s->reader, i, add_to_shape, s);
             found.shape = s->shape;
             buffer_append(&s->members, &found, sizeof found);
         }
-        s->partners[i] =
-            found.family.data ? UNPAIRED : reader_function_named(other->reader, found.name);
     }
     if (status == PGOREF_OK && s->members.size > 0) {
         s->callers = ARENA_NEW(memory, uint64_t, pgoref_reader_function_count(s->reader));
@@ -88,6 +96,7 @@ static pgoref_bytes key_of(side *s, const member *m, criterion by)
     put_bytes(&s->key, by & BY_NAME ? m->name : m->family);
     buffer_append(&s->key, &m->shape, by & BY_SHAPE ? sizeof m->shape : 0);
     buffer_append(&s->key, &s->callers[m->function], by & BY_CALLERS ? sizeof *s->callers : 0);
+    put_char(&s->key, s->pairs_locals && m->has_file == s->is_first);
     return buffer_bytes(&s->key);
 }
 
@@ -126,17 +135,44 @@ static pgoref_status pair_by(side sides[2], criterion by, arena *memory)
     return first_failure(memory->status, status);
 }
 
-pgoref_status pair_functions(pgoref_reader *const readers[2], arena *memory, size_t *partners[2])
+/* Pairs by name the functions that have no family. */
+static void pair_by_name(side *s, const side *other)
 {
-    side sides[2] = {{.reader = readers[0]}, {.reader = readers[1]}};
+    for (size_t i = 0; i < pgoref_reader_function_count(s->reader); i++) {
+        const pgoref_bytes name = pgoref_reader_function(s->reader, i).name;
+        s->partners[i] = reader_family_key(s->reader, name, &s->key)
+                             ? UNPAIRED
+                             : reader_function_named(other->reader, name);
+    }
+}
+
+static pgoref_status pair_members(side sides[2], bool locals, arena *memory)
+{
     pgoref_status status = PGOREF_OK;
     for (size_t i = 0; i < 2 && status == PGOREF_OK; i++) {
-        partners[i] = sides[i].partners =
-            arena_allocate(memory, pgoref_reader_function_count(readers[i]), sizeof(size_t));
-        status = partners[i] ? survey(&sides[i], &sides[1 - i], memory) : PGOREF_NO_MEMORY;
+        status = list_members(&sides[i], locals, memory);
     }
     for (size_t i = 0; i < COUNT_OF(criteria) && status == PGOREF_OK; i++) {
         status = pair_by(sides, criteria[i], memory);
+    }
+    return status;
+}
+
+pgoref_status pair_functions(pgoref_reader *const readers[2], arena *memory, size_t *partners[2])
+{
+    side sides[2] = {{.reader = readers[0], .is_first = true}, {.reader = readers[1]}};
+    for (size_t i = 0; i < 2; i++) {
+        partners[i] = sides[i].partners =
+            arena_allocate(memory, pgoref_reader_function_count(readers[i]), sizeof(size_t));
+        if (!partners[i]) {
+            return PGOREF_NO_MEMORY;
+        }
+    }
+    pair_by_name(&sides[0], &sides[1]);
+    pair_by_name(&sides[1], &sides[0]);
+    pgoref_status status = pair_members(sides, false, memory);
+    if (status == PGOREF_OK) {
+        status = pair_members(sides, true, memory);
     }
     for (size_t i = 0; i < 2; i++) {
         pgoref_buffer_free(&sides[i].members);

@@ -23,10 +23,17 @@ typedef struct fdata_record {
     int64_t mispredicts, count;
 } fdata_record;
 
-typedef enum fdata_type { FDATA_BRANCH, FDATA_SAMPLE, FDATA_MEMORY, FDATA_TYPES } fdata_type;
+/* A listed symbol has only `from.name`, which is never escaped, and the count 1. */
+typedef enum fdata_type {
+    FDATA_BRANCH,
+    FDATA_SAMPLE,
+    FDATA_MEMORY,
+    FDATA_LISTED,
+    FDATA_TYPES
+} fdata_type;
 
 typedef struct fdata_profile {
-    bool no_lbr, bolted;
+    bool no_lbr, bolted, lists_symbols;
     json_list events;               /* of pgoref_bytes */
     json_list records[FDATA_TYPES]; /* of fdata_record */
 } fdata_profile;
@@ -48,6 +55,7 @@ extern const fdata_terms fdata_terms_of[FDATA_TYPES];
 
 #define FDATA_NO_LBR "no_lbr"
 #define FDATA_BOLTED "boltedcollection"
+#define FDATA_SYMBOLS "symbols"
 
 /* ---- Rules ---- */
 
@@ -89,7 +97,7 @@ extern const pgoref_rule fdata_other_rules[FDATA_OTHER_RULES];
 
 typedef struct fdata_parser {
     /* The header, complete once there is a record. fdata_next_word() takes `events` apart. */
-    bool no_lbr, bolted;
+    bool no_lbr, bolted, lists_symbols;
     pgoref_bytes events;
 
     /* The latest record. */
@@ -121,8 +129,11 @@ void fdata_reread(fdata_parser *p, size_t offset);
 
 /* ---- names.c ---- */
 
-/* The offset of the first space that is not escaped, or the size. */
-size_t fdata_name_size(pgoref_bytes text);
+/* True if a backslash at the end of the text escapes the byte after it. */
+bool fdata_ends_in_escape(pgoref_bytes text);
+
+/* The offset of the first `end` that is not escaped, or the size. */
+size_t fdata_name_size(pgoref_bytes text, uint8_t end);
 
 /* Takes the next such run of `rest`, and the spaces before it. Empty at the end. */
 pgoref_bytes fdata_next_word(pgoref_bytes *rest);
@@ -176,6 +187,13 @@ extern const summariser fdata_summariser;
 static inline uint64_t fdata_weight(int64_t count)
 {
     return count > 0 ? (uint64_t)count : 0;
+}
+
+/* As fdata_unescape(), for any name in the parser's file. */
+static inline pgoref_bytes fdata_symbol(const fdata_parser *p, pgoref_bytes name,
+                                        pgoref_buffer *scratch)
+{
+    return p->lists_symbols ? name : fdata_unescape(name, scratch);
 }
 
 /* Is the record's second location code in a known function? */

@@ -25,6 +25,11 @@ static bool starts_like_record(pgoref_bytes line, bool is_alone)
 /* By a share of the first lines, so that damage to some of them does not hide the format. */
 static bool recognise(pgoref_bytes bytes)
 {
+    pgoref_bytes first;
+    if (next_list_item(&(pgoref_bytes){bytes.data, bytes.size}, &first) &&
+        bytes_equal(first, bytes_of(FDATA_SYMBOLS))) {
+        return true;
+    }
     size_t lines = 0;
     size_t ours = 0;
     for (pgoref_bytes line; lines < LINES_SEARCHED && next_list_item(&bytes, &line); lines++) {

@@ -27,17 +27,47 @@ static pgoref_bytes before_last_slash(pgoref_bytes name)
     return slash ? bytes_between(name.data, slash) : (pgoref_bytes){0};
 }
 
+/* A local's name without its "/N". Empty for any other name. */
+static pgoref_bytes without_number(pgoref_bytes name)
+{
+    const pgoref_bytes local = before_last_slash(name);
+    const bool has_number = local.size > 0 && parse_digits(bytes_after(name, local.size + 1), 10,
+                                                           &(uint64_t){0}) == NUMBER_OK;
+    return has_number ? local : (pgoref_bytes){0};
+}
+
 /* A symbol's own name may hold a slash, so a/b/1 is the local "a/b" or the "a" of the file b. */
 static void plain_name(pgoref_bytes name, pgoref_buffer *key)
 {
-    const pgoref_bytes local = before_last_slash(name);
-    uint64_t number = 0;
-    if (local.size > 0 &&
-        parse_digits(bytes_after(name, local.size + 1), 10, &number) == NUMBER_OK) {
+    const pgoref_bytes local = without_number(name);
+    if (local.size > 0) {
         put_bytes(key, local);
         put_char(key, 0);
         put_bytes(key, before_last_slash(local));
     }
+}
+
+/* By its extension. GCC calls the file of a link-time unit "<artificial>". */
+static bool is_source_file(pgoref_bytes name)
+{
+    static const char *const endings[] = {".c",  ".C",  ".cc",    ".cpp", ".cxx",        ".c++",
+                                          ".m",  ".mm", ".s",     ".S",   ".asm",        ".o",
+                                          ".rs", ".f",  ".f90",   ".F90", ".adb",        ".d",
+                                          ".go", ".ll", ".swift", ".zig", "<artificial>"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        if (bytes_end_with(name, bytes_of(endings[i]))) {
+            return true;
+        }
+    }
+    return bytes_find(name, bytes_of("-cgu.")) < name.size; /* a Rust codegen unit */
+}
+
+static pgoref_bytes local_name(pgoref_bytes name, pgoref_buffer *key)
+{
+    pgoref_bytes local = without_number(name);
+    const bool has_file = bytes_index(local, '/') < local.size && is_source_file(local);
+    put_bytes(key, has_file ? bytes_take_until(&local, '/') : local);
+    return has_file ? local : (pgoref_bytes){0};
 }
 
 static void family_name(pgoref_bytes name, pgoref_buffer *key)
@@ -52,7 +82,7 @@ static bool index_record(const fdata_parser *p, uint64_t locator, pgoref_reader 
                          pgoref_buffer *scratch)
 {
     const fdata_record *record = &p->record;
-    reader_index(reader, fdata_unescape(fdata_owner(p)->name, scratch), locator,
+    reader_index(reader, fdata_symbol(p, fdata_owner(p)->name, scratch), locator,
                  fdata_weight(record->count));
     const bool leaves = fdata_has_callee(p) && !bytes_equal(record->from.name, record->to.name);
     if (leaves) {
@@ -93,8 +123,13 @@ static pgoref_status index_all(void *state, const pgoref_input *input, arena *me
 static pgoref_bytes describe(const fdata_parser *p, pgoref_buffer *detail)
 {
     detail->size = 0;
-    if (p->record.count < 0 || p->record.mispredicts < 0) {
-        put_text(detail, "negative: ");
+    const fdata_record *record = &p->record;
+    if (fdata_owner(p) == &record->from && fdata_terms_of[p->type].to &&
+        record->to.kind == FDATA_OTHER) {
+        put_text(detail, "outside any symbol");
+    }
+    if (record->count < 0 || record->mispredicts < 0) {
+        put_text(detail, detail->size > 0 ? ", negative: " : "negative: ");
         fdata_put_counts(detail, p->type, &p->record);
         detail->size -= detail->size > 0; /* the LF */
     }
@@ -123,12 +158,12 @@ static pgoref_record record_of(const fdata_parser *p, pgoref_buffer *target)
     record.has_offset = true;
     record.offset = owner->offset;
     record.target = fdata_unescape(other->name, target);
-    record.has_target_offset = p->type != FDATA_SAMPLE;
+    record.has_target_offset = fdata_terms_of[p->type].to != NULL;
     record.target_offset = other->offset;
     return record;
 }
 
-static pgoref_status read_records(void *state, pgoref_reader *reader, const uint64_t *locators,
+static pgoref_status read_records(void *state, const record_sink *sink, const uint64_t *locators,
                                   size_t count)
 {
     fdata_parser p = ((const index_state *)state)->parser;
@@ -141,7 +176,7 @@ static pgoref_status read_records(void *state, pgoref_reader *reader, const uint
         record.detail = describe(&p, &detail);
         status = first_failure(target.status, detail.status);
         if (status == PGOREF_OK) {
-            reader_emit(reader, &record);
+            reader_emit(sink, &record);
         }
     }
     pgoref_buffer_free(&target);
@@ -149,20 +184,23 @@ static pgoref_status read_records(void *state, pgoref_reader *reader, const uint
     return status;
 }
 
-static pgoref_status read_facts(void *state, pgoref_reader *reader)
+static pgoref_status read_facts(void *state, const record_sink *sink)
 {
     const index_state *index = state;
     pgoref_bytes events = index->parser.events;
     if (index->parser.no_lbr) {
-        reader_emit(reader, &(pgoref_record){.kind = FDATA_NO_LBR});
+        reader_emit(sink, &(pgoref_record){.kind = FDATA_NO_LBR});
     }
     for (pgoref_bytes event; (event = fdata_next_word(&events)).size > 0;) {
-        reader_emit(reader, &(pgoref_record){.kind = "event", .target = event});
+        reader_emit(sink, &(pgoref_record){.kind = "event", .target = event});
+    }
+    if (index->parser.lists_symbols) {
+        reader_emit(sink, &(pgoref_record){.kind = FDATA_SYMBOLS});
     }
     if (index->parser.bolted) {
-        reader_emit(reader, &(pgoref_record){.kind = FDATA_BOLTED});
+        reader_emit(sink, &(pgoref_record){.kind = FDATA_BOLTED});
     }
-    return read_records(state, reader, index->strays.items, index->strays.count);
+    return read_records(state, sink, index->strays.items, index->strays.count);
 }
 
 const indexer fdata_indexer = {.state_size = sizeof(index_state),
@@ -170,4 +208,5 @@ const indexer fdata_indexer = {.state_size = sizeof(index_state),
                                .read = read_records,
                                .read_facts = read_facts,
                                .plain_name = plain_name,
-                               .family_name = family_name};
+                               .family_name = family_name,
+                               .local_name = local_name};

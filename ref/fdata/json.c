@@ -44,6 +44,14 @@ static const json_type access_type = {JSON_OBJECT_OF(fdata_record, access_member
                                       .fallback = &branch, .one_line = true};
 static const json_type accesses_type = {JSON_LIST_OF(access_type)};
 
+static const fdata_record listed = {.from = {.kind = FDATA_SYMBOL, .verbatim = true}, .count = 1};
+static const json_member listed_members[] = {
+    JSON_MEMBER_AS("name", fdata_record, from.name, json_bytes, JSON_REQUIRED),
+};
+static const json_type listed_type = {JSON_OBJECT_OF(fdata_record, listed_members),
+                                      .fallback = &listed, .one_line = true};
+static const json_type symbols_type = {JSON_LIST_OF(listed_type)};
+
 static const json_member profile_members[] = {
     JSON_MEMBER(fdata_profile, no_lbr, json_bool, JSON_OPTIONAL),
     JSON_MEMBER(fdata_profile, events, json_texts, JSON_OPTIONAL),
@@ -51,6 +59,8 @@ static const json_member profile_members[] = {
     JSON_MEMBER_AS("branches", fdata_profile, records[FDATA_BRANCH], branches_type, JSON_OPTIONAL),
     JSON_MEMBER_AS("samples", fdata_profile, records[FDATA_SAMPLE], samples_type, JSON_OPTIONAL),
     JSON_MEMBER_AS("memory", fdata_profile, records[FDATA_MEMORY], accesses_type, JSON_OPTIONAL),
+    JSON_MEMBER(fdata_profile, lists_symbols, json_bool, JSON_QUIET),
+    JSON_MEMBER_AS("symbols", fdata_profile, records[FDATA_LISTED], symbols_type, JSON_QUIET),
 };
 const json_type fdata_profile_type = {JSON_OBJECT_OF(fdata_profile, profile_members),
                                       .format = "fdata"};

@@ -21,13 +21,13 @@ typedef struct {
 enum { BY_LENGTH = 1, BY_CALLS = 2 };
 
 typedef struct {
-    bool no_lbr, bolted;
+    bool no_lbr, bolted, lists_symbols, has_events;
     unsigned scaling;
 } mode;
 
 typedef struct {
     uint32_t inputs; /* the valid ones so far */
-    const char *first_name;
+    const char *first_name, *first_with_events;
     mode mode;
     names events;
     names keys; /* each with a total */
@@ -47,27 +47,35 @@ static mode mode_of(const fdata_parser *p)
 {
     const bool by_length = mentions(p->events, "cycles") || mentions(p->events, "instructions");
     const bool by_calls = mentions(p->events, "branches");
-    return (mode){p->no_lbr, p->bolted, (by_length ? BY_LENGTH : 0U) | (by_calls ? BY_CALLS : 0U)};
+    return (mode){p->no_lbr, p->bolted, p->lists_symbols, p->events.size > 0,
+                  (by_length ? BY_LENGTH : 0U) | (by_calls ? BY_CALLS : 0U)};
+}
+
+static pgoref_status refuse_header(const merge_state *m, const pgoref_input *input, int rule,
+                                   const char *line, bool has_line)
+{
+    report(input, (pgoref_error){.rule = &fdata_other_rules[rule]}, "%s the %s line, but %s %s it",
+           has_line ? "has" : "lacks", line, m->first_name, has_line ? "lacks" : "has");
+    return PGOREF_CONFLICT;
 }
 
 static pgoref_status check_mode(const merge_state *m, const pgoref_input *input, mode own)
 {
     static const char *const scalings[] = {"not at all", "by block length", "by calls",
                                            "by block length and calls"};
-    const bool differs_in_mode = own.no_lbr != m->mode.no_lbr;
-    if (differs_in_mode || own.bolted != m->mode.bolted) {
-        const bool has_line = differs_in_mode ? own.no_lbr : own.bolted;
-        const int rule = differs_in_mode ? FDATA_MERGE_MODE : FDATA_MERGE_BOLTED;
-        report(input, (pgoref_error){.rule = &fdata_other_rules[rule]},
-               "%s the %s line, but %s %s it", has_line ? "has" : "lacks",
-               differs_in_mode ? FDATA_NO_LBR : FDATA_BOLTED, m->first_name,
-               has_line ? "lacks" : "has");
-        return PGOREF_CONFLICT;
+    if (own.lists_symbols != m->mode.lists_symbols) {
+        return refuse_header(m, input, FDATA_MERGE_MODE, FDATA_SYMBOLS, own.lists_symbols);
     }
-    if (own.scaling != m->mode.scaling) {
+    if (own.no_lbr != m->mode.no_lbr) {
+        return refuse_header(m, input, FDATA_MERGE_MODE, FDATA_NO_LBR, own.no_lbr);
+    }
+    if (own.bolted != m->mode.bolted) {
+        return refuse_header(m, input, FDATA_MERGE_BOLTED, FDATA_BOLTED, own.bolted);
+    }
+    if (own.has_events && own.scaling != m->mode.scaling) {
         report(input, (pgoref_error){.rule = &fdata_other_rules[FDATA_MERGE_EVENTS]},
                "has events whose samples llvm-bolt scales %s, but it scales those of %s %s",
-               scalings[own.scaling], m->first_name, scalings[m->mode.scaling]);
+               scalings[own.scaling], m->first_with_events, scalings[m->mode.scaling]);
         return PGOREF_CONFLICT;
     }
     return PGOREF_OK;
@@ -162,7 +170,8 @@ __attribute__((always_inline)) static inline void add_records(merge_state *m, fd
     uint32_t key = NO_NAME;
     size_t surprises = 0; /* in a row */
     while (fdata_next(p)) {
-        if (m->inputs > 0 && p->no_lbr != m->mode.no_lbr) {
+        if (m->inputs > 0 &&
+            (p->no_lbr != m->mode.no_lbr || p->lists_symbols != m->mode.lists_symbols)) {
             continue; /* a conflict, unless the input proves invalid */
         }
         key = p->known_size > 0 ? key : key_of(m, p);
@@ -176,6 +185,9 @@ __attribute__((always_inline)) static inline void add_records(merge_state *m, fd
         accumulate(m, &sums->count, p->record.count, weight, sign);
         if (sums->since == (sign > 0 ? 0 : input)) {
             sums->since = sign > 0 ? input : 0;
+        }
+        if (p->lists_symbols) {
+            continue;
         }
         uint32_t *successors = BUFFER_ITEMS(&m->keys.values, total)[last].successors;
         surprises = successors[0] == key || successors[1] == key ? 0 : surprises + 1;
@@ -207,6 +219,10 @@ static pgoref_status add(void *state, const pgoref_input *result, const pgoref_i
     merge_state *m = state;
     fdata_parser p = fdata_start(input);
     add_records(m, &p, weight, 1);
+    if (p.status == PGOREF_OK && p.lists_symbols && weight > 1) {
+        report(input, (pgoref_error){.is_note = true},
+               "its weight changes nothing, since a list of symbols has no counts");
+    }
     if (p.status == PGOREF_INVALID) {
         take_back(m, *input, weight);
     }
@@ -217,6 +233,11 @@ static pgoref_status add(void *state, const pgoref_input *result, const pgoref_i
     if (m->inputs++ == 0) {
         m->first_name = (const char *)arena_copy(&m->memory, name_of(input)).data;
         m->mode = mode_of(&p);
+    }
+    /* merge-fdata 22 drops the events, so a header without any says nothing of the scaling. */
+    if (!m->first_with_events && p.events.size > 0) {
+        m->first_with_events = (const char *)arena_copy(&m->memory, name_of(input)).data;
+        m->mode.scaling = mode_of(&p).scaling;
     }
     const pgoref_status verdict = check_mode(m, input, mode_of(&p));
     for (pgoref_bytes event; (event = fdata_next_word(&p.events)).size > 0;) {
@@ -245,6 +266,7 @@ static void put_header(merge_state *m, pgoref_buffer *out)
         }
         fdata_put_header(out, &(fdata_profile){.no_lbr = m->mode.no_lbr,
                                                .bolted = m->mode.bolted,
+                                               .lists_symbols = m->mode.lists_symbols,
                                                .events = {events, count}});
     }
 }
@@ -263,11 +285,14 @@ static pgoref_status finish(void *state, const pgoref_input *result, pgoref_buff
             fdata_record record = {.mispredicts = settle(sums->mispredicts, &saturated)};
             record.count = settle(sums->count, &saturated);
             put_bytes(out, key);
-            fdata_put_counts(out, fdata_type_of(key.data[0], m->mode.no_lbr), &record);
+            fdata_put_counts(out,
+                             m->mode.lists_symbols ? FDATA_LISTED
+                                                   : fdata_type_of(key.data[0], m->mode.no_lbr),
+                             &record);
         }
     }
     saturated = max_size(saturated, m->terms_cut > 0);
-    if (saturated > 0) {
+    if (saturated > 0 && !m->mode.lists_symbols) {
         report(result, (pgoref_error){.is_note = true},
                "%zu %s saturated at the end of the range that llvm-bolt reads", saturated,
                saturated == 1 ? "count" : "counts");

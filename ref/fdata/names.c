@@ -3,15 +3,20 @@
 
 #include "support/text.h"
 
-size_t fdata_name_size(pgoref_bytes text)
+bool fdata_ends_in_escape(pgoref_bytes text)
+{
+    size_t backslashes = 0;
+    while (backslashes < text.size && text.data[text.size - 1 - backslashes] == '\\') {
+        backslashes++;
+    }
+    return backslashes % 2 == 1;
+}
+
+size_t fdata_name_size(pgoref_bytes text, uint8_t end)
 {
     for (size_t size = 0;; size++) {
-        size += bytes_index(bytes_after(text, size), ' ');
-        size_t backslashes = 0;
-        while (backslashes < size && text.data[size - 1 - backslashes] == '\\') {
-            backslashes++;
-        }
-        if (size == text.size || backslashes % 2 == 0) {
+        size += bytes_index(bytes_after(text, size), end);
+        if (size == text.size || !fdata_ends_in_escape((pgoref_bytes){text.data, size})) {
             return size;
         }
     }
@@ -22,7 +27,7 @@ pgoref_bytes fdata_next_word(pgoref_bytes *rest)
     while (rest->size > 0 && rest->data[0] == ' ') {
         *rest = bytes_after(*rest, 1);
     }
-    const pgoref_bytes word = {rest->data, fdata_name_size(*rest)};
+    const pgoref_bytes word = {rest->data, fdata_name_size(*rest, ' ')};
     *rest = bytes_after(*rest, word.size);
     return word;
 }

@@ -36,8 +36,8 @@ __attribute__((cold, format(printf, 4, 5))) static bool
 breach(fdata_parser *p, int rule, pgoref_bytes where, const char *format, ...)
 {
     const bool is_corruption = fdata_rules[rule].is_corruption;
-    const bool is_strict = p->input->strict && !p->input->salvage;
-    if (!RULE_IS_ENFORCED(rule) || !(is_corruption || is_strict)) {
+    const bool checks_form = is_strict(p->input) && !p->input->salvage;
+    if (!RULE_IS_ENFORCED(rule) || !(is_corruption || checks_form)) {
         return true;
     }
     /* A name may hold an LF, but if the record then fails, the line was cut. */
@@ -165,7 +165,7 @@ static bool read_kind(fdata_parser *p, const char *role, uint32_t *kind)
 static bool read_name(fdata_parser *p, const char *role, pgoref_bytes *name)
 {
     const pgoref_bytes rest = bytes_between(after_spaces(p->at), p->end);
-    *name = (pgoref_bytes){rest.data, *p->at == ' ' ? fdata_name_size(rest) : rest.size};
+    *name = (pgoref_bytes){rest.data, *p->at == ' ' ? fdata_name_size(rest, ' ') : rest.size};
     if (name->size == rest.size) {
         return lacks_field(p);
     }
@@ -264,6 +264,33 @@ static bool read_record(fdata_parser *p)
     return true;
 }
 
+/* A whole line. llvm-bolt would take any blanks at its end for a part of the name. */
+static bool read_listed_symbol(fdata_parser *p)
+{
+    const pgoref_bytes rest = bytes_between(p->at, p->end);
+    const pgoref_bytes line = {rest.data, fdata_name_size(rest, '\n')};
+    p->type = FDATA_LISTED;
+    if (line.size == rest.size) {
+        return lacks_field(p);
+    }
+    pgoref_bytes name = trim_end(line);
+    /* An escaped blank belongs to the name. */
+    if (name.size < line.size && fdata_ends_in_escape(name)) {
+        name.size++;
+    }
+    p->record = (fdata_record){.from = {name, 0, FDATA_SYMBOL, true}, .count = 1};
+    visit_part(p, NULL, "name", name, "of a function that ran");
+    if (name.size < line.size &&
+        !breach(p, FDATA_RULE_LINE_END, bytes_after(line, name.size),
+                "the name ends in a blank, so it matches no function" MEND)) {
+        return false;
+    }
+    p->at = line.data + line.size + 1;
+    visit_part(p, NULL, "end", (pgoref_bytes){p->at - 1, 1}, "of the line");
+    p->counts[FDATA_LISTED]++;
+    return true;
+}
+
 /* ---- The header ---- */
 
 static bool has_records(const fdata_parser *p)
@@ -330,32 +357,38 @@ static bool read_no_lbr(fdata_parser *p)
     return true;
 }
 
-static bool read_bolted(fdata_parser *p)
+static bool read_flag_line(fdata_parser *p, const char *keyword, bool *flag, const char *path,
+                           const char *meaning)
 {
-    const bool is_whole =
-        take_keyword(p, FDATA_BOLTED, p->bolted, "bolted", "from a binary that BOLT wrote") &&
-        (*after_blanks(p->at) != '\n' || check_spaces(p, " ")) &&
-        end_line(p, "boltedcollection stands alone");
-    p->bolted |= is_whole;
+    const bool is_whole = take_keyword(p, keyword, *flag, path, meaning) &&
+                          (*after_blanks(p->at) != '\n' || check_spaces(p, " ")) &&
+                          end_line(p, "this header line has one word");
+    *flag |= is_whole;
     return is_whole;
 }
 
 /* ---- Lines ---- */
 
+static const char *consequence(const fdata_parser *p)
+{
+    return p->lists_symbols ? "its name matches no function" : CUT_SHORT;
+}
+
 static bool skip_bom(fdata_parser *p, pgoref_bytes *line)
 {
     const pgoref_bytes bom = {line->data, bom_size(*line)};
     *line = bytes_after(*line, bom.size);
-    return bom.size == 0 ||
-           breach(p, FDATA_RULE_BOM, bom, "a byte order mark starts the line, so " CUT_SHORT MEND);
+    return bom.size == 0 || breach(p, FDATA_RULE_BOM, bom,
+                                   "a byte order mark starts the line, so %s" MEND, consequence(p));
 }
 
 static bool blank_line(fdata_parser *p, pgoref_bytes line)
 {
-    return breach(p, FDATA_RULE_BLANK_LINE, line, "the line is blank, so " CUT_SHORT MEND);
+    return p->lists_symbols ||
+           breach(p, FDATA_RULE_BLANK_LINE, line, "the line is blank, so " CUT_SHORT MEND);
 }
 
-/* Reads a line that starts with no digit: all of it, or up to the record in it. */
+/* Reads a line that may be something other than a record: all of it, or up to the record in it. */
 static bool read_other_line(fdata_parser *p, bool *has_record)
 {
     pgoref_bytes line = rest_of_line(p, p->at);
@@ -368,14 +401,24 @@ static bool read_other_line(fdata_parser *p, bool *has_record)
         return blank_line(p, line);
     }
     if (text.size < line.size && !breach(p, FDATA_RULE_INDENT, bytes_between(line.data, text.data),
-                                         "the line is indented, so " CUT_SHORT MEND)) {
+                                         "the line is indented, so %s" MEND, consequence(p))) {
         return false;
+    }
+    if (p->lists_symbols) {
+        *has_record = bom_size(text) == 0; /* a second mark is skipped like the first */
+        return true;
+    }
+    if (bytes_start_with(text, bytes_of(FDATA_SYMBOLS)) && !p->no_lbr && !p->bolted &&
+        !has_records(p)) {
+        return read_flag_line(p, FDATA_SYMBOLS, &p->lists_symbols, "lists_symbols",
+                              "each line names a function");
     }
     if (bytes_start_with(text, bytes_of(FDATA_NO_LBR))) {
         return read_no_lbr(p);
     }
     *has_record = !bytes_start_with(text, bytes_of(FDATA_BOLTED));
-    return *has_record || read_bolted(p);
+    return *has_record ||
+           read_flag_line(p, FDATA_BOLTED, &p->bolted, "bolted", "from a binary that BOLT wrote");
 }
 
 /* What follows the last LF. */
@@ -394,7 +437,7 @@ static void read_tail(fdata_parser *p)
     } else if (skip_bom(p, &tail) && tail.size > 0) {
         (void)blank_line(p, tail);
     }
-    if (p->status == PGOREF_OK && !has_records(p)) {
+    if (p->status == PGOREF_OK && !has_records(p) && !p->lists_symbols) {
         (void)breach(p, FDATA_RULE_EMPTY, point_at(all.data + all.size),
                      "the file has no record, must have at least one");
     }
@@ -411,7 +454,11 @@ bool fdata_next(fdata_parser *p)
     while (p->status == PGOREF_OK && p->at < p->end) {
         p->line = p->at;
         bool has_record = *p->at >= '0' && *p->at <= '9';
-        if ((!has_record && !read_other_line(p, &has_record)) || (has_record && !read_record(p))) {
+        bool is_good = has_record || read_other_line(p, &has_record);
+        if (is_good && has_record) {
+            is_good = p->lists_symbols ? read_listed_symbol(p) : read_record(p);
+        }
+        if (!is_good) {
             p->at = p->line + rest_of_line(p, p->line).size + 1;
             p->known_size = 0;
         } else if (has_record) {

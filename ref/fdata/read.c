@@ -46,13 +46,16 @@ pgoref_status fdata_read(const pgoref_input *input, arena *memory, void *model)
     latest_name latest = {0};
     fdata_parser p = fdata_start(input);
     while (fdata_next(&p)) {
-        unescape(&p.record.from, &latest, memory);
-        unescape(&p.record.to, &latest, memory);
+        if (!p.lists_symbols) {
+            unescape(&p.record.from, &latest, memory);
+            unescape(&p.record.to, &latest, memory);
+        }
         buffer_append(&records[p.type], &p.record, sizeof p.record);
     }
     fdata_profile *profile = model;
     profile->no_lbr = p.no_lbr;
     profile->bolted = p.bolted;
+    profile->lists_symbols = p.lists_symbols;
     profile->events = fdata_list_events(p.events, memory);
     for (fdata_type type = 0; type < FDATA_TYPES; type++) {
         profile->records[type] = json_keep_list(memory, &records[type], sizeof p.record);

@@ -40,6 +40,7 @@ static const json_member summary_members[] = {
     JSON_MEMBER_AS("branches", summary, records[FDATA_BRANCH], json_u64, JSON_REQUIRED),
     JSON_MEMBER_AS("samples", summary, records[FDATA_SAMPLE], json_u64, JSON_REQUIRED),
     JSON_MEMBER_AS("memory_records", summary, records[FDATA_MEMORY], json_u64, JSON_REQUIRED),
+    JSON_MEMBER_AS("symbols", summary, records[FDATA_LISTED], json_u64, JSON_QUIET),
     JSON_MEMBER_AS("records_in_no_function", summary, strays, json_u64, JSON_QUIET),
     COUNTER(summary, total_count),
     COUNTER(summary, mispredicts),
@@ -120,7 +121,7 @@ static pgoref_status summarise(const pgoref_input *input, size_t top, arena *mem
 
     function_row *hot = keep_hottest(&functions, sizeof *hot, top, memory, &s->hottest_functions);
     for (size_t i = 0; i < s->hottest_functions.count; i++) {
-        hot[i].function = arena_copy(memory, fdata_unescape(hot[i].function, &scratch));
+        hot[i].function = arena_copy(memory, fdata_symbol(&p, hot[i].function, &scratch));
         hot[i].share = share_of((double)hot[i].count, (double)s->total_count);
     }
     call_row *call = keep_hottest(&calls, sizeof *call, top, memory, &s->hottest_calls);

@@ -2,6 +2,7 @@
 #include "fdata.h"
 
 #include "support/report.h"
+#include "support/text.h"
 
 #include <stdio.h>
 
@@ -17,6 +18,7 @@ void fdata_put_header(pgoref_buffer *out, const fdata_profile *profile)
         put_char(out, '\n');
     }
     put_text(out, profile->bolted ? FDATA_BOLTED "\n" : "");
+    put_text(out, profile->lists_symbols ? FDATA_SYMBOLS "\n" : "");
 }
 
 static void put_location(pgoref_buffer *out, fdata_type type, const fdata_location *location)
@@ -35,6 +37,10 @@ static void put_location(pgoref_buffer *out, fdata_type type, const fdata_locati
 
 void fdata_put_locations(pgoref_buffer *out, fdata_type type, const fdata_record *record)
 {
+    if (type == FDATA_LISTED) {
+        put_bytes(out, record->from.name);
+        return;
+    }
     put_location(out, type, &record->from);
     if (type != FDATA_SAMPLE) {
         put_location(out, type, &record->to);
@@ -47,7 +53,9 @@ void fdata_put_counts(pgoref_buffer *out, fdata_type type, const fdata_record *r
         put_signed(out, record->mispredicts);
         put_char(out, ' ');
     }
-    put_signed(out, record->count);
+    if (type != FDATA_LISTED) {
+        put_signed(out, record->count);
+    }
     put_char(out, '\n');
 }
 
@@ -60,9 +68,24 @@ void fdata_put_record(pgoref_buffer *out, fdata_type type, const fdata_record *r
 /* ---- What would not read back ---- */
 
 /* NULL if it is sound. */
-static const char *fault_of_name(const fdata_location *location)
+static const char *fault_of_listed_name(pgoref_bytes name)
+{
+    const bool has_outer_blank =
+        name.size > 0 && (is_blank(name.data[0]) ||
+                          (is_blank(name.data[name.size - 1]) &&
+                           !fdata_ends_in_escape((pgoref_bytes){name.data, name.size - 1})));
+    const bool is_line = name.size > 0 && bom_size(name) == 0 && !has_outer_blank &&
+                         fdata_name_size(name, '\n') == name.size && !fdata_ends_in_escape(name);
+    return is_line ? NULL : "must be one whole line, with no blanks around it";
+}
+
+/* NULL if it is sound. */
+static const char *fault_of_name(fdata_type type, const fdata_location *location)
 {
     const pgoref_bytes name = location->name;
+    if (type == FDATA_LISTED) {
+        return fault_of_listed_name(name);
+    }
     if (!location->verbatim) {
         return name.size > 0 ? NULL : "must not be empty; BOLT writes [unknown]";
     }
@@ -81,13 +104,14 @@ static pgoref_status check_names(const pgoref_input *output, fdata_type type, js
     const fdata_terms *terms = &fdata_terms_of[type];
     const fdata_record *records = list.items;
     for (size_t i = 0; i < list.count; i++) {
-        const bool is_to = terms->to && !fault_of_name(&records[i].from);
+        const bool is_to = terms->to && !fault_of_name(type, &records[i].from);
         const fdata_location *location = is_to ? &records[i].to : &records[i].from;
-        const char *fault = fault_of_name(location);
+        const char *fault = fault_of_name(type, location);
         if (fault) {
             char path[64];
-            snprintf(path, sizeof path, "%s[%zu].%s.name", terms->list, i,
-                     is_to ? terms->to : terms->from);
+            const char *role = is_to ? terms->to : terms->from;
+            snprintf(path, sizeof path, "%s[%zu]%s%s.name", terms->list, i, role ? "." : "",
+                     role ? role : "");
             return report(output,
                           (pgoref_error){.rule = &fdata_other_rules[FDATA_JSON_NAME], .path = path},
                           "is \"%.*s\", %s", QUOTED(location->name), fault);
@@ -96,8 +120,27 @@ static pgoref_status check_names(const pgoref_input *output, fdata_type type, js
     return PGOREF_OK;
 }
 
+static pgoref_status check_symbols_mode(const pgoref_input *output, const fdata_profile *profile)
+{
+    const json_list *records = profile->records;
+    const pgoref_error error = {.rule = &fdata_other_rules[FDATA_JSON_MODE],
+                                .path = "lists_symbols"};
+    if (!profile->lists_symbols && records[FDATA_LISTED].count > 0) {
+        return report(output, error, "is false, must be true for a profile with symbols");
+    }
+    if (profile->lists_symbols &&
+        (profile->no_lbr || profile->bolted || records[FDATA_BRANCH].count > 0 ||
+         records[FDATA_MEMORY].count > 0)) {
+        return report(output, error, "is true, so the profile must have nothing but symbols");
+    }
+    return PGOREF_OK;
+}
+
 static pgoref_status check_header(const pgoref_input *output, const fdata_profile *profile)
 {
+    if (check_symbols_mode(output, profile) != PGOREF_OK) {
+        return PGOREF_INVALID;
+    }
     const fdata_type foreign = profile->no_lbr ? FDATA_BRANCH : FDATA_SAMPLE;
     const bool has_foreign = profile->records[foreign].count > 0;
     if (has_foreign || (!profile->no_lbr && profile->events.count > 0)) {
@@ -134,7 +177,7 @@ pgoref_status fdata_write(const pgoref_input *output, const void *model, bool as
         }
         status = status != PGOREF_OK ? status : check_names(output, type, profile->records[type]);
     }
-    if (status == PGOREF_OK && count == 0) {
+    if (status == PGOREF_OK && count == 0 && !profile->lists_symbols) {
         status = report(output, (pgoref_error){.rule = &fdata_rules[FDATA_RULE_EMPTY]},
                         "has no branches, samples or memory, must have at least one record");
     }

@@ -151,7 +151,9 @@ static int store_number(binder *b, target t, const char *quote, pgoref_bytes tex
         const bool is_signed = kind == JSON_I32 || kind == JSON_I64;
         const uint64_t highest = (t.type->size == 4 ? UINT32_MAX : UINT64_MAX) >> is_signed;
         uint64_t wide = 0;
-        status = parse_integer(text, is_signed ? highest + 1 : 0, highest, &wide);
+        const uint64_t lowest = is_signed ? highest + 1 : 0;
+        status = *quote ? parse_integer(text, lowest, highest, &wide)
+                        : parse_whole_number(text, lowest, highest, &wide);
         if (t.type->size == 4) {
             *(uint32_t *)t.value = (uint32_t)wide;
         } else {

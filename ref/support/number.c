@@ -18,6 +18,54 @@ number_status parse_integer(pgoref_bytes text, uint64_t lowest, uint64_t highest
     return status != NUMBER_OK || in_range ? status : NUMBER_TOO_LARGE;
 }
 
+/* Beyond this, no text within the input limit has enough digits to make up for it. */
+#define LARGEST_EXPONENT (INT64_C(1) << 40)
+
+static int64_t parse_exponent(pgoref_bytes text)
+{
+    const bool negative = bytes_start_with(text, bytes_of("-"));
+    const pgoref_bytes digits =
+        bytes_after(text, negative || bytes_start_with(text, bytes_of("+")));
+    uint64_t magnitude = 0;
+    if (parse_digits(digits, 10, &magnitude) == NUMBER_TOO_LARGE || magnitude > LARGEST_EXPONENT) {
+        magnitude = LARGEST_EXPONENT;
+    }
+    return negative ? -(int64_t)magnitude : (int64_t)magnitude;
+}
+
+/* Digit by digit, since a double would round. */
+number_status parse_whole_number(pgoref_bytes text, uint64_t lowest, uint64_t highest,
+                                 uint64_t *value)
+{
+    const number_status plain = parse_integer(text, lowest, highest, value);
+    if (plain != NUMBER_MALFORMED) {
+        return plain;
+    }
+    const bool negative = bytes_start_with(text, bytes_of("-"));
+    pgoref_bytes rest = bytes_after(text, negative);
+    const pgoref_bytes digits =
+        bytes_take_until(&rest, bytes_index(rest, 'E') < rest.size ? 'E' : 'e');
+    int64_t power = parse_exponent(rest) + (int64_t)bytes_index(digits, '.');
+    uint64_t magnitude = 0;
+    bool too_large = false;
+    for (size_t i = 0; i < digits.size; i++) {
+        if (digits.data[i] == '.') {
+            continue;
+        }
+        uint64_t term = digit_value(digits.data[i]);
+        power--;
+        if (term > 0 && power < 0) {
+            return NUMBER_MALFORMED;
+        }
+        for (int64_t p = 0; term > 0 && p < power && !too_large; p++) {
+            too_large = __builtin_mul_overflow(term, 10, &term);
+        }
+        too_large |= __builtin_add_overflow(magnitude, term, &magnitude);
+    }
+    *value = negative ? 0 - magnitude : magnitude;
+    return too_large || magnitude > (negative ? lowest : highest) ? NUMBER_TOO_LARGE : NUMBER_OK;
+}
+
 bool parse_hex_bytes(pgoref_bytes text, uint8_t *out)
 {
     for (size_t i = 0; i < text.size / 2; i++) {

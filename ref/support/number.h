@@ -91,6 +91,10 @@ static inline number_status parse_digits(pgoref_bytes text, unsigned base, uint6
 /* Decimal or 0x, with an optional minus, from -`lowest` to `highest`. Two's complement. */
 number_status parse_integer(pgoref_bytes text, uint64_t lowest, uint64_t highest, uint64_t *value);
 
+/* The same for a JSON number, which may have a fraction and an exponent if its value is whole. */
+number_status parse_whole_number(pgoref_bytes text, uint64_t lowest, uint64_t highest,
+                                 uint64_t *value);
+
 /* Pairs of hex digits, into `text.size / 2` bytes. */
 bool parse_hex_bytes(pgoref_bytes text, uint8_t *out);
 

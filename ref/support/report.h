@@ -13,6 +13,11 @@
 #define RULE_IS_ENFORCED(rule) true
 #endif
 
+static inline bool is_strict(const pgoref_input *input)
+{
+    return input->strict || !(input->lenient || input->salvage);
+}
+
 /* For a message that speaks of another input than its own. */
 static inline pgoref_bytes name_of(const pgoref_input *input)
 {

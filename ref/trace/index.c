@@ -27,7 +27,7 @@ static pgoref_status index_log(void *state, const pgoref_input *input, arena *me
     return status;
 }
 
-static pgoref_status read_method(void *state, pgoref_reader *reader, const uint64_t *locators,
+static pgoref_status read_method(void *state, const record_sink *sink, const uint64_t *locators,
                                  size_t count)
 {
     const trace_table *sum = state;
@@ -36,23 +36,23 @@ static pgoref_status read_method(void *state, pgoref_reader *reader, const uint6
         char detail[sizeof "4294967295 bytes, hot"];
         snprintf(detail, sizeof detail, "%u bytes%s", (unsigned)row->code_size,
                  row->hotness ? ", hot" : "");
-        reader_emit(reader, &(pgoref_record){.kind = "total_us",
-                                             .count = row->total_us,
-                                             .extra_name = "count",
-                                             .extra = row->count,
-                                             .detail = bytes_of(detail)});
+        reader_emit(sink, &(pgoref_record){.kind = "total_us",
+                                           .count = row->total_us,
+                                           .extra_name = "count",
+                                           .extra = row->count,
+                                           .detail = bytes_of(detail)});
     }
     return PGOREF_OK;
 }
 
-static pgoref_status read_footers(void *state, pgoref_reader *reader)
+static pgoref_status read_footers(void *state, const record_sink *sink)
 {
     static const char *const kinds[] = {"merge_before_save_us", "merge_with_exist_ap_us",
                                         "save_and_rename_us"};
     const trace_table *sum = state;
     for (size_t i = sum->footers[0] == TRACE_NO_FOOTER; i < PGOREF_TRACE_FOOTERS; i++) {
-        reader_emit(reader, &(pgoref_record){.kind = kinds[i],
-                                             .count = trace_microseconds(sum->footers[i])});
+        reader_emit(
+            sink, &(pgoref_record){.kind = kinds[i], .count = trace_microseconds(sum->footers[i])});
     }
     return PGOREF_OK;
 }

@@ -124,7 +124,7 @@ static bool parse_row(parser *p, const stream *s, trace_row *row)
     const pgoref_bytes name = {message.data, message.size - (size_t)TRACE_CELLS * TRACE_CELL};
     visit_field(p, s, ".prefix", p->line.prefix, "the logger's");
     visit_field(p, s, ".name", name, "padded to 40 bytes");
-    if (name.size < TRACE_NAME_WIDTH && p->input->strict) {
+    if (name.size < TRACE_NAME_WIDTH && is_strict(p->input)) {
         refuse(p, TRACE_RULE_NAME_WIDTH, name, path_of(p, s, TRACE_ROW, ".name"),
                "takes %zu bytes, must be padded to 40", name.size);
     }

@@ -47,5 +47,10 @@ const pgoref_rule trace_rules[TRACE_RULES] = {
                     CORRUPTION, 0},
 };
 
-const pgoref_rule trace_rule_writable = {
-    "TRACE-WRITABLE", "The tables that a writer is given MUST read back unchanged.", FORM, 0};
+const pgoref_rule trace_other_rules[TRACE_OTHER_RULES] = {
+    {"TRACE-WRITABLE", "The tables that a writer is given MUST read back unchanged.", FORM, 0},
+    {"TRACE-RUN-AMBIGUOUS",
+     "A whole table that names no process and joins a run with rows MUST have a new method, or a "
+     "row that has not changed.",
+     CORRUPTION, 0},
+};

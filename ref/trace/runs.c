@@ -4,6 +4,8 @@
 #include "support/number.h"
 #include "support/report.h"
 
+#include <stdio.h>
+
 enum { MOST_CANDIDATES = 64 }; /* so that time stays linear when many runs share a process ID */
 
 typedef struct {
@@ -39,7 +41,8 @@ static bool can_grow_into(const trace_row *early, const trace_row *late)
 /* Of a table beside a run, over the methods that both have. */
 typedef struct {
     bool is_later, is_earlier;
-    bool has_all;      /* of the run's methods */
+    bool has_all; /* of the run's methods */
+    bool has_new_method;
     bool has_same_row; /* which two processes hardly have, to the microsecond */
 } relation;
 
@@ -61,6 +64,7 @@ static relation relate(joiner *j, uint32_t run, const trace_table *table)
         }
     }
     r.has_all = shared == BUFFER_COUNT(rows, trace_row);
+    r.has_new_method = shared < table->row_count;
     return r;
 }
 
@@ -150,10 +154,69 @@ static trace_run run_of(const trace_table *table, pgoref_bytes input, uint64_t w
 }
 
 /* A device drops lines, so there a missing method does not show another process. */
-static bool is_next_table(joiner *j, uint32_t run, const trace_run *part)
+typedef enum { NEW_RUN, SAME_RUN, SAME_RUN_BY_GUESS, AMBIGUOUS } succession;
+
+static succession judge_succession(joiner *j, uint32_t run, const trace_run *part, unsigned tables)
 {
     const relation r = relate(j, run, &part->table);
-    return r.is_later && (r.has_all || part->table.is_partial || part->process != TRACE_NO_PROCESS);
+    if (!r.is_later) {
+        return NEW_RUN;
+    }
+    /* A device drops lines, so there a missing method does not show another process. */
+    if (part->process != TRACE_NO_PROCESS) {
+        return SAME_RUN;
+    }
+    if (tables == PGOREF_TABLES_SEPARATE || !(r.has_all || part->table.is_partial)) {
+        return NEW_RUN;
+    }
+    if (tables == PGOREF_TABLES_CUMULATIVE || run_at(j, run)->rows.size == 0) {
+        return SAME_RUN;
+    }
+    return r.has_same_row || r.has_new_method || part->table.is_partial ? SAME_RUN_BY_GUESS
+                                                                        : AMBIGUOUS;
+}
+
+static pgoref_status refuse_ambiguous(const pgoref_input *input, size_t table)
+{
+    char path[32];
+    snprintf(path, sizeof path, "tables[%zu]", table);
+    report(input,
+           (pgoref_error){.rule = &trace_other_rules[TRACE_RULE_RUN_AMBIGUOUS], .path = path},
+           "names no process, and has the methods of the table before it, each with more time: "
+           "it may be a later save or a second run; say which with --tables cumulative or "
+           "--tables separate");
+    return PGOREF_CONFLICT;
+}
+
+static pgoref_status join_tables(joiner *j, const pgoref_input *input, const trace_log *log,
+                                 pgoref_bytes name, uint64_t weight)
+{
+    names processes = {0}; /* each with the uint32_t number of its latest run */
+    size_t guesses = 0;
+    pgoref_status status = PGOREF_OK;
+    for (size_t i = 0; status == PGOREF_OK && i < log->table_count; i++) {
+        const trace_run part = run_of(&log->tables[i], name, weight);
+        const uint32_t known = names_count(&processes);
+        const uint32_t process = names_add(&processes, BYTES_OF_VALUE(part.process));
+        uint32_t *run = NAMES_VALUE(&processes, uint32_t, process);
+        if (!run) {
+            status = processes.status;
+            break;
+        }
+        const succession next =
+            process < known ? judge_succession(j, *run, &part, input->tables) : NEW_RUN;
+        *run = next == NEW_RUN ? NO_NAME : *run;
+        guesses += next == SAME_RUN_BY_GUESS;
+        status = next == AMBIGUOUS ? refuse_ambiguous(input, i) : absorb(j, run, &part);
+    }
+    if (status == PGOREF_OK && guesses > 0) {
+        report(input, (pgoref_error){.is_note = true},
+               "%zu of its tables name no process, and replace the table before them as its "
+               "later save; if each is a run of its own, give --tables separate",
+               guesses);
+    }
+    names_free(&processes);
+    return status;
 }
 
 pgoref_status trace_read_runs(const pgoref_input *input, uint64_t weight, arena *memory,
@@ -161,22 +224,13 @@ pgoref_status trace_read_runs(const pgoref_input *input, uint64_t weight, arena 
 {
     const pgoref_bytes name = arena_copy(memory, name_of(input));
     arena tables = {0};
-    names processes = {0}; /* each with the uint32_t number of its latest run */
     joiner j = {0};
     trace_log log;
     pgoref_status status = trace_read(input, &tables, &log);
-    for (size_t i = 0; status == PGOREF_OK && i < log.table_count; i++) {
-        const trace_run part = run_of(&log.tables[i], name, weight);
-        const uint32_t known = names_count(&processes);
-        const uint32_t process = names_add(&processes, BYTES_OF_VALUE(part.process));
-        uint32_t *run = NAMES_VALUE(&processes, uint32_t, process);
-        if (run && !(process < known && is_next_table(&j, *run, &part))) {
-            *run = NO_NAME;
-        }
-        status = run ? absorb(&j, run, &part) : processes.status;
+    if (status == PGOREF_OK) {
+        status = join_tables(&j, input, &log, name, weight);
     }
     status = finish(&j, status, memory, runs);
-    names_free(&processes);
     arena_free(&tables);
     return status;
 }
@@ -237,8 +291,43 @@ static uint32_t find_earlier_part(joiner *j, const trace_run *part)
     return NO_NAME;
 }
 
+/* A time is MMDDhhmmssmmm, with no year. */
+#define MONTH UINT64_C(100000000000)
+
+static bool is_in_month(const trace_run *run, uint64_t month)
+{
+    return run->start / MONTH == month || run->end / MONTH == month;
+}
+
+static uint64_t after_new_year(uint64_t time)
+{
+    return time / MONTH <= 6 ? time + 12 * MONTH : time;
+}
+
+/* Where a process ID is seen in December and in January, the year turned between them.
+ * The runs are in order of their processes. */
+static void carry_over_new_year(pgoref_buffer *all)
+{
+    trace_run *runs = BUFFER_ITEMS(all, trace_run);
+    const size_t count = BUFFER_COUNT(all, trace_run);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        bool has_december = false;
+        bool has_january = false;
+        for (; end < count && runs[end].process == runs[first].process; end++) {
+            has_december |= is_in_month(&runs[end], 12);
+            has_january |= is_in_month(&runs[end], 1);
+        }
+        for (size_t i = first; has_december && has_january && i < end; i++) {
+            runs[i].start = after_new_year(runs[i].start);
+            runs[i].end = after_new_year(runs[i].end);
+        }
+    }
+}
+
 pgoref_status trace_join_runs(const pgoref_input *result, pgoref_buffer *runs, arena *memory)
 {
+    buffer_sort(runs, sizeof(trace_run), compare_runs);
+    carry_over_new_year(runs);
     buffer_sort(runs, sizeof(trace_run), compare_runs);
     pgoref_buffer parts = *runs;
     *runs = (pgoref_buffer){0};

@@ -63,7 +63,9 @@ typedef enum trace_rule {
     TRACE_RULES
 } trace_rule;
 
-extern const pgoref_rule trace_rules[TRACE_RULES], trace_rule_writable;
+enum { TRACE_RULE_WRITABLE, TRACE_RULE_RUN_AMBIGUOUS, TRACE_OTHER_RULES };
+
+extern const pgoref_rule trace_rules[TRACE_RULES], trace_other_rules[TRACE_OTHER_RULES];
 extern const json_type trace_log_type;
 extern const trace_table trace_empty_table;
 

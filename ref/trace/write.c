@@ -75,8 +75,10 @@ static void report_by_path(void *context, const pgoref_error *error)
 static pgoref_status read_back(pgoref_input output, const trace_log *log, pgoref_bytes text)
 {
     if (is_utf16(text)) { /* which no parser is shown */
-        return report(&output, (pgoref_error){.rule = &trace_rule_writable, .path = "tables[0]"},
-                      "starts with the byte order mark of UTF-16, so it would not be read");
+        return report(
+            &output,
+            (pgoref_error){.rule = &trace_other_rules[TRACE_RULE_WRITABLE], .path = "tables[0]"},
+            "starts with the byte order mark of UTF-16, so it would not be read");
     }
     const pgoref_input written = {
         .bytes = text, .strict = true, .reporter = {report_by_path, &output}};
@@ -86,10 +88,11 @@ static pgoref_status read_back(pgoref_input output, const trace_log *log, pgoref
     pgoref_status status = trace_read(&written, &memory, &found);
     if (status == PGOREF_OK && !json_equal(&trace_log_type, &found, log, &difference)) {
         const char *place = buffer_string(&difference);
-        status = difference.status != PGOREF_OK
-                     ? difference.status
-                     : report(&output, (pgoref_error){.rule = &trace_rule_writable},
-                              "once printed and read back, %s", place);
+        status =
+            difference.status != PGOREF_OK
+                ? difference.status
+                : report(&output, (pgoref_error){.rule = &trace_other_rules[TRACE_RULE_WRITABLE]},
+                         "once printed and read back, %s", place);
     }
     pgoref_buffer_free(&difference);
     arena_free(&memory);

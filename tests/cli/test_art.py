@@ -78,7 +78,7 @@ def test_art_show_counts_by_flag_and_package() -> None:
         ("--flags S", [1, 2, 3, 5, 6]),
         ("--flags P --flags HS", [0, 2, 3, 5]),
         ("--pattern Lcom/app/**", [0, 1, 2, 3, 4]),
-        ("--pattern **->get()I --flags H", [5]),
+        ("--pattern **->get()I --flags H", [4, 5]),
     ],
 )
 def test_art_merge_filters_the_joined_rules(options: str, kept: list[int]) -> None:
@@ -281,3 +281,25 @@ def test_filters_that_keep_nothing_do_not_empty_the_file() -> None:
     Path("a.txt").write_text("La/b/C;\n")
     assert "no rule" in pgoref("merge", "--pattern", "La/*;", "a.txt", "-o", "a.txt", code=1).err
     assert Path("a.txt").read_text() == "La/b/C;\n"
+
+
+@pytest.mark.parametrize(
+    "pattern, rule, is_kept",
+    [
+        ("Lcom/app/ui/**", "HSPLcom/app/**->**(**)**", True),
+        ("Lcom/app/ui/**", "Lcom/**/Main;", True),
+        ("Lcom/app/ui/A;->run()V", "HLcom/app/u?/*;->r*(**)**", True),
+        ("Lcom/app/ui/A;->run()V", "HLcom/app/ui/A;->*", True),
+        ("L**/ui/**", "Lcom/app/**", True),
+        ("Lcom/app/ui/**", "Lcom/app/*;", False),
+        ("Lcom/app/ui/**", "HLcom/lib/**->**(**)**", False),
+        ("Lcom/app/ui/A;->run()V", "Lcom/app/**", False),
+        ("Lcom/app/ui/A;->run()V", "HLcom/app/**->get*(**)**", False),
+    ],
+)
+def test_a_pattern_keeps_a_wildcard_that_covers_its_names(
+    pattern: str, rule: str, is_kept: bool
+) -> None:
+    profile = f"{rule}\n".encode()
+    merged = pgoref("merge", "--pattern", pattern, "-", "-o", "-", stdin=profile, code=not is_kept)
+    assert merged.raw == (profile if is_kept else b"")

@@ -112,7 +112,7 @@ def test_progress_is_for_terminals() -> None:
 
 def test_each_kind_of_unusable_file_has_its_message() -> None:
     Path("empty").touch()
-    assert pgoref("check", "empty", code=1).err == "empty: is empty\n"
+    assert pgoref("check", "empty", code=1).err.startswith("empty: is empty")
     assert "empty [AP-TRUNCATED]" in pgoref("check", "--format", "ap", "empty", code=1).err
     assert "is a directory" in pgoref("check", ".", code=2).err
     assert "No such file" in pgoref("check", "absent", code=2).err

@@ -18,8 +18,9 @@ VALID, CORRUPT, FORM = "example", "checksum-0", "trailing-1-byte"
 
 
 def conform(*args: object, code: int) -> dict[str, Any]:
-    """The three cases above, by ID."""
-    cases = [word for case in (VALID, CORRUPT, FORM) for word in ("--case", case)]
+    """The three cases above, by ID. An encoder is given only the first."""
+    chosen = [VALID] if "--encoder" in args else [VALID, CORRUPT, FORM]
+    cases = [word for case in chosen for word in ("--case", case)]
     report = pgoref("conform", "--json", *cases, *args, code=code).json()
     return {case["id"]: case for case in report["cases"]}
 

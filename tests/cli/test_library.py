@@ -6,11 +6,12 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from common import BUILD, ROOT, pgoref
+from common import BUILD, ROOT, encode, pgoref
 
 INCLUDE = ROOT / "ref" / "include"
 HEADERS = sorted((INCLUDE / "pgoref").glob("*.h"))
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
+LIBRARIES = ["-ldeflate", "-lyajl", "-lunistring"]
 CORPUS_CASE = ROOT / "corpus" / "cases" / "ap" / "example.ap"
 MAIN = """
 #include <stdio.h>
@@ -29,9 +30,9 @@ def output_of(*command: object) -> str:
     ).stdout
 
 
-def write_the_headers_example(path: str) -> None:
+def write_the_headers_example(path: str, main: str = MAIN) -> None:
     example = re.findall(r"^ \*     (.*)", (INCLUDE / "pgoref" / "ap.h").read_text(), re.MULTILINE)
-    Path(path).write_text("\n".join(example) + MAIN)
+    Path(path).write_text("\n".join(example) + main)
 
 
 @pytest.mark.parametrize("compiler, language", [("cc", "c"), ("c++", "c++")])
@@ -41,9 +42,55 @@ def test_each_header_stands_alone(compiler: str, language: str) -> None:
 
 def test_the_example_works_from_cpp() -> None:
     write_the_headers_example("main.cpp")
-    libraries = [BUILD / "libpgoref.a", "-ldeflate", "-lyajl", "-lunistring"]
-    output_of("c++", *STRICT, "-I", INCLUDE, "main.cpp", *libraries)
+    output_of("c++", *STRICT, "-I", INCLUDE, "main.cpp", BUILD / "libpgoref.a", *LIBRARIES)
     assert output_of("./a.out", CORPUS_CASE) == "1 0"
+
+
+THREADS = """
+#include <pthread.h>
+#include <stdio.h>
+
+typedef struct {
+    pgoref_bytes file;
+    uint32_t method_idx;
+    uint64_t expected, wrong;
+} job;
+
+static void *ask(void *context)
+{
+    job *j = context;
+    for (int i = 0; i < (j->file.size < 999 ? 200000 : 20); i++) {
+        j->wrong += taken(j->file, 0, j->method_idx, 8) != j->expected;
+    }
+    return NULL;
+}
+
+int main(int argc, char **argv)
+{
+    static uint8_t data[2][1 << 23];
+    job jobs[2] = {{{data[0], 0}, 157, 1, 0}, {{data[1], 0}, 9, 77, 0}};
+    pthread_t threads[2];
+    for (int i = 0; i < argc - 1; i++) {
+        jobs[i].file.size = fread(data[i], 1, sizeof data[i], fopen(argv[i + 1], "rb"));
+        pthread_create(&threads[i], NULL, ask, &jobs[i]);
+    }
+    pthread_join(threads[0], NULL);
+    pthread_join(threads[1], NULL);
+    printf("%d", (int)(jobs[0].wrong + jobs[1].wrong));
+}
+"""
+
+
+@pytest.mark.parametrize("files", [1, 6])
+def test_the_example_works_in_threads_and_on_large_files(files: int) -> None:
+    methods = [{"method_idx": 9, "branches": [{"pc": 8, "taken": 77}]}]
+    methods += [{"method_idx": 10 + i} for i in range(60000 if files > 1 else 0)]
+    names = [{"name": f"file{i}"} for i in range(files)]
+    sections = [{"file": i, "methods": methods} for i in range(files)]
+    other = encode({"files": names, "sections": sections}, "other.ap")
+    write_the_headers_example("main.c", THREADS)
+    output_of("cc", "-O2", "-pthread", "-I", INCLUDE, "main.c", BUILD / "libpgoref.a", *LIBRARIES)
+    assert output_of("./a.out", CORPUS_CASE, other) == "0"
 
 
 def test_the_core_can_be_copied_and_calls_only_adler32() -> None:

@@ -33,3 +33,16 @@ def test_every_member_of_a_family_counts_as_found() -> None:
 
 def test_no_match_at_all_exits_1() -> None:
     assert "none" in pgoref("match", "-", "absent", stdin=PROFILE, code=1).out
+
+
+@pytest.mark.parametrize(
+    "profile, name",
+    [
+        ("HLa/B;->m()V\nSLa/**->**(**)**\nPL**->m()V\n", "La/B;->m()V"),
+        ("no_lbr\n1 init 0 1\n1 init/1 0 1\n1 init/a.c/1 0 1\n", "init"),
+        ("symbols\ninit\n", "init"),
+    ],
+)
+def test_every_function_with_data_for_a_name_is_matched(profile: str, name: str) -> None:
+    report = pgoref("match", "--json", "-", name, stdin=profile.encode()).json()
+    assert (report["exact"], report["unmatched_weight"]) == (1, 0)

@@ -42,13 +42,6 @@ def test_folders_are_walked_without_hidden_files() -> None:
     assert count_in("runs/all.ap") == 11
 
 
-def test_an_output_inside_a_folder_is_not_lost() -> None:
-    counted("runs/a.ap", 1)
-    counted("runs/b.ap", 10)
-    assert "runs/a.ap: note: is the output" in pgoref("merge", "runs", "-o", "runs/a.ap").err
-    assert count_in("runs/a.ap") == 11
-
-
 def test_a_list_as_people_save_it() -> None:
     counted("a b.ap", 1)
     counted("runs/c.ap", 10)
@@ -72,8 +65,8 @@ def test_a_bad_weight(weight: str) -> None:
     assert "--weight is" in pgoref("merge", "--weight", weight, "-o", "out.ap", code=2).err
 
 
-def test_the_output_may_be_an_input() -> None:
-    pgoref("merge", counted("all.ap", 1), counted("new.ap", 10), "-o", "all.ap")
+def test_update_adds_to_a_total() -> None:
+    pgoref("merge", counted("new.ap", 10), "--update", counted("all.ap", 1))
     assert count_in("all.ap") == 11
 
 

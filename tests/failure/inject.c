@@ -1,5 +1,6 @@
 /* Linked with --wrap, this makes one call fail. PGOREF_FAIL=memory:N is the Nth allocation, and
- * PGOREF_FAIL=disk:N the Nth step of writing a file. It says so on standard error. */
+ * PGOREF_FAIL=disk:N the Nth step of writing a file, and sync:N the Nth fsync(). It says so on
+ * standard error. */
 #include <errno.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -36,5 +37,6 @@ WRAP(void *, realloc, (void *old, size_t size), (old, size), "memory:", ENOMEM, 
 WRAP(int, mkostemp64, (char *name, int flags), (name, flags), "disk:", ENOSPC, -1)
 WRAP(ssize_t, write, (int file, const void *data, size_t size), (file, data, size), "disk:", ENOSPC,
      -1)
+WRAP(int, fsync, (int file), (file), "sync:", EIO, -1)
 WRAP(int, rename, (const char *from, const char *to), (from, to), "disk:", ENOSPC, -1)
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses) */

@@ -41,8 +41,9 @@ Test(ap_reader, records_name_files_by_path)
                   "'throws': [{'pc': 6, 'taken': 30}]}]}]}"));
     cr_expect_str_eq(listed(&input), "|context|0|b|0|1\n"
                                      "|context|0|odd|0|\n"
-                                     "|file|0|b|0|\n"
-                                     "|file|0|a|0|\n"
+                                     "|file|0|b|0|boot\n"
+                                     "|file|0|a|0|boot\n"
+                                     "|version_types|0||0|7\n"
                                      "a:9|class|0|a:5|0|\n"
                                      "a:9|cache|1||0|\n"
                                      "a:9|cache|2|megamorphic|0|\n"

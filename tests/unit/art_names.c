@@ -90,10 +90,10 @@ Test(art_names, a_family_ignores_only_a_compilers_numbers)
     static const char *const rows[][2] = {
         {"La2/B$$ExternalSyntheticLambda12;", "La2/B$$ExternalSyntheticLambda#;"},
         {"La;->m$B$$ExternalSyntheticOutline0(La$$Lambda$7;)La$1;",
-         "La;->m$B$$ExternalSyntheticOutline#(La$$Lambda$#;)La$1;"},
-        {"La;->f1$lambda$3$lambda-14$2()V", "La;->f1$lambda$#$lambda-#$2()V"},
+         "La;->m$B$$ExternalSyntheticOutline#(La$$Lambda$#;)La$#;"},
+        {"La;->f1$lambda$3$lambda-14$2()V", "La;->f1$lambda$#$lambda-#$#()V"},
         {"La;->lambda$on2$0$a-B()V", "La;->lambda$on2$#$a-B()V"},
-        {"La/B$1;->component2()I", ""},
+        {"La/B$C1;->component2()I", ""},
         {"Llambda/1;", ""},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {

@@ -133,7 +133,10 @@ Test(fdata, salvage_keeps_whole_records_and_lists_each_loss)
 
 Test(fdata, salvage_refuses_a_file_with_nothing_whole)
 {
-    cr_expect_str_eq(SALVAGED("1 main 0 1 f 0 0 1").rule, "FDATA-EMPTY");
+    pgoref_input input = fdata("1 main 0 1 f 0 0 1");
+    input.salvage = true;
+    cr_expect_str_eq(decoded(input).rule, "FDATA-EMPTY");
+    cr_expect_eq(SALVAGED("1 main 0 1 f 0 0 1").status, PGOREF_INVALID);
 }
 
 /* ---- Writing ---- */

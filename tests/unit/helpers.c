@@ -32,7 +32,7 @@ static void hear(void *context, const pgoref_error *error)
 
 pgoref_input input_of(const char *format, const char *dialect, pgoref_bytes bytes)
 {
-    pgoref_input input = {.name = "in", .bytes = bytes, .reporter = {hear, NULL}};
+    pgoref_input input = {.name = "in", .bytes = bytes, .lenient = true, .reporter = {hear, NULL}};
     input.format = dialect  ? format_of_dialect(dialect, &input.dialect)
                    : format ? pgoref_format_named(format)
                             : NULL;

@@ -22,7 +22,8 @@ typedef struct outcome {
     size_t offset;      /* of the first error */
 } outcome;
 
-/* Named "in", with a reporter that feeds the next outcome. `format` and `dialect` may be NULL. */
+/* Named "in", lenient, and with a reporter that feeds the next outcome. `format` and `dialect` may
+ * be NULL. */
 pgoref_input input_of(const char *format, const char *dialect, pgoref_bytes bytes);
 
 /* Takes what was reported since the last outcome, and `out`, which may be NULL. */

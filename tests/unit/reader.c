@@ -179,7 +179,7 @@ Test(reader, each_kind_of_fdata_record)
               " 1 a\\ b 4 1 c\\\\ 0 -1 -5\r\n"
               "0 x 1 0 y 2 0 3\n");
     cr_expect_str_eq(all_records(), "0 entry @0 <[unknown]> @9 1 mispredicts=0\n"
-                                    "0 memory @2 <[heap]> @8 6\n"
+                                    "0 memory @2 <[heap]> @8 6 outside any symbol\n"
                                     "0 branch @4 <c\\> @0 0 mispredicts=0 negative: -1 -5\n");
     cr_expect_str_eq(facts(), "stray <0 x 1 0 y 2> 3 mispredicts=0\n");
 
@@ -228,9 +228,9 @@ Test(reader, a_family_gives_the_first_of_its_heaviest_members)
     open_text(program);
     expect_match("sort.lto_priv.7", PGOREF_MATCH_FAMILY, SORT_1);
     expect_match("sort.lto_priv.7.lto_priv.0/1", PGOREF_MATCH_FAMILY, SORT_1);
-    expect_match("sort", PGOREF_MATCH_NONE, 0);
-    expect_match("sort.constprop.0", PGOREF_MATCH_NONE, 0);
-    expect_match("", PGOREF_MATCH_NONE, 0);
+    expect_match("sort", PGOREF_MATCH_NONE, SIZE_MAX);
+    expect_match("sort.constprop.0", PGOREF_MATCH_NONE, SIZE_MAX);
+    expect_match("", PGOREF_MATCH_NONE, SIZE_MAX);
 }
 
 static double score_from_table(void *table, size_t function)
@@ -269,15 +269,15 @@ Test(reader, a_symbol_finds_its_local_name)
     expect_match("net/http.get", PGOREF_MATCH_EXACT, 3);
     expect_match("a b", PGOREF_MATCH_EXACT, 4);
     expect_match("os/exec.run", PGOREF_MATCH_EXACT, 5);
-    expect_match("os", PGOREF_MATCH_NONE, 0);
-    expect_match("", PGOREF_MATCH_NONE, 0);
+    expect_match("os", PGOREF_MATCH_NONE, SIZE_MAX);
+    expect_match("", PGOREF_MATCH_NONE, SIZE_MAX);
 }
 
 Test(reader, samples_have_no_families)
 {
     open_text("no_lbr\n1 f.llvm.1 0 1\n");
     cr_expect(pgoref_reader_traits(reader)->ignores_families);
-    expect_match("f.llvm.2", PGOREF_MATCH_NONE, 0);
+    expect_match("f.llvm.2", PGOREF_MATCH_NONE, SIZE_MAX);
     open_text("no_lbr\n4 f.llvm.1 0 4 g 0 1\n");
     expect_match("f.llvm.2", PGOREF_MATCH_FAMILY, 0);
 }

@@ -20,6 +20,9 @@ const option_spec option_abc = {
     "abc", "FILE|DIR", "bytecode that gives names to the offsets in an .ap file; repeatable", 0};
 const option_spec option_salvage = {
     "salvage", NULL, "keep the whole records of a damaged text, and list each loss", 0};
+const option_spec option_tables = {
+    "tables", "KIND", "trace: tables without a process ID are cumulative saves, or separate runs",
+    0};
 const option_spec option_top = {"top", "N", "the most rows in each table", 0};
 const option_spec option_filters[PGOREF_FILTERS] = {
     {"file", "NAME", "ap: keep the bytecode file with this path or base name; repeatable", 0},
@@ -136,6 +139,16 @@ static void add_option(option_table *table, const option_spec *spec)
     }
 }
 
+/* The value that getopt_long() has just found in `word`. It leaves the "=" in that of -o=X. */
+static const char *value_of_option(const char *word)
+{
+    if (!optarg) {
+        return "";
+    }
+    const bool is_joined_to_letter = optarg != word && word[1] != '-';
+    return is_joined_to_letter && optarg[0] == '=' ? optarg + 1 : optarg;
+}
+
 static int parse_options(arguments *args, int argc, char **argv)
 {
     option_table table = {.short_forms = ":"};
@@ -166,7 +179,8 @@ static int parse_options(arguments *args, int argc, char **argv)
                                code == ':' ? "%s needs a value" : "%s is not one of its options",
                                is_short ? (char[]){'-', (char)optopt, 0} : argv[optind - 1]);
         }
-        given[args->option_count++] = (given_option){table.specs[i], optarg ? optarg : ""};
+        given[args->option_count++] =
+            (given_option){table.specs[i], value_of_option(argv[optind - 1])};
     }
     args->operands = argv + optind;
     args->operand_count = (size_t)(argc - optind);
@@ -191,8 +205,25 @@ static int choose_format(arguments *args)
     return EXIT_FINE;
 }
 
+static int choose_tables(arguments *args)
+{
+    const char *kind = option_value(args, &option_tables);
+    if (!kind) {
+        return EXIT_FINE;
+    }
+    if (strcmp(kind, "cumulative") == 0) {
+        args->settings.tables = PGOREF_TABLES_CUMULATIVE;
+    } else if (strcmp(kind, "separate") == 0) {
+        args->settings.tables = PGOREF_TABLES_SEPARATE;
+    } else {
+        return usage_error(args, "--tables is \"%s\", must be cumulative or separate", kind);
+    }
+    return EXIT_FINE;
+}
+
 static int choose_settings(arguments *args)
 {
+    args->settings.lenient = true;
     args->settings.reporter.report = print_error;
     args->settings.salvage = option_value(args, &option_salvage) != NULL;
     for (size_t f = 0; f < PGOREF_FILTERS; f++) {
@@ -208,7 +239,8 @@ static int choose_settings(arguments *args)
             }
         }
     }
-    return choose_format(args);
+    const int code = choose_tables(args);
+    return code == EXIT_FINE ? choose_format(args) : code;
 }
 
 static int check_operands(const arguments *args)

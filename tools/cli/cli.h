@@ -15,7 +15,7 @@ typedef struct option_spec {
 
 /* Options that mean the same wherever they are taken. */
 extern const option_spec option_format, option_dialect, option_output, option_json, option_abc,
-    option_salvage, option_top, option_filters[PGOREF_FILTERS];
+    option_salvage, option_tables, option_top, option_filters[PGOREF_FILTERS];
 
 #define FILTER_OPTIONS                                                                             \
     &option_filters[0], &option_filters[1], &option_filters[2], &option_filters[3],                \
@@ -49,6 +49,7 @@ typedef struct command {
     bool needs_whole_file; /* even where its start settles the verdict */
     bool needs_output;     /* -o, since what it writes may be no text */
     bool runs_a_program;
+    bool takes_any_dialect; /* unless --dialect names one */
     /* One of the two. The second is given the first operand, read but not yet checked. */
     int (*run)(const arguments *args);
     int (*run_on_profile)(const arguments *args, pgoref_input *input);

@@ -1,6 +1,8 @@
 #include "files.h"
 
+#include "support/names.h"
 #include "support/number.h"
+#include "support/report.h"
 #include "support/text.h"
 
 #include <dirent.h>
@@ -118,15 +120,66 @@ int read_list(const char *path, arena *memory, pgoref_bytes *text)
     return code;
 }
 
-int read_profile(const arguments *args, const char *path, pgoref_buffer *content,
-                 pgoref_input *input)
+file_identity identify_file(const char *path, int standard)
+{
+    struct stat facts;
+    const int result = strcmp(path, "-") == 0 ? fstat(standard, &facts) : stat(path, &facts);
+    return result == 0 ? (file_identity){facts.st_dev, facts.st_ino} : (file_identity){0};
+}
+
+/* Without --format, the library's error says this. */
+static void note_foreign_content(const pgoref_input *input)
+{
+    const char *foreign = pgoref_describe_foreign(input->bytes);
+    pgoref_input unnamed = {.bytes = input->bytes};
+    if (input->format && foreign &&
+        (pgoref_identify(&unnamed) != PGOREF_OK || unnamed.format != input->format)) {
+        report(input, (pgoref_error){.is_note = true}, "is %s", foreign);
+    }
+}
+
+static int read_with_settings(const arguments *args, const char *path, pgoref_buffer *content,
+                              pgoref_input *input)
 {
     const int code =
         read_named(path, args->command->needs_whole_file ? NULL : &args->settings, content);
     *input = args->settings;
     input->name = input_name(path);
     input->bytes = buffer_bytes(content);
+    if (code != EXIT_FINE) {
+        return code;
+    }
+    note_foreign_content(input);
+    if (args->command->takes_any_dialect && !option_value(args, &option_dialect)) {
+        input->reporter.report = NULL; /* the command meets any failure again */
+        pgoref_widen_dialect(input);
+        input->reporter = args->settings.reporter;
+    }
+    return EXIT_FINE;
+}
+
+int read_old_output(const arguments *args, const char *path, pgoref_buffer *content,
+                    pgoref_input *input)
+{
+    const int code = read_with_settings(args, path, content, input);
+    if (input->salvage) {
+        input->salvage = false;
+        report(input, (pgoref_error){.is_note = true},
+               "is also the output, so it is not salvaged; to salvage it, write to another file");
+    }
     return code;
+}
+
+int read_profile(const arguments *args, const char *path, pgoref_buffer *content,
+                 pgoref_input *input)
+{
+    const char *output_path = option_value(args, &option_output);
+    if (args->settings.salvage && output_path && strcmp(output_path, "-") != 0 &&
+        is_same_file(identify_file(path, STDIN_FILENO),
+                     identify_file(output_path, STDOUT_FILENO))) {
+        return read_old_output(args, path, content, input);
+    }
+    return read_with_settings(args, path, content, input);
 }
 
 int with_profile(const arguments *args, int (*use)(const arguments *args, pgoref_input *input))
@@ -139,47 +192,78 @@ int with_profile(const arguments *args, int (*use)(const arguments *args, pgoref
     return code;
 }
 
-/* The folders on the way down, since a link may lead back to one. */
-typedef struct folder {
-    const struct folder *outer;
-    struct stat facts;
-} folder;
+typedef struct {
+    file_visitor *visit;
+    void *context;
+    names folders; /* the identities of those entered so far */
+} walk;
 
 static int is_visible(const struct dirent *entry)
 {
     return entry->d_name[0] != '.';
 }
 
-static int visit_path(const char *path, const folder *outer, file_visitor *visit, void *context)
+static int visit_path(walk *w, const char *path, bool is_in_folder);
+
+static int visit_entry(walk *w, const char *folder, const char *name)
 {
-    folder here = {.outer = outer};
-    const bool exists = strcmp(path, "-") != 0 && stat(path, &here.facts) == 0;
-    if (!exists || !S_ISDIR(here.facts.st_mode)) {
-        const bool is_special = outer && exists && !S_ISREG(here.facts.st_mode);
-        return is_special ? EXIT_FINE : visit(context, path, outer != NULL);
+    pgoref_buffer path = {0};
+    put_format(&path, "%s%s%s", folder, bytes_end_with(bytes_of(folder), bytes_of("/")) ? "" : "/",
+               name);
+    int code = exit_code(path.status);
+    if (code == EXIT_FINE) {
+        code = visit_path(w, buffer_string(&path), true);
     }
-    for (const folder *f = outer; f; f = f->outer) {
-        if (f->facts.st_dev == here.facts.st_dev && f->facts.st_ino == here.facts.st_ino) {
-            return EXIT_FINE;
-        }
-    }
+    pgoref_buffer_free(&path);
+    return code;
+}
+
+static int visit_folder(walk *w, const char *path)
+{
     struct dirent **entries = NULL;
     const int count = scandir(path, &entries, is_visible, alphasort);
     int code = count < 0 ? complain("%s: cannot be read: %s", path, strerror(errno)) : EXIT_FINE;
     for (int i = 0; i < count; i++) {
-        pgoref_buffer inner = {0};
-        put_format(&inner, "%s%s%s", path, bytes_end_with(bytes_of(path), bytes_of("/")) ? "" : "/",
-                   entries[i]->d_name);
-        code = code != EXIT_FINE ? code : exit_code(inner.status);
-        code = code != EXIT_FINE ? code : visit_path(buffer_string(&inner), &here, visit, context);
-        pgoref_buffer_free(&inner);
+        if (code == EXIT_FINE) {
+            code = visit_entry(w, path, entries[i]->d_name);
+        }
         free(entries[i]);
     }
     free(entries);
     return code;
 }
 
+/* By its real path, since a path may hold only a few links. */
+static int visit_linked_folder(walk *w, const char *path)
+{
+    char *real = realpath(path, NULL);
+    const int code =
+        real ? visit_folder(w, real) : complain("%s: cannot be read: %s", path, strerror(errno));
+    free(real);
+    return code;
+}
+
+static int visit_path(walk *w, const char *path, bool is_in_folder)
+{
+    struct stat facts;
+    const bool exists = strcmp(path, "-") != 0 && stat(path, &facts) == 0;
+    if (!exists || !S_ISDIR(facts.st_mode)) {
+        const bool is_special = is_in_folder && exists && !S_ISREG(facts.st_mode);
+        return is_special ? EXIT_FINE : w->visit(w->context, path, is_in_folder);
+    }
+    const file_identity identity = {facts.st_dev, facts.st_ino};
+    const uint32_t known = names_count(&w->folders);
+    if (names_add(&w->folders, BYTES_OF_VALUE(identity)) != known) {
+        return exit_code(w->folders.status);
+    }
+    const bool is_link = is_in_folder && lstat(path, &facts) == 0 && S_ISLNK(facts.st_mode);
+    return is_link ? visit_linked_folder(w, path) : visit_folder(w, path);
+}
+
 int visit_files(const char *path, file_visitor *visit, void *context)
 {
-    return visit_path(path, NULL, visit, context);
+    walk w = {.visit = visit, .context = context};
+    const int code = visit_path(&w, path, false);
+    names_free(&w.folders);
+    return code;
 }

@@ -1,11 +1,14 @@
 #include "files.h"
 
+#include "support/text.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 /* Files are written one at a time. */
@@ -19,15 +22,37 @@ void remove_unfinished_output(void)
     }
 }
 
-static bool drain(void *context, pgoref_bytes bytes)
+static bool write_all(output *out, pgoref_bytes bytes)
 {
-    output *out = context;
     while (bytes.size > 0 && out->error == 0) {
         const ssize_t written = write(out->descriptor, bytes.data, bytes.size);
         out->error = written < 0 && errno != EINTR ? errno : 0;
         bytes = bytes_after(bytes, written > 0 ? (size_t)written : 0);
     }
     return out->error == 0;
+}
+
+static bool write_escaped(output *out, pgoref_bytes bytes)
+{
+    pgoref_buffer text = {0};
+    while (bytes.size > 0) {
+        const size_t left = bytes.size;
+        const pgoref_bytes line = bytes_take_until(&bytes, '\n');
+        put_printable(&text, line);
+        put_text(&text, line.size < left ? "\n" : "");
+    }
+    if (text.status != PGOREF_OK) {
+        out->error = ENOMEM;
+    }
+    write_all(out, buffer_bytes(&text));
+    pgoref_buffer_free(&text);
+    return out->error == 0;
+}
+
+static bool drain(void *context, pgoref_bytes bytes)
+{
+    output *out = context;
+    return out->escapes ? write_escaped(out, bytes) : write_all(out, bytes);
 }
 
 static void begin(output *out, const char *name, int descriptor)
@@ -39,6 +64,7 @@ static void begin(output *out, const char *name, int descriptor)
     out->descriptor = descriptor;
     out->error = 0;
     out->is_terminal = isatty(descriptor);
+    out->escapes = false;
     out->has_colour = out->is_terminal && !(no_colour && *no_colour) &&
                       !(terminal && strcmp(terminal, "dumb") == 0);
 }
@@ -57,22 +83,78 @@ static int cannot_write(const char *name, int error)
 }
 
 /* Beside the file that `path` leads to, with that file's permissions if it is there. */
+static int folder_size(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash + 1 - path) : 0;
+}
+
+/* Sets `path` to the first `size` bytes of `start`, and then `end`. */
+static bool join_path(char path[PATH_MAX], const char *start, int size, const char *end)
+{
+    char joined[PATH_MAX];
+    if (snprintf(joined, sizeof joined, "%.*s%s", size, start, end) >= PATH_MAX) {
+        errno = ENAMETOOLONG;
+        return false;
+    }
+    memcpy(path, joined, strlen(joined) + 1);
+    return true;
+}
+
+bool path_beside(const char *path, const char *name, char beside[PATH_MAX])
+{
+    return join_path(beside, path, folder_size(path), name);
+}
+
+bool follow_links(const char *path, char target[PATH_MAX])
+{
+    enum { MOST_LINKS = 40 };
+    bool fits = join_path(target, "", 0, path);
+    for (int links = 0; fits && links < MOST_LINKS; links++) {
+        char next[PATH_MAX] = {0};
+        if (readlink(target, next, sizeof next - 1) < 0) {
+            return true;
+        }
+        fits = join_path(target, target, next[0] == '/' ? 0 : folder_size(target), next);
+    }
+    errno = fits ? ELOOP : errno;
+    return false;
+}
+
+/* Only root can give a file away, so for anyone else the group alone may be all that is kept. */
+static void copy_permissions(const char *path, const struct stat *old, int descriptor)
+{
+    static const char acl_name[] = "system.posix_acl_access";
+    const bool has_group = fchown(descriptor, old->st_uid, old->st_gid) == 0 ||
+                           fchown(descriptor, (uid_t)-1, old->st_gid) == 0;
+    char acl[4096];
+    const ssize_t acl_size = getxattr(path, acl_name, acl, sizeof acl);
+    if (acl_size > 0) {
+        fsetxattr(descriptor, acl_name, acl, (size_t)acl_size, 0);
+    }
+    /* The new group must not get rights that only the old one had. */
+    const mode_t lost = has_group ? 0 : S_IRWXG & ~(old->st_mode << 3);
+    fchmod(descriptor, old->st_mode & 0777 & ~lost);
+}
+
+/* Beside the file that `path` leads to, with that file's owner and permissions if it is there. */
 static int create_temporary(output *out, const char *path, const struct stat *old)
 {
-    if (old ? access(path, W_OK) != 0 || !realpath(path, out->path)
-            : snprintf(out->path, PATH_MAX, "%s", path) >= PATH_MAX) {
-        errno = old ? errno : ENAMETOOLONG;
+    if ((old && access(path, W_OK) != 0) || !follow_links(path, out->path) ||
+        !path_beside(out->path, ".pgoref-XXXXXX", out->temporary)) {
         return -1;
     }
-    const char *slash = strrchr(out->path, '/');
-    snprintf(out->temporary, PATH_MAX, "%.*s.pgoref-XXXXXX",
-             slash ? (int)(slash + 1 - out->path) : 0, out->path);
     const int descriptor = mkostemp(out->temporary, O_CLOEXEC);
-    if (descriptor >= 0) {
-        unfinished = out->temporary;
+    if (descriptor < 0) {
+        return -1;
+    }
+    unfinished = out->temporary;
+    if (old) {
+        copy_permissions(path, old, descriptor);
+    } else {
         const mode_t mask = umask(0);
         umask(mask);
-        fchmod(descriptor, old ? old->st_mode & 0777 : 0666 & ~mask);
+        fchmod(descriptor, 0666 & ~mask);
     }
     return descriptor;
 }
@@ -87,6 +169,7 @@ int open_output(output *out, const char *path)
 {
     if (!path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) {
         open_standard_output(out);
+        out->escapes = out->is_terminal;
         return EXIT_FINE;
     }
     struct stat old;
@@ -100,30 +183,71 @@ int open_output(output *out, const char *path)
         return cannot_write(path, errno);
     }
     begin(out, path, descriptor);
+    out->escapes = out->is_terminal;
     return EXIT_FINE;
+}
+
+/* The file is whole either way, so a folder that cannot be synced is no failure. */
+static void sync_folder_of(const char *path)
+{
+    char folder[PATH_MAX];
+    const int descriptor = path_beside(path, ".", folder) ? open(folder, O_RDONLY | O_CLOEXEC) : -1;
+    if (descriptor >= 0) {
+        fsync(descriptor);
+        close(descriptor);
+    }
+}
+
+static void close_file(output *out)
+{
+    if (close(out->descriptor) != 0 && out->error == 0) {
+        out->error = errno;
+    }
+}
+
+/* The content reaches the disk before the name does, so a crash leaves the old file or the new. */
+static void close_temporary(output *out, bool is_whole)
+{
+    if (is_whole && out->error == 0 && fsync(out->descriptor) != 0 && errno != EINVAL) {
+        out->error = errno;
+    }
+    close_file(out);
+    if (is_whole && out->error == 0 && rename(out->temporary, out->path) != 0) {
+        out->error = errno;
+    }
+    if (is_whole && out->error == 0) {
+        sync_folder_of(out->path);
+    } else {
+        unlink(out->temporary);
+    }
+    unfinished = NULL;
 }
 
 int close_output(output *out, int code)
 {
     const pgoref_status status = pgoref_buffer_flush(&out->buffer);
     pgoref_buffer_free(&out->buffer);
-    if (out->descriptor != STDOUT_FILENO && close(out->descriptor) != 0 && out->error == 0) {
-        out->error = errno;
-    }
     if (out->temporary[0]) {
-        const bool is_whole = code == EXIT_FINE && status == PGOREF_OK && out->error == 0;
-        if (is_whole && rename(out->temporary, out->path) != 0) {
-            out->error = errno;
-        }
-        if (!is_whole || out->error != 0) {
-            unlink(out->temporary);
-        }
-        unfinished = NULL;
+        close_temporary(out, code == EXIT_FINE && status == PGOREF_OK);
+    } else if (out->descriptor != STDOUT_FILENO) {
+        close_file(out);
     }
     if (out->error != 0) {
         return cannot_write(out->name, out->error);
     }
     return code == EXIT_TROUBLE ? code : worse(code, exit_code(status));
+}
+
+int write_scratch_file(const char *path, pgoref_bytes content)
+{
+    remove(path);
+    output out = {.descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)};
+    if (out.descriptor < 0) {
+        return cannot_write(path, errno);
+    }
+    write_all(&out, content);
+    close_file(&out);
+    return out.error == 0 ? EXIT_FINE : cannot_write(path, out.error);
 }
 
 int write_file(const char *path, pgoref_bytes content)

@@ -182,10 +182,16 @@ bool is_for_a_screen(const arguments *args)
     return !option_value(args, &option_json) && isatty(STDOUT_FILENO);
 }
 
+void open_report(const arguments *args, output *out)
+{
+    open_standard_output(out);
+    out->escapes = out->is_terminal && option_value(args, &option_json);
+}
+
 int print_report(const arguments *args, const json_type *type, const void *report, int code)
 {
     output out;
-    open_standard_output(&out);
+    open_report(args, &out);
     printer p = {.out = &out};
     if (option_value(args, &option_json)) {
         json_write_document(&out.buffer, type, report);

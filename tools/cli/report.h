@@ -18,6 +18,9 @@ void put_style(output *out, const char *style);
 /* Whether a report goes as text to a terminal, where a long table would scroll its totals away. */
 bool is_for_a_screen(const arguments *args);
 
+/* Standard output. On a terminal, JSON is escaped as data is. */
+void open_report(const arguments *args, output *out);
+
 /* As JSON under --json. Otherwise as text: a scalar member is a line, an object a block of lines,
  * and a list of objects a table. Returns `code`, unless writing fails. */
 int print_report(const arguments *args, const json_type *type, const void *report, int code);

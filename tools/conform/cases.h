@@ -10,6 +10,7 @@ extern const option_spec option_corpus, option_seed;
 typedef struct test_case {
     const pgoref_format *format;
     const char *id, *shows;
+    const char *source; /* "FILE: ID" of its recipe, if it has one */
     pgoref_bytes file;
     const void *model;             /* its content, where that is known */
     unsigned valid_in, invalid_in; /* bit i: dialect i */
@@ -29,6 +30,11 @@ const char *find_corpus(const arguments *args);
 int build_cases(const char *corpus, const pgoref_format *format, arena *memory,
                 pgoref_buffer *cases);
 
+/* ---- verify.c ---- */
+
+/* Says so, and returns EXIT_TROUBLE, if pgoref's own verdict on a case is not its recipe's. */
+int verify_cases(const pgoref_buffer *cases);
+
 /* ---- generated.c ---- */
 
 /* All but the file and the content. */
@@ -39,17 +45,25 @@ pgoref_status generate_case(const pgoref_request *request, arena *memory, test_c
 
 /* ---- manifest.c ---- */
 
-/* Writes cases into a folder, one at a time. Set the first three members, and zeros otherwise. */
+/* Writes cases into a folder, one at a time. Set the members down to `format`, and zeros otherwise.
+ */
 typedef struct case_writer {
     const char *folder;
-    bool by_format;  /* in cases/FORMAT/, and not in the folder itself */
-    bool small_only; /* list large cases without writing them */
-    pgoref_buffer manifest;
+    bool by_format;              /* in cases/FORMAT/, and not in the folder itself */
+    bool small_only;             /* list large cases without writing them */
+    const pgoref_format *format; /* with `by_format`: the only one that is written, or NULL */
+    pgoref_buffer entries;       /* of the new manifest */
+    json_list old_entries;
+    arena memory;
 } case_writer;
+
+/* Reads the folder's manifest, if it has one, and refuses one that is not this command's. */
+int begin_cases(case_writer *writer);
 
 int write_case(case_writer *writer, const test_case *one);
 
-/* Writes the manifest if `code` is EXIT_FINE, and frees the writer. */
+/* Writes the manifest if `code` is EXIT_FINE, and frees the writer. Old entries stay unless their
+ * cases were written again: by `gen`, those with the same ID; by `corpus`, those of the format. */
 int finish_cases(case_writer *writer, int code);
 
 /* "cases/ap/ID.ap", or only the last part. `extension` may be NULL for the format's. */

@@ -1,7 +1,10 @@
 /* Writing cases and their manifest, as corpus/README.md describes it. */
 #include "cases.h"
 
+#include "support/names.h"
+
 #include <sha2.h>
+#include <unistd.h>
 
 enum { LARGE = 64 << 10 };
 
@@ -31,6 +34,8 @@ static const json_member entry_members[] = {
 };
 static const json_type entry_type = {JSON_OBJECT_OF(entry, entry_members), .fallback = &blank,
                                      .one_line = true};
+
+static const json_type entries_type = {JSON_LIST_OF(entry_type)};
 
 const char *case_file_name(const test_case *one, bool by_format, const char *extension,
                            arena *memory)
@@ -95,27 +100,98 @@ static int write_files(const case_writer *writer, const test_case *one, const en
 
 int write_case(case_writer *writer, const test_case *one)
 {
+    entry e = describe(writer, one, &writer->memory);
+    e.id = arena_copy(&writer->memory, e.id);
+    e.shows = arena_copy(&writer->memory, e.shows);
+    buffer_append(&writer->entries, &e, sizeof e);
+    if (e.is_large && writer->small_only) {
+        return EXIT_FINE;
+    }
     arena memory = {0};
-    const entry e = describe(writer, one, &memory);
-    put_text(&writer->manifest, writer->manifest.size == 0 ? "[\n  " : ",\n  ");
-    json_write(&writer->manifest, &entry_type, &e, 1);
-    const int code = e.is_large && writer->small_only ? exit_code(memory.status)
-                                                      : write_files(writer, one, &e, &memory);
+    const int code = writer->memory.status == PGOREF_OK ? write_files(writer, one, &e, &memory)
+                                                        : exit_code(writer->memory.status);
     arena_free(&memory);
     return code;
 }
 
+static const char *manifest_path(case_writer *writer)
+{
+    return (const char *)arena_format(&writer->memory, "%s/manifest.json", writer->folder).data;
+}
+
+/* `corpus` puts each file below cases/, and `gen` none. A merge case may have no file. */
+static bool is_own_entry(const case_writer *writer, const entry *e)
+{
+    const bool is_from_corpus = e->merge.count > 0 || bytes_start_with(e->file, bytes_of("cases/"));
+    return e->id.size > 0 && e->format.size > 0 && e->sha256.size + e->merge.count > 0 &&
+           is_from_corpus == writer->by_format;
+}
+
+int begin_cases(case_writer *writer)
+{
+    pgoref_input json = {.name = manifest_path(writer)};
+    if (writer->memory.status != PGOREF_OK || access(json.name, F_OK) != 0) {
+        return exit_code(writer->memory.status);
+    }
+    if (read_file_into(json.name, &writer->memory, &json.bytes) != EXIT_FINE) {
+        return EXIT_TROUBLE;
+    }
+    const pgoref_status status =
+        json_read(&json, &entries_type, &writer->memory, &writer->old_entries);
+    if (status == PGOREF_NO_MEMORY) {
+        return exit_code(status);
+    }
+    bool is_own = status == PGOREF_OK;
+    for (size_t i = 0; is_own && i < writer->old_entries.count; i++) {
+        is_own = is_own_entry(writer, (const entry *)writer->old_entries.items + i);
+    }
+    if (!is_own) {
+        return complain("%s: was not written by `pgoref %s`, so it is not replaced; choose another "
+                        "folder",
+                        json.name, writer->by_format ? "corpus" : "gen --count");
+    }
+    return EXIT_FINE;
+}
+
+static bool is_replaced(const case_writer *writer, const names *new_ids, const entry *old)
+{
+    if (writer->by_format) {
+        return !writer->format || bytes_equal(old->format, bytes_of(writer->format->name));
+    }
+    return names_find(new_ids, old->id) != NO_NAME;
+}
+
+static int write_manifest(case_writer *writer)
+{
+    names new_ids = {.borrows = true};
+    for (size_t i = 0; i < BUFFER_COUNT(&writer->entries, entry); i++) {
+        names_add(&new_ids, BUFFER_ITEMS(&writer->entries, entry)[i].id);
+    }
+    pgoref_buffer all = {0};
+    for (size_t i = 0; i < writer->old_entries.count; i++) {
+        const entry *old = (const entry *)writer->old_entries.items + i;
+        if (!is_replaced(writer, &new_ids, old)) {
+            buffer_append(&all, old, sizeof *old);
+        }
+    }
+    buffer_move(&all, &writer->entries);
+    const json_list entries = json_keep_list(&writer->memory, &all, sizeof(entry));
+    const char *path = manifest_path(writer);
+    const pgoref_status status = first_failure(new_ids.status, writer->memory.status);
+    names_free(&new_ids);
+    if (status != PGOREF_OK) {
+        return exit_code(status);
+    }
+    const int code = make_folder(writer->folder);
+    return code == EXIT_FINE ? write_json_file(path, &entries_type, &entries) : code;
+}
+
 int finish_cases(case_writer *writer, int code)
 {
-    pgoref_buffer path = {0};
-    put_format(&path, "%s/manifest.json", writer->folder);
-    put_text(&writer->manifest, writer->manifest.size == 0 ? "[]\n" : "\n]\n");
-    code =
-        code != EXIT_FINE ? code : exit_code(first_failure(path.status, writer->manifest.status));
-    code = code != EXIT_FINE ? code : make_folder(writer->folder);
-    code = code != EXIT_FINE ? code
-                             : write_file(buffer_string(&path), buffer_bytes(&writer->manifest));
-    pgoref_buffer_free(&path);
-    pgoref_buffer_free(&writer->manifest);
+    if (code == EXIT_FINE) {
+        code = write_manifest(writer);
+    }
+    pgoref_buffer_free(&writer->entries);
+    arena_free(&writer->memory);
     return code;
 }

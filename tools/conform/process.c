@@ -1,6 +1,7 @@
-/* Each run is a process group, killed when its leader ends. Processes that leave their group
- * fall to us as orphans, and are killed at the end. Memory is watched, not capped: a cap would
- * break sanitizers and virtual machines, and a failed allocation could pass for a rejection. */
+/* Each run is a session and a process group, killed when its leader ends. Processes that leave
+ * their group fall to us as orphans, and are killed at the end. Memory is watched, not capped: a
+ * cap would break sanitizers and virtual machines, and a failed allocation could pass for a
+ * rejection. */
 #include "process.h"
 
 #include "support/number.h"
@@ -50,7 +51,7 @@ static uint64_t now(void)
 /* ---- Other processes, by /proc ---- */
 
 typedef struct {
-    pid_t pid, parent, group;
+    pid_t pid, parent, group, session;
     uint64_t resident;
 } process;
 
@@ -75,7 +76,7 @@ static bool next_process(DIR *all, process *found)
             }
             parse_digits(bytes_of(entry->d_name), 10, &fields[1]);
             *found = (process){(pid_t)fields[1], (pid_t)fields[4], (pid_t)fields[5],
-                               fields[24] * (uint64_t)getpagesize()};
+                               (pid_t)fields[6], fields[24] * (uint64_t)getpagesize()};
             return true;
         }
     }
@@ -98,13 +99,43 @@ static void measure_memory(slot *slots, size_t count)
     }
 }
 
-static void end_all_children(void)
+static bool has_children(void)
 {
-    for (bool found = true; found && waitpid(-1, NULL, WNOHANG) >= 0;) {
+    return waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+/* A shell leaves us children of its own, as for `> >(tee log)`. */
+static void list_inherited_children(pgoref_buffer *pids)
+{
+    DIR *all = has_children() ? opendir("/proc") : NULL;
+    for (process p; next_process(all, &p);) {
+        if (p.parent == getpid()) {
+            buffer_append(pids, &p.pid, sizeof p.pid);
+        }
+    }
+    if (all) {
+        closedir(all);
+    }
+}
+
+/* Nothing that a run starts can be in our session, or in that of an inherited child. */
+static bool is_from_a_run(const launcher *self, process p)
+{
+    for (size_t i = 0; i < BUFFER_COUNT(&self->inherited, pid_t); i++) {
+        if (BUFFER_ITEMS(&self->inherited, pid_t)[i] == p.session) {
+            return false;
+        }
+    }
+    return p.parent == getpid() && p.session != getsid(0);
+}
+
+static void end_orphans(const launcher *self)
+{
+    for (bool found = true; found && has_children();) {
         DIR *all = opendir("/proc");
         found = false;
         for (process p; next_process(all, &p);) {
-            if (p.parent == getpid() && kill(p.pid, SIGKILL) == 0) {
+            if (is_from_a_run(self, p) && kill(p.pid, SIGKILL) == 0) {
                 found = waitpid(p.pid, NULL, 0) > 0;
             }
         }
@@ -146,10 +177,17 @@ int open_launcher(launcher *self, const arguments *args)
         !option_number(args, &option_memory, 1 << 20, UINT64_MAX, &self->memory_bytes)) {
         return EXIT_TROUBLE;
     }
+    list_inherited_children(&self->inherited);
+    if (self->inherited.status != PGOREF_OK) {
+        pgoref_buffer_free(&self->inherited);
+        return exit_code(PGOREF_NO_MEMORY);
+    }
     snprintf(self->folder, sizeof self->folder, "%s/pgoref-XXXXXX",
              temporary && *temporary ? temporary : "/tmp");
     if (!mkdtemp(self->folder)) {
-        return complain("%s: cannot be made a folder: %s", self->folder, strerror(errno));
+        const int error = errno;
+        pgoref_buffer_free(&self->inherited);
+        return complain("%s: cannot be made a folder: %s", self->folder, strerror(error));
     }
     sigset_t held = fatal_signals();
     sigaddset(&held, SIGCHLD);
@@ -179,7 +217,8 @@ void close_launcher(launcher *self)
 {
     const sigset_t held = fatal_signals();
     show_progress("%s", "");
-    end_all_children();
+    end_orphans(self);
+    pgoref_buffer_free(&self->inherited);
     nftw(self->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     sigprocmask(SIG_UNBLOCK, &held, NULL);
 }
@@ -198,8 +237,8 @@ static int spawn(slot *s, const int write_ends[2])
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK |
-                                              POSIX_SPAWN_SETSIGDEF);
+    posix_spawnattr_setflags(&attributes,
+                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
     posix_spawn_file_actions_init(&files);
     int error = posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     error = error ? error : posix_spawn_file_actions_adddup2(&files, write_ends[0], STDOUT_FILENO);

@@ -33,7 +33,8 @@ typedef struct run {
 
 typedef struct launcher {
     uint64_t jobs, milliseconds, memory_bytes;
-    char folder[PATH_MAX]; /* for the runs' files; temporary */
+    pgoref_buffer inherited; /* of pid_t: children that were there before any run */
+    char folder[PATH_MAX];   /* for the runs' files; temporary */
 } launcher;
 
 /* Takes the limits from the options. From now until close_launcher(), a fatal signal is put off

@@ -1,4 +1,4 @@
-/* Building cases from the recipes of corpus/README.md. No decoder has a say in a verdict. */
+/* Building cases from the recipes of corpus/README.md. The recipes alone give the verdicts. */
 #include "cases.h"
 
 #include "edit/locate.h"
@@ -248,6 +248,7 @@ static pgoref_status build_case(builder *b, const recipe *r, test_case *made)
     *made = (test_case){.format = b->format,
                         .id = (const char *)r->id.data,
                         .shows = (const char *)r->shows.data,
+                        .source = b->input.name,
                         .offset = UINT64_MAX};
     if (r->id.size == 0 ||
         strspn(made->id, "abcdefghijklmnopqrstuvwxyz0123456789-") != r->id.size ||

@@ -1,5 +1,7 @@
 #include "suite.h"
 
+#include "known.h"
+#include "shell.h"
 #include "support/number.h"
 #include "support/text.h"
 
@@ -12,6 +14,9 @@ const option_spec option_rule = {"rule", "GLOB",
                                  "only the cases of such a rule, or `valid`; repeatable", 0};
 const option_spec option_generated = {
     "generated", "N", "add N cases from the seed up; for a reader, every other one is broken", 0};
+const option_spec option_known = {
+    "known-failures", "FILE", "IDs or globs, one on each line, of cases that are expected to fail",
+    0};
 const option_spec option_keep = {"keep", "DIR", "put the cases' files here, and leave them", 0};
 
 typedef struct {
@@ -24,6 +29,9 @@ typedef struct {
     const char *corpus;
     protocol terms;
     launcher launcher;
+    const pgoref_format *format;
+    pgoref_buffer corpus_cases; /* pointers to all of the format's */
+    pgoref_buffer known;        /* of known_failure */
     pgoref_buffer entries;
     case_result *cases;
     size_t finished, failed;
@@ -31,12 +39,16 @@ typedef struct {
 
 /* ---- Choosing ---- */
 
+static bool glob_matches(const char *glob, const char *text)
+{
+    return fnmatch(glob, text, FNM_CASEFOLD) == 0;
+}
+
 static bool passes_filter(const arguments *args, const option_spec *filter, const char *text)
 {
     const char *glob = NULL;
     size_t at = 0;
-    while ((glob = next_option_value(args, filter, &at)) &&
-           fnmatch(glob, text, FNM_CASEFOLD) != 0) {
+    while ((glob = next_option_value(args, filter, &at)) && !glob_matches(glob, text)) {
     }
     return glob || !option_value(args, filter);
 }
@@ -46,30 +58,44 @@ static const char *rule_id(const suite *s, const test_case *one)
     return one->invalid_in >> s->terms.dialect & 1 ? one->rule->id : NULL;
 }
 
-static bool is_asked_for(const suite *s, const test_case *one)
+/* What --case or --rule is matched against. */
+static const char *filtered_text(const suite *s, const option_spec *filter, const test_case *one)
 {
     const char *rule = rule_id(s, one);
-    return passes_filter(s->args, &option_case, one->id) &&
-           passes_filter(s->args, &option_rule, rule ? rule : "valid");
+    return filter == &option_case ? one->id : rule ? rule : "valid";
+}
+
+static bool is_asked_for(const suite *s, const test_case *one)
+{
+    return passes_filter(s->args, &option_case, filtered_text(s, &option_case, one)) &&
+           passes_filter(s->args, &option_rule, filtered_text(s, &option_rule, one));
 }
 
 static int choose_from_corpus(suite *s, const pgoref_format *format)
 {
-    pgoref_buffer cases = {0};
-    int code = build_cases(s->corpus, format, s->args->memory, &cases);
-    for (size_t i = 0; code == EXIT_FINE && i < BUFFER_COUNT(&cases, test_case *); i++) {
-        const entry next = {.plan = *BUFFER_ITEMS(&cases, test_case *)[i]};
+    const pgoref_buffer *cases = &s->corpus_cases;
+    int code = build_cases(s->corpus, format, s->args->memory, &s->corpus_cases);
+    if (code == EXIT_FINE && option_value(s->args, &option_corpus)) {
+        code = verify_cases(cases);
+    }
+    for (size_t i = 0; code == EXIT_FINE && i < BUFFER_COUNT(cases, test_case *); i++) {
+        const entry next = {.plan = *BUFFER_ITEMS(cases, test_case *)[i]};
         bool is_chosen = false;
         code = is_asked_for(s, &next.plan)
                    ? exit_code(is_for_protocol(&s->terms, &next.plan, &is_chosen))
                    : EXIT_FINE;
         buffer_append(&s->entries, &next, is_chosen ? sizeof next : 0);
     }
-    pgoref_buffer_free(&cases);
     return code;
 }
 
 /* An odd seed breaks a rule, each in turn, where the dialect has it. */
+static const pgoref_rule *rule_of_seed(const suite *s, uint64_t seed)
+{
+    const pgoref_rule *rule = &s->format->rules[seed / 2 % s->format->rule_count];
+    return seed % 2 && pgoref_rule_applies(rule, s->terms.dialect) ? rule : NULL;
+}
+
 static int choose_generated(suite *s, const pgoref_format *format)
 {
     const arguments *args = s->args;
@@ -84,46 +110,87 @@ static int choose_generated(suite *s, const pgoref_format *format)
         return usage_error(args, "--generated makes no merge cases");
     }
     for (; count > 0; count--, request.seed++) {
-        const pgoref_rule *rule = &format->rules[request.seed / 2 % format->rule_count];
-        const bool breaks = request.seed % 2 && s->terms.mode == TRY_READER &&
-                            pgoref_rule_applies(rule, request.dialect);
-        request.breaks = breaks ? rule : NULL;
+        request.breaks = s->terms.mode == TRY_READER ? rule_of_seed(s, request.seed) : NULL;
         const entry next = {plan_case(&request, args->memory), request};
         buffer_append(&s->entries, &next, is_asked_for(s, &next.plan) ? sizeof next : 0);
     }
     return EXIT_FINE;
 }
 
+/* ---- Mistyped names ---- */
+
+static int check_filter(const suite *s, const option_spec *filter)
+{
+    const size_t count = BUFFER_COUNT(&s->entries, entry);
+    const entry *entries = BUFFER_ITEMS(&s->entries, entry);
+    const char *glob = NULL;
+    int code = EXIT_FINE;
+    for (size_t at = 0; (glob = next_option_value(s->args, filter, &at));) {
+        size_t i = 0;
+        while (i < count && !glob_matches(glob, filtered_text(s, filter, &entries[i].plan))) {
+            i++;
+        }
+        if (i == count) {
+            code = complain("--%s %s leaves no case to run; see also --format and --dialect",
+                            filter->name, glob);
+        }
+    }
+    return code;
+}
+
+/* One list may serve several runs, so the case may be of another dialect, mode or seed. */
+static bool names_a_case(const suite *s, const char *glob)
+{
+    for (size_t i = 0; i < BUFFER_COUNT(&s->corpus_cases, test_case *); i++) {
+        if (fnmatch(glob, BUFFER_ITEMS(&s->corpus_cases, test_case *)[i]->id, 0) == 0) {
+            return true;
+        }
+    }
+    for (size_t i = 0; i < BUFFER_COUNT(&s->entries, entry); i++) {
+        if (fnmatch(glob, BUFFER_ITEMS(&s->entries, entry)[i].plan.id, 0) == 0) {
+            return true;
+        }
+    }
+    pgoref_request request = {.format = s->format};
+    const char *digits = glob + strcspn(glob, "0123456789");
+    parse_digits((pgoref_bytes){(const uint8_t *)digits, strspn(digits, "0123456789")}, 10,
+                 &request.seed);
+    for (size_t i = 0; i <= s->format->rule_count; i++) {
+        request.breaks = pgoref_format_rule(s->format, i);
+        if (fnmatch(glob, plan_case(&request, s->args->memory).id, 0) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static int check_known_failures(suite *s)
+{
+    const char *path = option_value(s->args, &option_known);
+    if (path && read_known_failures(path, s->args->memory, &s->known) != EXIT_FINE) {
+        return EXIT_TROUBLE;
+    }
+    int code = EXIT_FINE;
+    for (size_t i = 0; i < BUFFER_COUNT(&s->known, known_failure); i++) {
+        const char *glob = BUFFER_ITEMS(&s->known, known_failure)[i].glob;
+        if (!names_a_case(s, glob)) {
+            code =
+                complain("%s: \"%s\" names no case of %s", input_name(path), glob, s->format->name);
+        }
+    }
+    return code;
+}
+
 /* ---- Reproducing ---- */
-
-static void put_shell_word(pgoref_buffer *out, const char *word)
-{
-    const char *safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@%";
-    const bool is_safe = (*word && !word[strspn(word, safe)]) || strcmp(word, "{}") == 0;
-    put_text(out, out->size > 0 ? " " : "");
-    put_text(out, is_safe ? "" : "'");
-    for (; *word; word++) {
-        put_bytes(out,
-                  *word == '\'' ? bytes_of("'\\''") : (pgoref_bytes){(const uint8_t *)word, 1});
-    }
-    put_text(out, is_safe ? "" : "'");
-}
-
-void put_shell_words(pgoref_buffer *out, char *const *words)
-{
-    for (; words && *words; words++) {
-        put_shell_word(out, *words);
-    }
-}
 
 /* The command itself, where the case's file outlasts this run; otherwise this run, narrowed. */
 static pgoref_bytes reproduction(const suite *s, const test_case *one, bool is_generated,
                                  run *finished)
 {
     static const option_spec *const kept[] = {
-        &option_format,    &option_dialect, &option_level,   &option_verdict_only,
-        &option_encoder,   &option_merger,  &option_form,    &option_corpus,
-        &option_generated, &option_seed,    &option_timeout, &option_memory};
+        &option_dialect, &option_level,   &option_verdict_only, &option_encoder,
+        &option_merger,  &option_form,    &option_corpus,       &option_generated,
+        &option_seed,    &option_timeout, &option_memory};
     arena *memory = &finished->memory;
     const char *name =
         case_file_name(one, true, s->terms.mode == TRY_ENCODER ? ".json" : NULL, memory);
@@ -135,7 +202,8 @@ static pgoref_bytes reproduction(const suite *s, const test_case *one, bool is_g
         put_shell_words(&line, fill_in(s->terms.program, &stored, 1, "out", memory));
     } else {
         put_shell_word(&line, program_invocation_name);
-        put_format(&line, " conform --case %s --keep failed-cases", one->id);
+        put_format(&line, " conform --case %s --keep failed-cases --format %s", one->id,
+                   s->format->name);
         for (size_t i = 0; i < COUNT_OF(kept); i++) {
             const bool is_for_seeds = kept[i] == &option_generated || kept[i] == &option_seed;
             const char *value =
@@ -204,6 +272,7 @@ static int finish(void *context, size_t number, run *finished)
             reproduction(s, one, BUFFER_ITEMS(&s->entries, entry)[number].request.format, finished);
         s->failed++;
     }
+    mark_known_failures(&s->known, result);
     pgoref_buffer_free(&detail);
     if (!option_value(s->args, &option_keep)) {
         remove_files_of(finished);
@@ -230,19 +299,38 @@ static int run_entries(suite *s, size_t count)
     return code;
 }
 
-int run_suite(const arguments *args, const pgoref_format *format, results *all, case_result **cases)
+static int choose_cases(suite *s)
 {
-    suite s = {.args = args};
+    s->corpus = find_corpus(s->args);
+    if (!s->corpus || choose_from_corpus(s, s->format) != EXIT_FINE ||
+        choose_generated(s, s->format) != EXIT_FINE) {
+        return EXIT_TROUBLE;
+    }
+    if (s->entries.status != PGOREF_OK) {
+        return exit_code(s->entries.status);
+    }
+    const int code = check_filter(s, &option_case);
+    return worse(code, check_filter(s, &option_rule)) == EXIT_FINE ? check_known_failures(s)
+                                                                   : EXIT_TROUBLE;
+}
+
+int run_suite(const arguments *args, const pgoref_format *format, results *all)
+{
+    suite s = {.args = args, .format = format};
     int code = read_protocol(args, format, &s.terms);
-    code = code != EXIT_FINE || (s.corpus = find_corpus(args)) ? code : EXIT_TROUBLE;
-    code = code != EXIT_FINE ? code : choose_from_corpus(&s, format);
-    code = code != EXIT_FINE ? code : choose_generated(&s, format);
+    if (code == EXIT_FINE) {
+        code = choose_cases(&s);
+    }
     all->case_count = BUFFER_COUNT(&s.entries, entry);
-    code = code != EXIT_FINE ? code : run_entries(&s, all->case_count);
-    all->cases = *cases = s.cases;
+    if (code == EXIT_FINE) {
+        code = run_entries(&s, all->case_count);
+    }
+    all->cases = s.cases;
     all->format = bytes_of(format->name);
     all->dialect = bytes_of(format->dialects[s.terms.dialect]);
     all->level = bytes_of(s.terms.is_lenient ? "lenient" : "strict");
     pgoref_buffer_free(&s.entries);
+    pgoref_buffer_free(&s.corpus_cases);
+    pgoref_buffer_free(&s.known);
     return code;
 }

@@ -6,12 +6,14 @@
 #include "support/text.h"
 
 #include <ctype.h>
+#include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 const option_spec option_level = {
     "level", "LEVEL", "strict (the default), or lenient: only corruption must be refused", 0};
-const option_spec option_verdict_only = {
-    "verdict-only", NULL, "ignore what the command prints; this needs no adapter", 0};
+const option_spec option_verdict_only = {"verdict-only", NULL,
+                                         "go by the exit code alone; this needs no adapter", 0};
 const option_spec option_encoder = {
     "encoder", NULL, "test a writer: {} is JSON, and the output must be the file, byte for byte",
     0};
@@ -101,6 +103,19 @@ pgoref_status is_for_protocol(const protocol *terms, const test_case *one, bool 
 
 /* ---- Beginning ---- */
 
+static int write_input(const protocol *terms, const test_case *source, const char *path)
+{
+    if (terms->mode != TRY_ENCODER) {
+        return write_scratch_file(path, source->file);
+    }
+    pgoref_buffer json = {0};
+    json_write_document(&json, source->format->model_type, source->model);
+    const int code = json.status == PGOREF_OK ? write_scratch_file(path, buffer_bytes(&json))
+                                              : exit_code(json.status);
+    pgoref_buffer_free(&json);
+    return code;
+}
+
 int begin_trial(const protocol *terms, const test_case *one, const char *folder, run *current)
 {
     arena *memory = &current->memory;
@@ -118,17 +133,14 @@ int begin_trial(const protocol *terms, const test_case *one, const char *folder,
                                                      extension)
                                       : arena_format(memory, "%s/%s%s", folder, one->id, extension))
                        .data;
-        code = exit_code(memory->status);
-        code = code != EXIT_FINE ? code
-               : terms->mode == TRY_ENCODER
-                   ? write_json_file(paths[i], one->format->model_type, one->model)
-                   : write_file(paths[i], source->file);
+        code = memory->status == PGOREF_OK ? write_input(terms, source, paths[i])
+                                           : exit_code(memory->status);
         current->output_limit +=
             min_size(source->file.size, PGOREF_INPUT_LIMIT / OUTPUT_PER_INPUT_BYTE / count) *
             OUTPUT_PER_INPUT_BYTE;
     }
     if (paths && code == EXIT_FINE) {
-        unlink(out);
+        remove(out);
         current->files = paths;
         current->output_path = mentions(terms->program, "{out}") ? out : NULL;
         current->argv = fill_in(terms->program, paths, count, out, memory);
@@ -221,10 +233,12 @@ static pgoref_status compare_json(pgoref_bytes found, const test_case *one, aren
 static pgoref_status compare_output(const protocol *terms, const test_case *one, run *finished,
                                     pgoref_buffer *detail)
 {
+    /* Opening a FIFO would wait for ever. */
+    struct stat facts;
     if (finished->output_path &&
-        (access(finished->output_path, R_OK) != 0 ||
+        (stat(finished->output_path, &facts) != 0 || !S_ISREG(facts.st_mode) ||
          read_file(finished->output_path, &finished->output) != EXIT_FINE)) {
-        put_text(detail, "wrote no file at {out}");
+        put_text(detail, "wrote no regular file at {out}");
         return finished->output.status;
     }
     const pgoref_bytes found = buffer_bytes(&finished->output);
@@ -308,7 +322,8 @@ static failure judge_invalid(const protocol *terms, const test_case *one, const 
     }
     pgoref_bytes named = named_rule(buffer_bytes(&finished->errors), one->format);
     named = named.size > 0 ? named : named_rule(buffer_bytes(&finished->output), one->format);
-    if (!terms->is_lenient && named.size > 0 && !bytes_equal(named, bytes_of(one->rule->id))) {
+    if (!terms->is_lenient && !terms->ignores_output && named.size > 0 &&
+        !bytes_equal(named, bytes_of(one->rule->id))) {
         put_format(detail, "named %.*s, expected %s", QUOTED(named), one->rule->id);
         return FAILURE_WRONG_RULE;
     }

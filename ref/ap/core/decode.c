@@ -497,8 +497,15 @@ static void read_profile(decoder *d, pgoref_bytes bytes, pgoref_ap_view *view)
 static pgoref_ap_status decode(pgoref_bytes bytes, pgoref_ap_options options, pgoref_ap_view *view,
                                pgoref_ap_fault *fault)
 {
+    const pgoref_ap_caps usual = PGOREF_AP_OHOS6;
     decoder state = {.data = bytes.data, .options = options, .fault = fault};
+    state.options.caps.buffer = options.caps.buffer > 0 ? options.caps.buffer : usual.buffer;
+    state.options.caps.file = options.caps.file > 0 ? options.caps.file : usual.file;
+    *fault = NO_FAULT;
     read_profile(&state, bytes, view);
+    if (state.status != PGOREF_AP_OK) {
+        *view = (pgoref_ap_view){0};
+    }
     return state.status;
 }
 

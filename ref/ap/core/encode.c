@@ -244,6 +244,7 @@ __attribute__((flatten)) pgoref_ap_status pgoref_ap_encode(const pgoref_ap_profi
     encoder state = {out, capacity < UINT32_MAX ? (uint32_t)capacity : UINT32_MAX - 1, 0};
     write_profile(&state, profile);
     if (state.at > state.capacity) {
+        *fault = NO_FAULT;
         return PGOREF_AP_NO_ROOM;
     }
     pgoref_ap_view view;

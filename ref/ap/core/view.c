@@ -37,6 +37,7 @@ bool pgoref_ap_get_file(const pgoref_ap_view *view, uint32_t i, pgoref_ap_file *
     const uint64_t entry = word_at(view, i);
     const uint32_t name_size = u32_at(view->bytes, entry + 4);
     if (i >= view->file_count || name_size == 0) {
+        *file = (pgoref_ap_file){0};
         return false;
     }
     file->type = u32_at(view->bytes, entry);
@@ -48,13 +49,17 @@ bool pgoref_ap_get_file(const pgoref_ap_view *view, uint32_t i, pgoref_ap_file *
     assigns *section; */
 bool pgoref_ap_get_section(const pgoref_ap_view *view, uint32_t i, pgoref_ap_section_view *section)
 {
+    if (i >= view->section_count) {
+        *section = (pgoref_ap_section_view){0};
+        return false;
+    }
     const uint64_t word = view->file_count + (uint64_t)i * SECTION_WORDS;
     const uint64_t head = word_at(view, word + SECTION_OFFSET);
     section->method_count = u32_at(view->bytes, head);
     section->file = u32_at(view->bytes, head + 4);
     section->size = word_at(view, word + SECTION_SIZE);
     section->first_word = word_at(view, word + SECTION_FIRST_WORD);
-    return i < view->section_count;
+    return true;
 }
 
 /* Takes the chunk at `offset`, if `present`. Returns the offset after it. */
@@ -76,6 +81,10 @@ static uint64_t take_chunk(pgoref_bytes bytes, uint64_t offset, bool present, ui
 bool pgoref_ap_get_method(const pgoref_ap_view *view, const pgoref_ap_section_view *section,
                           uint32_t i, pgoref_ap_method_view *method)
 {
+    if (i >= section->method_count) {
+        *method = (pgoref_ap_method_view){0};
+        return false;
+    }
     const pgoref_bytes bytes = view->bytes;
     const uint64_t head = word_at(view, (uint64_t)section->first_word + i);
     const uint32_t types = u32_at(bytes, head + 8);
@@ -85,7 +94,7 @@ bool pgoref_ap_get_method(const pgoref_ap_view *view, const pgoref_ap_section_vi
     at = take_chunk(bytes, at, types & PGOREF_AP_CACHES, CACHE_SIZE, &method->caches);
     at = take_chunk(bytes, at, types & PGOREF_AP_BRANCHES, BRANCH_SIZE, &method->branches);
     take_chunk(bytes, at, types & PGOREF_AP_THROWS, THROW_SIZE, &method->throws);
-    return i < section->method_count;
+    return true;
 }
 
 /* NULL when `i` is past the end. */
@@ -102,6 +111,7 @@ bool pgoref_ap_get_cache(const pgoref_ap_method_view *method, uint32_t i, pgoref
 {
     const uint8_t *record = record_at(&method->caches, i, CACHE_SIZE);
     if (record == NULL) {
+        *cache = (pgoref_ap_cache){0};
         return false;
     }
     cache->pc = load_u32(record);
@@ -119,6 +129,7 @@ bool pgoref_ap_get_branch(const pgoref_ap_method_view *method, uint32_t i, pgore
 {
     const uint8_t *record = record_at(&method->branches, i, BRANCH_SIZE);
     if (record == NULL) {
+        *branch = (pgoref_ap_branch){0};
         return false;
     }
     *branch = (pgoref_ap_branch){load_u32(record), load_u64(record + 4), load_u64(record + 12)};
@@ -130,6 +141,7 @@ bool pgoref_ap_get_throw(const pgoref_ap_method_view *method, uint32_t i, pgoref
 {
     const uint8_t *record = record_at(&method->throws, i, THROW_SIZE);
     if (record == NULL) {
+        *site = (pgoref_ap_throw){0};
         return false;
     }
     *site = (pgoref_ap_throw){load_u32(record), load_u64(record + 4)};

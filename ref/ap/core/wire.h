@@ -31,6 +31,8 @@ enum {
     SECTION_WORDS = 3
 };
 
+#define NO_FAULT ((pgoref_ap_fault){.rule = PGOREF_AP_RULES})
+
 /*@ requires \valid_read(p + (0 .. 3)); assigns \nothing; */
 static inline uint32_t load_u32(const uint8_t *p)
 {

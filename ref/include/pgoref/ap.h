@@ -1,29 +1,33 @@
 /* The .ap core: a strict decoder and encoder for ArkCompiler profiles, as in spec/ap.md.
  *
- * It works on the caller's memory and keeps no state, so any number of threads may use it.
- * Its one outside call is libdeflate's Adler-32.
+ * It works on the caller's memory and keeps no state. Any number of threads may call it, each with
+ * its own scratch. Its one outside call is libdeflate's Adler-32.
+ *
+ * A call that fails sets its result to zeros: an empty view, section, method or record.
  *
  * Example: how often was the branch at `pc` taken?
  *
  *     #include <pgoref/ap.h>
+ *     #include <stdlib.h>
  *
  *     uint64_t taken(pgoref_bytes file, uint32_t file_index, uint32_t method_idx, uint32_t pc)
  *     {
- *         static uint32_t scratch[PGOREF_AP_SCRATCH_WORDS(1 << 20)];
- *         const pgoref_ap_options options = {PGOREF_AP_OHOS6, scratch, sizeof scratch / 4, 0, 0};
+ *         const size_t words = PGOREF_AP_SCRATCH_WORDS(file.size);
+ *         uint32_t *scratch = (uint32_t *)malloc(words * sizeof *scratch);
+ *         const pgoref_ap_options options = {PGOREF_AP_OHOS6, scratch, words, NULL, NULL};
  *         pgoref_ap_view view;
  *         pgoref_ap_fault fault;
  *         pgoref_ap_section_view section;
  *         pgoref_ap_method_view method;
- *         pgoref_ap_branch branch;
+ *         pgoref_ap_branch branch = {0, 0, 0};
  *
- *         if (pgoref_ap_decode(file, &options, &view, &fault) == PGOREF_AP_OK &&
+ *         if (scratch && pgoref_ap_decode(file, &options, &view, &fault) == PGOREF_AP_OK &&
  *             pgoref_ap_find_section(&view, file_index, &section) &&
- *             pgoref_ap_find_method(&view, &section, method_idx, &method) &&
- *             pgoref_ap_get_branch(&method, pgoref_ap_find_pc(&method.branches, pc), &branch)) {
- *             return branch.taken;
+ *             pgoref_ap_find_method(&view, &section, method_idx, &method)) {
+ *             pgoref_ap_get_branch(&method, pgoref_ap_find_pc(&method.branches, pc), &branch);
  *         }
- *         return 0;
+ *         free(scratch);
+ *         return branch.taken;
  *     }
  */
 #ifndef PGOREF_AP_H
@@ -181,7 +185,7 @@ typedef struct pgoref_ap_field {
 } pgoref_ap_field;
 
 typedef struct pgoref_ap_fault {
-    pgoref_ap_rule rule;
+    pgoref_ap_rule rule; /* PGOREF_AP_RULES, and the rest zeros, unless the status is _INVALID */
     pgoref_ap_place place;
     pgoref_ap_field field;
     uint64_t expected; /* the value or the bound that the rule asks for */
@@ -189,7 +193,8 @@ typedef struct pgoref_ap_fault {
 
 /* ---- Options ---- */
 
-/* In bytes. Of the four kinds of buffer each may reach `buffer`, and the whole file `file`. */
+/* In bytes. Each of the four kinds of buffer may reach `buffer`, and the whole file `file`.
+ * A cap of 0 stands for that of ohos6, the default dialect. */
 typedef struct pgoref_ap_caps {
     uint32_t buffer, file;
 } pgoref_ap_caps;
@@ -245,7 +250,7 @@ typedef struct pgoref_ap_method_view {
     pgoref_ap_records caches, branches, throws;
 } pgoref_ap_method_view;
 
-/* Checks every rule. Sets `view` on PGOREF_AP_OK, and `fault` to the first fault on _INVALID. */
+/* Checks every rule, and always sets both results: the view of a valid file, or the first fault. */
 pgoref_ap_status pgoref_ap_decode(pgoref_bytes bytes, const pgoref_ap_options *options,
                                   pgoref_ap_view *view, pgoref_ap_fault *fault);
 

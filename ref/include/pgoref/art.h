@@ -2,7 +2,7 @@
  *
  * Rules go to the caller's builder, through an optional predicate. Each bad line goes to the
  * input's reporter, with its file, line and column, and parsing carries on. Of the input, the
- * name, bytes, dialect, strict, salvage and reporter count. */
+ * name, bytes, dialect, strict, lenient, salvage and reporter count. */
 #ifndef PGOREF_ART_H
 #define PGOREF_ART_H
 

@@ -24,7 +24,7 @@ typedef void pgoref_change_visitor(void *context, const pgoref_change *change);
 
 /* Visits every difference. `overlap` becomes the sum, over all records, of the lesser of the two
  * shares that a record has of its profile's weight: 1 for the same distribution, 0 for nothing
- * in common. Two profiles without weight overlap fully. */
+ * in common. Two profiles without weight overlap fully. After a failure it is 0. */
 pgoref_status pgoref_diff(pgoref_reader *before, pgoref_reader *after, pgoref_change_visitor *visit,
                           void *context, double *overlap);
 

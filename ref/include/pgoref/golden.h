@@ -20,7 +20,7 @@ typedef struct pgoref_knob {
 const pgoref_knob *pgoref_format_knob(const pgoref_format *format, size_t i);
 
 typedef struct pgoref_request {
-    const pgoref_format *format;
+    const pgoref_format *format; /* NULL: ap */
     unsigned dialect;
     uint64_t seed;
     size_t size;               /* in bytes, met within 5%. 0: a few kilobytes */

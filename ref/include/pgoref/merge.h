@@ -13,8 +13,12 @@ typedef struct pgoref_merge pgoref_merge;
 pgoref_merge *pgoref_merge_new(const pgoref_input *result);
 
 /* Adds an input, its counts multiplied by `weight` (1 or more). The input may be freed after
- * the call. PGOREF_INVALID adds nothing and the merge may go on; any other failure sticks. */
+ * the call. PGOREF_INVALID adds nothing and the merge may go on; any other failure sticks.
+ * With `salvage`, a text without one whole record is left out with a note. */
 pgoref_status pgoref_merge_add(pgoref_merge *merge, const pgoref_input *input, uint64_t weight);
+
+/* Changes the dialect of the result, for what is added and written from now on. */
+void pgoref_merge_set_dialect(pgoref_merge *merge, unsigned dialect);
 
 /* Writes the result, once. Losses, such as saturated counters, are reported as notes. */
 pgoref_status pgoref_merge_finish(pgoref_merge *merge, pgoref_buffer *out);

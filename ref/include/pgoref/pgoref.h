@@ -100,21 +100,34 @@ typedef enum pgoref_filter {
 
 typedef struct pgoref_bytecode pgoref_bytecode; /* see bytecode.h */
 
-/* Zero is the default for every member. */
+/* What PGO Trace tables that name no process are, where they could be either (spec/trace.md, 5). */
+enum { PGOREF_TABLES_UNKNOWN, PGOREF_TABLES_CUMULATIVE, PGOREF_TABLES_SEPARATE };
+
+/* Zero is the default for every member. By default, every call refuses what pgoref_check() does. */
 typedef struct pgoref_input {
     const char *name; /* for messages */
     pgoref_bytes bytes;
     const pgoref_format *format; /* NULL: tell it from the content */
     unsigned dialect;
-    bool strict;  /* refuse all that pgoref_check() does, such as CRLF where it does harm */
-    bool salvage; /* keep the whole records of a damaged text, with a note for each loss */
+    bool strict;    /* overrides `lenient` */
+    bool salvage;   /* keep the whole records of a damaged text, with a note for each loss */
+    bool lenient;   /* accept CRLF, a BOM, blank lines and trailing spaces; `salvage` implies it */
+    uint8_t tables; /* one of PGOREF_TABLES_ */
     pgoref_reporter reporter;
     const char *const *filters[PGOREF_FILTERS]; /* each NULL, or alternatives that end in NULL */
     const pgoref_bytecode *bytecode;            /* gives names to the offsets in an .ap file */
 } pgoref_input;
 
-/* Sets `input->format` from the content, unless it is set. The calls below do this themselves. */
+/* Sets `input->format` from the content, unless it is set. The calls below do this themselves.
+ * An empty or blank file has no content to go by, so the extension of its name decides. */
 pgoref_status pgoref_identify(pgoref_input *input);
+
+/* If the bytes are another kind of file that is often taken for a profile, such as gzip or BOLT's
+ * YAML: what they are, and how to get a profile from them. Otherwise NULL. */
+const char *pgoref_describe_foreign(pgoref_bytes bytes);
+
+/* Identifies the input. If it is too large for its dialect, moves it to one that allows it. */
+pgoref_status pgoref_widen_dialect(pgoref_input *input);
 
 /* The strict verdict. */
 pgoref_status pgoref_check(const pgoref_input *input);

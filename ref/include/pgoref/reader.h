@@ -1,5 +1,6 @@
 /* Reading a profile without knowing its format, in stages: open it for an index of the
- * functions, then read the records of one function, or of all. One thread per reader. */
+ * functions, then read the records of one function, or of all. One thread per reader.
+ * A callback may use the reader that calls it. */
 #ifndef PGOREF_READER_H
 #define PGOREF_READER_H
 
@@ -9,7 +10,8 @@ PGOREF_BEGIN_PUBLIC
 
 typedef struct pgoref_reader pgoref_reader;
 
-/* Validates and indexes. All that `input` points to must outlive the reader. */
+/* Validates and indexes. All that `input` points to must outlive the reader. ART's filters apply;
+ * any other filter is PGOREF_UNSUPPORTED. */
 pgoref_status pgoref_reader_open(const pgoref_input *input, pgoref_reader **reader);
 
 /* Takes NULL. */
@@ -37,7 +39,7 @@ typedef struct pgoref_function {
     uint64_t weight; /* the sum of its records' counts, saturating */
 } pgoref_function;
 
-/* Functions are numbered from 0, in order of first mention. */
+/* Functions are numbered from 0, in order of first mention. Any other number gives zeros. */
 size_t pgoref_reader_function_count(const pgoref_reader *reader);
 pgoref_function pgoref_reader_function(const pgoref_reader *reader, size_t function);
 
@@ -56,7 +58,7 @@ typedef enum pgoref_match_kind {
 
 typedef struct pgoref_match {
     pgoref_match_kind kind;
-    size_t function;
+    size_t function; /* SIZE_MAX if there is none */
 } pgoref_match;
 
 /* How well a candidate fits, by what the caller knows of the code. Higher is better. */
@@ -66,6 +68,13 @@ typedef double pgoref_score(void *context, size_t function);
  * first with the highest score wins. Without `score`, the weight is the score. */
 pgoref_status pgoref_reader_find(pgoref_reader *reader, pgoref_bytes name, pgoref_score *score,
                                  void *context, pgoref_match *match);
+
+typedef void pgoref_match_visitor(void *context, pgoref_match match);
+
+/* Visits every function that has data for the name: all exact matches and all patterns, or else
+ * the name's family. */
+pgoref_status pgoref_reader_find_all(pgoref_reader *reader, pgoref_bytes name,
+                                     pgoref_match_visitor *visit, void *context);
 
 /* False only if it surely has none. */
 bool pgoref_reader_may_have_data(pgoref_reader *reader, pgoref_bytes name);
@@ -94,6 +103,7 @@ typedef uint64_t pgoref_translation(void *context, pgoref_bytes function, uint64
 /* Applies to both offsets of the records read from now on. NULL turns it off. */
 void pgoref_reader_translate(pgoref_reader *reader, pgoref_translation *translate, void *context);
 
+/* PGOREF_UNSUPPORTED if there is no such function. */
 pgoref_status pgoref_reader_read(pgoref_reader *reader, size_t function,
                                  pgoref_record_visitor *visit, void *context);
 pgoref_status pgoref_reader_read_all(pgoref_reader *reader, pgoref_record_visitor *visit,

@@ -1,0 +1,19 @@
+/* The list of known failures (spec/conformance.md). */
+#ifndef CONFORM_KNOWN_H
+#define CONFORM_KNOWN_H
+
+#include "results.h"
+
+typedef struct known_failure {
+    const char *glob;
+    uint32_t kind; /* NO_FAILURE for any */
+} known_failure;
+
+/* Appends a known_failure for each line. */
+int read_known_failures(const char *path, arena *memory, pgoref_buffer *list);
+
+void mark_known_failures(const pgoref_buffer *list, case_result *one);
+
+void put_known_failures(pgoref_buffer *out, const results *all);
+
+#endif
