@@ -7,20 +7,26 @@ WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow -Wf
 	-Wstrict-prototypes -Wmissing-prototypes -Wcast-qual -Wundef -Wwrite-strings
 # Apart from CFLAGS, so that overriding those keeps the build whole.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPGOREF_VERSION='"$(VERSION)"' \
-	-Iref/include -Iref
-COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -fno-semantic-interposition \
-	$(CPPFLAGS) $(CFLAGS)
+	-Iref/include
+# For all except tools/, which sees only the public headers, as any other program does.
+PRIVATE_HEADERS := -Iref -I$(B)
+COMPILE = $(CC) $(LANGUAGE) $(PRIVATE_HEADERS) $(WARNINGS) -fPIC -fvisibility=hidden \
+	-fno-semantic-interposition $(CPPFLAGS) $(CFLAGS)
 LIBRARY_LIBS := -ldeflate -lyajl -lunistring
 TOOL_LIBS := $(LIBRARY_LIBS) -lmd
 OBJCOPY ?= objcopy
 # A short line for each step; V=1 shows the commands, and -s nothing.
 QUIETLY = $(if $(V)$(findstring s,$(firstword -$(MAKEFLAGS))),,@echo '  $@';)
 
+FORMATS := $(patsubst ref/formats/%/format.c,%,$(wildcard ref/formats/*/format.c))
 CORE_SOURCES := $(wildcard ref/ap/core/*.c)
-LIBRARY_SOURCES := $(CORE_SOURCES) $(wildcard ref/*.c ref/*/*.c)
-TOOL_SOURCES := $(wildcard tools/*.c tools/cli/*.c tools/conform/*.c tools/merge/*.c)
+SUPPORT_SOURCES := $(wildcard ref/support/*.c ref/model/*.c ref/json/*.c)
+LIBRARY_SOURCES := $(wildcard ref/*/*.c ref/*/*/*.c)
+TOOL_SOURCES := $(filter-out tools/bench/%,$(wildcard tools/*.c tools/*/*.c))
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(B)/obj/%.o)
 TOOL_OBJECTS := $(TOOL_SOURCES:%.c=$(B)/obj/%.o)
+REPORT_OBJECTS := $(filter $(B)/obj/tools/report/%,$(TOOL_OBJECTS))
+ARCHIVES := $(B)/libpgoref-support.a $(B)/libpgoref.a
 SONAME := libpgoref.so.0
 
 # The Debian 12 packages behind `make`. Each .mk file adds what its own targets need.
@@ -29,7 +35,7 @@ BUILD_PACKAGES := gcc libc6-dev libdeflate-dev libyajl-dev libunistring-dev libx
 .DELETE_ON_ERROR:
 .PHONY: all deps demo help clean
 
-all: $(B)/pgoref $(B)/libpgoref.a $(B)/$(SONAME) ## the command and the libraries
+all: $(B)/pgoref $(ARCHIVES) $(B)/$(SONAME) ## the command and the libraries
 
 # `make deps GOAL` must install first, also under -j.
 ifneq ($(filter deps,$(MAKECMDGOALS)),)
@@ -39,11 +45,14 @@ endif
 deps: ## install the missing packages that the goals after it need
 	@tools/install-packages $(BUILD_PACKAGES) $(foreach goal,$(MAKECMDGOALS),$(PACKAGES_$(goal)))
 
-$(B)/obj/%.o: %.c
+include spec/spec.mk
+
+$(B)/obj/tools/%.o: private PRIVATE_HEADERS :=
+$(B)/obj/%.o: %.c | $(RULE_HEADERS)
 	@mkdir -p $(@D)
 	$(QUIETLY)$(COMPILE) -MMD -MP -c $< -o $@
 
-$(B)/pgoref: $(TOOL_OBJECTS) $(LIBRARY_OBJECTS)
+$(B)/pgoref: $(TOOL_OBJECTS) $(ARCHIVES)
 	$(QUIETLY)$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LIBS) -o $@
 
 # One object with the private names made local, so that they cannot clash with a program's.
@@ -51,6 +60,12 @@ $(B)/libpgoref.a: $(LIBRARY_OBJECTS)
 	$(QUIETLY)$(CC) -r -nostdlib $^ -o $(B)/obj/libpgoref.o
 	$(OBJCOPY) --localize-hidden $(B)/obj/libpgoref.o
 	$(AR) rcs $@ $(B)/obj/libpgoref.o
+
+# The helpers of <pgoref/support/...>, under their short names. The pgoref_ names are libpgoref's.
+$(B)/libpgoref-support.a: $(SUPPORT_SOURCES:%.c=$(B)/obj/%.o)
+	$(QUIETLY)$(CC) -r -nostdlib $^ -o $(B)/obj/libpgoref-support.o
+	$(OBJCOPY) --wildcard --localize-symbol='pgoref_*' $(B)/obj/libpgoref-support.o
+	$(AR) rcs $@ $(B)/obj/libpgoref-support.o
 
 $(B)/$(SONAME): $(LIBRARY_OBJECTS)
 	$(QUIETLY)$(CC) -shared -Wl,-soname,$(SONAME) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) -o $@
@@ -64,5 +79,5 @@ help: ## this list
 clean: ## remove all that was built
 	rm -rf $(B)
 
-include $(wildcard */*.mk fuzz/*/*.mk tools/*/*.mk)
+include $(wildcard corpus/*.mk fuzz/*.mk fuzz/*/*.mk tests/*.mk tools/*/*.mk)
 -include $(shell find $(B)/obj -name '*.d' 2>/dev/null)

@@ -1,6 +1,6 @@
 # Fuzzing, and the measures of it. See README.md in this folder.
 FUZZ_SECONDS ?= 60
-HARNESSES ?= decode encode ap fdata art trace json patch merge abc
+HARNESSES ?= decode encode $(FORMATS) json patch merge abc
 SCRIPT = $(PYTHON) -B fuzz/scripts/$(1).py
 
 LIBFUZZER_PACKAGES := $(BUILD_PACKAGES) python3 clang libclang-rt-dev llvm
@@ -36,7 +36,8 @@ FUZZ_LINKER ?= $(CC) $(CFLAGS)
 FUZZERS ?= $(B)/bin
 HARNESS_OBJECTS := $(patsubst %.c,$(B)/obj/%.o,$(wildcard fuzz/harnesses/*.c))
 
-$(FUZZERS)/all: $(HARNESS_OBJECTS) $(LIBRARY_OBJECTS) $(WITH_MUTATOR) $(filter %.o,$(ENGINE))
+$(FUZZERS)/all: $(HARNESS_OBJECTS) $(LIBRARY_OBJECTS) $(REPORT_OBJECTS) $(WITH_MUTATOR) \
+		$(filter %.o,$(ENGINE))
 	@mkdir -p $(@D)
 	$(FUZZ_LINKER) $(LDFLAGS) $^ $(filter-out %.o,$(ENGINE)) $(LIBRARY_LIBS) -o $@
 

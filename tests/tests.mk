@@ -16,10 +16,10 @@ PACKAGES_test-cli = $(PACKAGES_test)
 
 .PHONY: test test-unit test-cli checked
 
-$(B)/unit-tests: $(TEST_OBJECTS) $(LIBRARY_OBJECTS)
+$(B)/unit-tests: $(TEST_OBJECTS) $(LIBRARY_OBJECTS) $(REPORT_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) -lcriterion -o $@
 
-$(B)/pgoref-failing: $(TOOL_OBJECTS) $(LIBRARY_OBJECTS) $(B)/obj/tests/failure/inject.o
+$(B)/pgoref-failing: $(TOOL_OBJECTS) $(B)/obj/tests/failure/inject.o $(ARCHIVES)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LIBS) -o $@ \
 		$(foreach name,malloc calloc realloc mkostemp64 write fsync rename,-Wl,--wrap=$(name))
 
@@ -31,10 +31,14 @@ checked:
 test-unit: checked
 	$(SANITIZER_OPTIONS) $(B)/checked/unit-tests $(if $(ONLY),--filter '$(ONLY)')
 
+$(B)/samples: corpus/samples/producers.tar.xz
+	rm -rf $@
+	$(PYTHON) -m tarfile -e $< $@
+
 # ONLY=word picks pytest tests.
-test-cli: checked
+test-cli: checked $(B)/samples
 	@$(MAKE) -s $(JOBS) all
-	$(SANITIZER_OPTIONS) PGOREF_BUILD=$(abspath $(B)) $(PYTHON) -B -m pytest -q -p no:cacheprovider -n auto \
+	$(SANITIZER_OPTIONS) PGOREF_BUILD=$(abspath $(B)) $(PYTHON) -B -m pytest -q -rfEs -p no:cacheprovider -n auto \
 		tests/cli $(if $(ONLY),-k '$(ONLY)')
 
 test: test-unit test-cli ## every test, under ASan and UBSan
@@ -85,7 +89,7 @@ lint-gcc:
 	$(MAKE) CC=gcc B=$(B)/strict CFLAGS='-O2 -Werror' CPPFLAGS=-Ifuzz/mutator \
 		$(ALL_C:%.c=$(B)/strict/obj/%.o)
 
-$(B)/tidy/%.c: %.c .clang-tidy $(ALL_HEADERS)
+$(B)/tidy/%.c: %.c .clang-tidy $(ALL_HEADERS) $(RULE_HEADERS)
 	@mkdir -p $(@D)
-	clang $(LANGUAGE) -Ifuzz/mutator $(WARNINGS) -Werror -fsyntax-only $<
-	clang-tidy --quiet $< -- $(LANGUAGE) -Ifuzz/mutator > $@ 2>&1 || { cat $@; false; }
+	clang $(LANGUAGE) $(PRIVATE_HEADERS) -Ifuzz/mutator $(WARNINGS) -Werror -fsyntax-only $<
+	clang-tidy --quiet $< -- $(LANGUAGE) $(PRIVATE_HEADERS) -Ifuzz/mutator > $@ 2>&1 || { cat $@; false; }

@@ -1,23 +1,27 @@
+#include "cli/input.h"
 #include "cli/report.h"
+#include "report/error_log.h"
 
-#include "support/report.h"
-#include "support/text.h"
+#include <pgoref/support/report.h>
+#include <pgoref/support/text.h>
 
 typedef struct {
     pgoref_bytes file, format, dialect;
     bool valid;
-    json_list errors;
+    error_records errors;
 } verdict;
 
-static const json_member verdict_members[] = {
-    JSON_MEMBER(verdict, file, json_bytes, JSON_REQUIRED),
-    JSON_MEMBER(verdict, format, json_bytes, JSON_QUIET),
-    JSON_MEMBER(verdict, dialect, json_bytes, JSON_QUIET),
-    JSON_MEMBER(verdict, valid, json_bool, JSON_REQUIRED),
-    JSON_MEMBER(verdict, errors, error_records_type, JSON_REQUIRED),
+#define MODEL_OWNER verdict
+static const model_member verdict_members[] = {
+    MODEL_MEMBER(file, model_bytes, REQUIRED),
+    MODEL_MEMBER(format, model_bytes, OMIT_DEFAULT),
+    MODEL_MEMBER(dialect, model_bytes, OMIT_DEFAULT),
+    MODEL_MEMBER(valid, model_bool, REQUIRED),
+    MODEL_LIST_MEMBER(errors, error_records_type, REQUIRED),
 };
-static const json_type verdict_type = {JSON_OBJECT_OF(verdict, verdict_members)};
-static const json_type verdicts_type = {JSON_LIST_OF(verdict_type)};
+static DESCRIBE_OBJECT(verdict_type, verdict_members, MODEL_INDENTED);
+#undef MODEL_OWNER
+static DESCRIBE_LIST(verdicts_type, verdict_type, MODEL_INDENTED);
 
 static const option_spec option_quiet = {"quiet", NULL, "print nothing for a valid file", 'q'};
 
@@ -29,19 +33,21 @@ static int check_file(const arguments *args, const char *path, pgoref_buffer *co
     int code = read_profile(args, path, content, &input);
     if (option_value(args, &option_json)) {
         input.reporter = (pgoref_reporter){log_error, &log};
-        if (code != EXIT_FINE) {
+        if (code != EXIT_OK) {
             report(&input, (pgoref_error){0},
                    code == EXIT_FINDING ? "is larger than the limit of 1 GiB" : "cannot be read");
         }
     }
-    code = code != EXIT_FINE ? code : exit_code(pgoref_identify(&input));
-    if (code == EXIT_FINE) {
-        result->format = bytes_of(input.format->name);
-        result->dialect = bytes_of(input.format->dialects[input.dialect]);
+    if (code == EXIT_OK) {
+        code = exit_code(pgoref_identify(&input));
+    }
+    if (code == EXIT_OK) {
+        result->format = bytes_of(pgoref_format_name(input.format));
+        result->dialect = bytes_of(pgoref_format_dialect(input.format, input.dialect));
         code = exit_code(pgoref_check(&input));
     }
     result->file = bytes_of(input.name);
-    result->valid = code == EXIT_FINE;
+    result->valid = code == EXIT_OK;
     result->errors = finish_error_log(&log);
     return code;
 }
@@ -54,7 +60,7 @@ static int run(const arguments *args)
     pgoref_buffer content = {0};
     output out;
     open_report(args, &out);
-    int code = EXIT_FINE;
+    int code = EXIT_OK;
     for (size_t i = 0; verdicts && i < args->operand_count; i++) {
         const verdict *v = &verdicts[i];
         code = worse(code, check_file(args, args->operands[i], &content, &verdicts[i]));
@@ -66,7 +72,7 @@ static int run(const arguments *args)
     }
     if (as_json && args->memory->status == PGOREF_OK) {
         json_write_document(&out.buffer, &verdicts_type,
-                            &(json_list){verdicts, args->operand_count});
+                            &(model_list){verdicts, args->operand_count});
     }
     pgoref_buffer_free(&content);
     return close_output(&out, worse(code, exit_code(args->memory->status)));

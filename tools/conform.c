@@ -1,9 +1,11 @@
+#include "cli/folders.h"
+#include "cli/input.h"
 #include "conform/known.h"
 #include "conform/shell.h"
 #include "conform/suite.h"
 
-#include "support/report.h"
-#include "support/text.h"
+#include <pgoref/support/report.h>
+#include <pgoref/support/text.h>
 
 #include <unistd.h>
 
@@ -37,15 +39,15 @@ static int write_reports(const arguments *args, const results *columns, size_t c
     } reports[] = {{&option_write_known, put_failure_list},
                    {&option_junit, put_junit},
                    {&option_html, put_html_report}};
-    int code = EXIT_FINE;
+    int code = EXIT_OK;
     output out;
     for (size_t i = 0; i < COUNT_OF(reports); i++) {
         const char *path = option_value(args, reports[i].option);
-        if (path && open_output(&out, path) == EXIT_FINE) {
+        if (path && open_output(&out, path) == EXIT_OK) {
             reports[i].put(&out.buffer, columns, count);
-            code = worse(code, close_output(&out, EXIT_FINE));
+            code = worse(code, close_output(&out, EXIT_OK));
         } else if (path) {
-            code = EXIT_TROUBLE;
+            code = EXIT_ERROR;
         }
     }
     open_report(args, &out);
@@ -64,13 +66,13 @@ static int write_reports(const arguments *args, const results *columns, size_t c
 static int read_other_results(const arguments *args, results *columns, size_t *count)
 {
     pgoref_input json = args->settings;
-    int code = EXIT_FINE;
+    int code = EXIT_OK;
     for (size_t at = 0;
-         code == EXIT_FINE && (json.name = next_option_value(args, &option_beside, &at));) {
+         code == EXIT_OK && (json.name = next_option_value(args, &option_beside, &at));) {
         code = read_file_into(json.name, args->memory, &json.bytes);
-        code = code != EXIT_FINE
-                   ? code
-                   : exit_code(json_read(&json, &results_type, args->memory, &columns[(*count)++]));
+        if (code == EXIT_OK) {
+            code = exit_code(json_read(&json, &results_type, args->memory, &columns[(*count)++]));
+        }
     }
     return code;
 }
@@ -103,9 +105,9 @@ static int run_conform(const arguments *args)
     if (!columns) {
         return exit_code(PGOREF_NO_MEMORY);
     }
-    if (read_other_results(args, columns, &count) != EXIT_FINE ||
-        run_suite(args, format, columns) != EXIT_FINE) {
-        return EXIT_TROUBLE;
+    if (read_other_results(args, columns, &count) != EXIT_OK ||
+        run_suite(args, format, columns) != EXIT_OK) {
+        return EXIT_ERROR;
     }
     if (!mentions(args->program, "{}")) {
         report(&args->settings, (pgoref_error){.is_note = true},

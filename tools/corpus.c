@@ -9,15 +9,15 @@ static int export_cases(const arguments *args, const char *corpus, case_writer *
 {
     pgoref_buffer cases = {0};
     int code = begin_cases(writer);
-    for (size_t i = 0; code == EXIT_FINE && pgoref_format_at(i); i++) {
+    for (size_t i = 0; code == EXIT_OK && pgoref_format_at(i); i++) {
         if (!writer->format || writer->format == pgoref_format_at(i)) {
             code = build_cases(corpus, pgoref_format_at(i), args->memory, &cases);
         }
     }
-    if (code == EXIT_FINE) {
+    if (code == EXIT_OK) {
         code = verify_cases(&cases);
     }
-    for (size_t i = 0; code == EXIT_FINE && i < BUFFER_COUNT(&cases, test_case *); i++) {
+    for (size_t i = 0; code == EXIT_OK && i < BUFFER_COUNT(&cases, test_case *); i++) {
         code = write_case(writer, BUFFER_ITEMS(&cases, test_case *)[i]);
     }
     pgoref_buffer_free(&cases);
@@ -34,7 +34,7 @@ static int run(const arguments *args)
         return usage_error(args, "needs -o DIR");
     }
     const char *corpus = find_corpus(args);
-    return corpus ? export_cases(args, corpus, &writer) : EXIT_TROUBLE;
+    return corpus ? export_cases(args, corpus, &writer) : EXIT_ERROR;
 }
 
 const command corpus_command = {

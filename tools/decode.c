@@ -1,6 +1,9 @@
-#include "cli/files.h"
+#include "cli/output.h"
+#include "report/list.h"
 
-#include "support/report.h"
+#include <pgoref/content.h>
+
+#include <pgoref/support/report.h>
 
 static const option_spec option_to = {
     "to", "FORM", "json (the default), or aptool for the YAML of ark_aptool dump", 0};
@@ -11,25 +14,28 @@ static pgoref_status dump(const arguments *args, pgoref_input *input, const char
                           pgoref_buffer *out)
 {
     void *model = NULL;
-    pgoref_status status = read_model(input, args->memory, &model);
+    pgoref_status status = pgoref_read_content(input, args->memory, &model);
     if (status != PGOREF_OK) {
         return status;
     }
-    const dumper *other = input->format->dumper;
+    const dumper *other = dumper_of(input->format);
     if (!other || strcmp(other->name, form) != 0) {
         return report_unsupported(input, "--to is \"%s\", must be json%s%s for %s", form,
                                   other ? " or " : "", other ? other->name : "",
-                                  input->format->name);
+                                  pgoref_format_name(input->format));
     }
-    status = require_filters(input, other->filters);
-    return status != PGOREF_OK ? status : other->dump(input, model, out);
+    status = pgoref_require_filters(input, other->filters);
+    if (status != PGOREF_OK) {
+        return status;
+    }
+    return other->dump(input, model, out);
 }
 
 static int decode(const arguments *args, pgoref_input *input)
 {
     output out;
-    if (open_output(&out, option_value(args, &option_output)) != EXIT_FINE) {
-        return EXIT_TROUBLE;
+    if (open_output(&out, option_value(args, &option_output)) != EXIT_OK) {
+        return EXIT_ERROR;
     }
     input->strict = option_value(args, &option_strict);
     const char *form = option_value(args, &option_to);

@@ -1,7 +1,9 @@
+#include "cli/input.h"
 #include "cli/report.h"
+#include "report/summary.h"
 
-#include "support/number.h"
-#include "support/ranking.h"
+#include "report/ranking.h"
+#include <pgoref/support/number.h>
 
 #include <pgoref/diff.h>
 
@@ -15,49 +17,41 @@ typedef struct {
     pgoref_bytes function, old_name, site, was, now;
 } row;
 
+typedef LIST_OF(row) rows;
+
 typedef struct {
     double overlap;
     uint64_t totals[TABLES], more_rows_if_piped;
-    json_list tables[TABLES];
+    rows tables[TABLES];
 } difference;
 
-#define TEXT(field) JSON_MEMBER(row, field, json_bytes, JSON_QUIET)
-#define COUNT(key, field) JSON_MEMBER_AS(key, row, field, json_u64, JSON_REQUIRED)
-static const json_member added_members[] = {COUNT("weight", after), TEXT(function)};
-static const json_member removed_members[] = {COUNT("weight", before), TEXT(function)};
-static const json_member renumbered_members[] = {TEXT(old_name), TEXT(function)};
-static const json_member changed_members[] = {COUNT("before", before),
-                                              COUNT("after", after),
-                                              TEXT(was),
-                                              TEXT(now),
-                                              TEXT(function),
-                                              TEXT(site)};
-static const json_type row_types[TABLES] = {
-    {JSON_OBJECT_OF(row, added_members), .one_line = true},
-    {JSON_OBJECT_OF(row, removed_members), .one_line = true},
-    {JSON_OBJECT_OF(row, renumbered_members), .one_line = true},
-    {JSON_OBJECT_OF(row, changed_members), .one_line = true}};
-static const json_type table_types[TABLES] = {{JSON_LIST_OF(row_types[0])},
-                                              {JSON_LIST_OF(row_types[1])},
-                                              {JSON_LIST_OF(row_types[2])},
-                                              {JSON_LIST_OF(row_types[3])}};
+#define MODEL_OWNER row
+#define TEXT(field) MODEL_MEMBER(field, model_bytes, OMIT_DEFAULT)
+#define COUNT(key, field) MODEL_MEMBER_AS(key, field, model_u64, REQUIRED)
+DESCRIBE_TABLE(added, COUNT("weight", after), TEXT(function));
+DESCRIBE_TABLE(removed, COUNT("weight", before), TEXT(function));
+DESCRIBE_TABLE(renumbered, TEXT(old_name), TEXT(function));
+DESCRIBE_TABLE(changed, COUNT("before", before), COUNT("after", after), TEXT(was), TEXT(now),
+               TEXT(function), TEXT(site));
+#undef MODEL_OWNER
 
-#define TOTAL(key, kind) JSON_MEMBER_AS(key, difference, totals[kind], json_u64, JSON_REQUIRED)
-#define TABLE(key, kind)                                                                           \
-    JSON_MEMBER_AS(key, difference, tables[kind], table_types[kind], JSON_REQUIRED)
-static const json_member difference_members[] = {
-    JSON_MEMBER(difference, overlap, json_share, JSON_REQUIRED),
+#define TOTAL(key, kind) COUNT(key, totals[kind])
+#define TABLE(name, kind) MODEL_LIST_MEMBER_AS(#name, tables[kind], name##_table, REQUIRED)
+#define MODEL_OWNER difference
+static const model_member difference_members[] = {
+    MODEL_MEMBER(overlap, model_share, REQUIRED),
     TOTAL("functions_added", PGOREF_FUNCTION_ADDED),
     TOTAL("functions_removed", PGOREF_FUNCTION_REMOVED),
     TOTAL("functions_renumbered", PGOREF_FUNCTION_RENUMBERED),
     TOTAL("records_changed", PGOREF_RECORD_CHANGED),
-    JSON_MEMBER(difference, more_rows_if_piped, json_u64, JSON_QUIET),
-    TABLE("added", PGOREF_FUNCTION_ADDED),
-    TABLE("removed", PGOREF_FUNCTION_REMOVED),
-    TABLE("renumbered", PGOREF_FUNCTION_RENUMBERED),
-    TABLE("changed", PGOREF_RECORD_CHANGED),
+    MODEL_MEMBER(more_rows_if_piped, model_u64, OMIT_DEFAULT),
+    TABLE(added, PGOREF_FUNCTION_ADDED),
+    TABLE(removed, PGOREF_FUNCTION_REMOVED),
+    TABLE(renumbered, PGOREF_FUNCTION_RENUMBERED),
+    TABLE(changed, PGOREF_RECORD_CHANGED),
 };
-static const json_type difference_type = {JSON_OBJECT_OF(difference, difference_members)};
+static DESCRIBE_OBJECT(difference_type, difference_members, MODEL_INDENTED);
+#undef MODEL_OWNER
 
 typedef struct {
     arena *memory;
@@ -143,10 +137,10 @@ static int compare(const arguments *args, pgoref_reader *const readers[2], uint6
     difference found = {0};
     collector c = {.memory = args->memory};
     pgoref_status status = pgoref_diff(readers[0], readers[1], collect, &c, &found.overlap);
-    int code = EXIT_FINE;
+    int code = EXIT_OK;
     for (size_t i = 0; i < TABLES; i++) {
-        json_list *table = &found.tables[i];
-        *table = json_keep_list(args->memory, &c.rows[i], sizeof(row));
+        rows *table = &found.tables[i];
+        KEEP_LIST(*table, args->memory, &c.rows[i]);
         found.totals[i] = table->count;
         if (has_top || (is_for_a_screen(args) && table->count > top)) {
             table->items = best_rows(table->items, &table->count, sizeof(row), movement,
@@ -157,8 +151,10 @@ static int compare(const arguments *args, pgoref_reader *const readers[2], uint6
     }
     status = first_failure(status, first_failure(c.text.status, args->memory->status));
     pgoref_buffer_free(&c.text);
-    return status != PGOREF_OK ? exit_code(status)
-                               : print_report(args, &difference_type, &found, code);
+    if (status != PGOREF_OK) {
+        return exit_code(status);
+    }
+    return print_report(args, &difference_type, &found, code);
 }
 
 static int run(const arguments *args)
@@ -169,13 +165,17 @@ static int run(const arguments *args)
     uint64_t top = ROWS_ON_A_SCREEN;
     pgoref_buffer contents[2] = {{0}};
     pgoref_reader *readers[2] = {NULL};
-    int code = option_number(args, &option_top, 0, UINT32_MAX, &top) ? EXIT_FINE : EXIT_TROUBLE;
-    for (size_t i = 0; i < 2 && code == EXIT_FINE; i++) {
+    int code = option_number(args, &option_top, 0, UINT32_MAX, &top) ? EXIT_OK : EXIT_ERROR;
+    for (size_t i = 0; i < 2 && code == EXIT_OK; i++) {
         pgoref_input input;
         code = read_profile(args, args->operands[i], &contents[i], &input);
-        code = code != EXIT_FINE ? code : exit_code(pgoref_reader_open(&input, &readers[i]));
+        if (code == EXIT_OK) {
+            code = exit_code(pgoref_reader_open(&input, &readers[i]));
+        }
     }
-    code = code != EXIT_FINE ? code : compare(args, readers, top);
+    if (code == EXIT_OK) {
+        code = compare(args, readers, top);
+    }
     for (size_t i = 0; i < 2; i++) {
         pgoref_reader_close(readers[i]);
         pgoref_buffer_free(&contents[i]);

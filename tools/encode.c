@@ -1,10 +1,11 @@
-#include "cli/files.h"
+#include "cli/input.h"
+#include "cli/output.h"
 
 static int run(const arguments *args)
 {
     pgoref_buffer json = {0};
     int code = read_file(args->operands[0], &json);
-    if (code == EXIT_FINE) {
+    if (code == EXIT_OK) {
         pgoref_input source = args->settings;
         source.name = input_name(args->operands[0]);
         source.bytes = buffer_bytes(&json);

@@ -1,8 +1,10 @@
 #include "cli/report.h"
+#include "report/error_log.h"
+#include "report/hints.h"
 
-#include "support/number.h"
-#include "support/report.h"
-#include "support/text.h"
+#include <pgoref/support/number.h>
+#include <pgoref/support/report.h>
+#include <pgoref/support/text.h>
 
 enum { BYTES_PER_LINE = 8, HEX_WIDTH = 3 * BYTES_PER_LINE, PATH_WIDTH = 52, SHOWN_OF_A_FAULT = 32 };
 
@@ -12,15 +14,14 @@ typedef struct {
     pgoref_bytes bytes, value, meaning;
 } field_record;
 
-static const json_member field_members[] = {
-    JSON_MEMBER(field_record, path, json_bytes, JSON_REQUIRED),
-    JSON_MEMBER(field_record, offset, json_u64, JSON_REQUIRED),
-    JSON_MEMBER(field_record, size, json_u64, JSON_REQUIRED),
-    JSON_MEMBER(field_record, bytes, json_bytes, JSON_REQUIRED),
-    JSON_MEMBER(field_record, value, json_bytes, JSON_REQUIRED),
-    JSON_MEMBER(field_record, meaning, json_bytes, JSON_REQUIRED),
+#define MODEL_OWNER field_record
+static const model_member field_members[] = {
+    MODEL_MEMBER(path, model_bytes, REQUIRED),  MODEL_MEMBER(offset, model_u64, REQUIRED),
+    MODEL_MEMBER(size, model_u64, REQUIRED),    MODEL_MEMBER(bytes, model_bytes, REQUIRED),
+    MODEL_MEMBER(value, model_bytes, REQUIRED), MODEL_MEMBER(meaning, model_bytes, REQUIRED),
 };
-static const json_type field_type = {JSON_OBJECT_OF(field_record, field_members), .one_line = true};
+static DESCRIBE_OBJECT(field_type, field_members, MODEL_ONE_LINE);
+#undef MODEL_OWNER
 
 typedef struct {
     output out;
@@ -128,7 +129,7 @@ static void print_fault(explainer *e)
 
 static pgoref_status explain_as_text(explainer *e, pgoref_input *input)
 {
-    input->reporter = keep_first_error(&e->fault);
+    input->reporter = keep_first_error_with_hint(&e->fault);
     if (pgoref_check(input) == PGOREF_NO_MEMORY) {
         return PGOREF_NO_MEMORY;
     }
@@ -166,7 +167,7 @@ static pgoref_status explain_as_json(explainer *e, pgoref_input *input, arena *m
     input->reporter = (pgoref_reporter){log_error, &log};
     put_text(&e->out.buffer, "{\n  \"fields\": [");
     const pgoref_status status = pgoref_explain(input, write_field, e);
-    const json_list errors = finish_error_log(&log);
+    const error_records errors = finish_error_log(&log);
     put_text(&e->out.buffer, "\n  ],\n  \"errors\": ");
     json_write(&e->out.buffer, &error_records_type, &errors, 1);
     put_text(&e->out.buffer, "\n}\n");

@@ -1,6 +1,6 @@
 #include "conform/cases.h"
 
-#include "support/number.h"
+#include <pgoref/support/number.h>
 
 #include <inttypes.h>
 
@@ -18,10 +18,10 @@ static void put_knobs(pgoref_buffer *out)
     put_text(out, "\nShapes, with their defaults:\n");
     for (size_t f = 0; pgoref_format_at(f); f++) {
         const pgoref_format *format = pgoref_format_at(f);
-        for (const pgoref_knob *knob = format->knobs; knob < format->knobs + format->knob_count;
-             knob++) {
-            put_format(out, "  %-6s %12s=%-5" PRIu32 " %s\n", format->name, knob->name, knob->usual,
-                       knob->help);
+        const pgoref_knob *knob = NULL;
+        for (size_t i = 0; (knob = pgoref_format_knob(format, i)); i++) {
+            put_format(out, "  %-6s %12s=%-5" PRIu32 " %s\n", pgoref_format_name(format),
+                       knob->name, knob->usual, knob->help);
         }
     }
 }
@@ -30,9 +30,10 @@ static bool set_knob(pgoref_request *request, const char *value)
 {
     pgoref_bytes number = bytes_of(value);
     const pgoref_bytes name = bytes_take_until(&number, '=');
-    for (size_t i = 0; i < request->format->knob_count; i++) {
+    const pgoref_knob *knob = NULL;
+    for (size_t i = 0; (knob = pgoref_format_knob(request->format, i)); i++) {
         uint64_t parsed = 0;
-        if (bytes_equal(name, bytes_of(request->format->knobs[i].name)) &&
+        if (bytes_equal(name, bytes_of(knob->name)) &&
             parse_integer(number, 0, UINT32_MAX, &parsed) == NUMBER_OK) {
             request->knobs[i].is_set = true;
             request->knobs[i].value = (uint32_t)parsed;
@@ -47,7 +48,7 @@ static int read_request(const arguments *args, pgoref_request *request)
     uint64_t size = 0;
     if (!option_number(args, &option_seed, 0, UINT64_MAX, &request->seed) ||
         !option_number(args, &option_size, 1, PGOREF_INPUT_LIMIT, &size)) {
-        return EXIT_TROUBLE;
+        return EXIT_ERROR;
     }
     request->size = (size_t)size;
     const char *rule = option_value(args, &option_break);
@@ -61,21 +62,23 @@ static int read_request(const arguments *args, pgoref_request *request)
         if (!set_knob(request, value)) {
             return usage_error(args,
                                "--shape is \"%s\", must be NAME=N with one of the names for %s",
-                               value, request->format->name);
+                               value, pgoref_format_name(request->format));
         }
     }
-    return EXIT_FINE;
+    return EXIT_OK;
 }
 
 static int write_folder(const char *folder, pgoref_request request, uint64_t count)
 {
     case_writer writer = {.folder = folder};
     int code = begin_cases(&writer);
-    for (; code == EXIT_FINE && count > 0; count--, request.seed++) {
+    for (; code == EXIT_OK && count > 0; count--, request.seed++) {
         arena memory = {0};
         test_case one = plan_case(&request, &memory);
         code = exit_code(generate_case(&request, &memory, &one));
-        code = code != EXIT_FINE ? code : write_case(&writer, &one);
+        if (code == EXIT_OK) {
+            code = write_case(&writer, &one);
+        }
         arena_free(&memory);
     }
     return finish_cases(&writer, code);
@@ -86,9 +89,9 @@ static int run(const arguments *args)
     pgoref_request request = {.dialect = args->settings.dialect,
                               .reporter = args->settings.reporter};
     uint64_t count = 0;
-    if (read_request(args, &request) != EXIT_FINE ||
+    if (read_request(args, &request) != EXIT_OK ||
         !option_number(args, &option_count, 1, 1000000, &count)) {
-        return EXIT_TROUBLE;
+        return EXIT_ERROR;
     }
     const char *path = option_value(args, &option_output);
     if (count > 0) {

@@ -1,5 +1,6 @@
 /* The pgoref command: picks a subcommand. Each has a file of its name in this folder. */
-#include "cli/files.h"
+#include "cli/command.h"
+#include "cli/output.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -23,9 +24,10 @@ static void put_overview(pgoref_buffer *out)
     }
     put_text(out, "\nFormats and their dialects, the default first:\n");
     for (size_t i = 0; pgoref_format_at(i); i++) {
-        put_format(out, "  %-9s", pgoref_format_at(i)->name);
-        for (const char *const *dialect = pgoref_format_at(i)->dialects; *dialect; dialect++) {
-            put_format(out, " %s", *dialect);
+        put_format(out, "  %-9s", pgoref_format_name(pgoref_format_at(i)));
+        const char *dialect = NULL;
+        for (unsigned d = 0; (dialect = pgoref_format_dialect(pgoref_format_at(i), d)); d++) {
+            put_format(out, " %s", dialect);
         }
         put_char(out, '\n');
     }
@@ -75,7 +77,7 @@ static bool reserve_standard_descriptors(void)
 int main(int argc, char **argv)
 {
     if (!reserve_standard_descriptors()) {
-        return EXIT_TROUBLE;
+        return EXIT_ERROR;
     }
     if (argc < 2) {
         return complain("needs a command; `pgoref --help` lists them");
@@ -96,5 +98,5 @@ int main(int argc, char **argv)
     } else {
         return complain("there is no command \"%s\"; `pgoref --help` lists them", argv[1]);
     }
-    return close_output(&out, EXIT_FINE);
+    return close_output(&out, EXIT_OK);
 }

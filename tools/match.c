@@ -1,9 +1,12 @@
+#include "cli/input.h"
 #include "cli/report.h"
 
-#include "support/names.h"
-#include "support/number.h"
-#include "support/ranking.h"
-#include "support/text.h"
+#include <pgoref/reader.h>
+
+#include "report/ranking.h"
+#include <pgoref/support/names.h>
+#include <pgoref/support/number.h>
+#include <pgoref/support/text.h>
 
 enum { ROWS_ON_A_SCREEN = 12 };
 
@@ -17,33 +20,37 @@ typedef struct {
     uint64_t counts[PGOREF_MATCH_FAMILY + 1];
     double unmatched_weight;
     uint64_t more_rows_if_piped;
-    json_list names;
+    LIST_OF(row) names;
 } matches;
 
-static const uint32_t kinds[] = {PGOREF_MATCH_NONE, PGOREF_MATCH_EXACT, PGOREF_MATCH_PATTERN,
-                                 PGOREF_MATCH_FAMILY};
-static const json_word kind_words[] = {
-    {"none", &kinds[0]}, {"exact", &kinds[1]}, {"pattern", &kinds[2]}, {"family", &kinds[3]}, {0}};
-static const json_type kind_type = {
-    .kind = JSON_U32, .size = sizeof(uint32_t), .words = kind_words};
-static const json_member row_members[] = {
-    JSON_MEMBER(row, match, kind_type, JSON_REQUIRED),
-    JSON_MEMBER(row, weight, json_u64, JSON_REQUIRED),
-    JSON_MEMBER(row, name, json_bytes, JSON_REQUIRED),
-    JSON_MEMBER(row, function, json_bytes, JSON_QUIET),
+static const model_word kind_words[] = {MODEL_WORD("none", PGOREF_MATCH_NONE),
+                                        MODEL_WORD("exact", PGOREF_MATCH_EXACT),
+                                        MODEL_WORD("pattern", PGOREF_MATCH_PATTERN),
+                                        MODEL_WORD("family", PGOREF_MATCH_FAMILY),
+                                        {0}};
+static DESCRIBE_ENUM(kind_type, kind_words, .only_words = true);
+#define MODEL_OWNER row
+static const model_member row_members[] = {
+    MODEL_MEMBER(match, kind_type, REQUIRED),
+    MODEL_MEMBER(weight, model_u64, REQUIRED),
+    MODEL_MEMBER(name, model_bytes, REQUIRED),
+    MODEL_MEMBER(function, model_bytes, OMIT_DEFAULT),
 };
-static const json_type row_type = {JSON_OBJECT_OF(row, row_members), .one_line = true};
-static const json_type rows_type = {JSON_LIST_OF(row_type)};
-static const json_member matches_members[] = {
-    JSON_MEMBER_AS("exact", matches, counts[PGOREF_MATCH_EXACT], json_u64, JSON_REQUIRED),
-    JSON_MEMBER_AS("pattern", matches, counts[PGOREF_MATCH_PATTERN], json_u64, JSON_REQUIRED),
-    JSON_MEMBER_AS("family", matches, counts[PGOREF_MATCH_FAMILY], json_u64, JSON_REQUIRED),
-    JSON_MEMBER_AS("none", matches, counts[PGOREF_MATCH_NONE], json_u64, JSON_REQUIRED),
-    JSON_MEMBER(matches, unmatched_weight, json_share, JSON_REQUIRED),
-    JSON_MEMBER(matches, more_rows_if_piped, json_u64, JSON_QUIET),
-    JSON_MEMBER(matches, names, rows_type, JSON_REQUIRED),
+static DESCRIBE_OBJECT(row_type, row_members, MODEL_ONE_LINE);
+#undef MODEL_OWNER
+static DESCRIBE_LIST(rows_type, row_type, MODEL_INDENTED);
+#define MODEL_OWNER matches
+static const model_member matches_members[] = {
+    MODEL_MEMBER_AS("exact", counts[PGOREF_MATCH_EXACT], model_u64, REQUIRED),
+    MODEL_MEMBER_AS("pattern", counts[PGOREF_MATCH_PATTERN], model_u64, REQUIRED),
+    MODEL_MEMBER_AS("family", counts[PGOREF_MATCH_FAMILY], model_u64, REQUIRED),
+    MODEL_MEMBER_AS("none", counts[PGOREF_MATCH_NONE], model_u64, REQUIRED),
+    MODEL_MEMBER(unmatched_weight, model_share, REQUIRED),
+    MODEL_MEMBER(more_rows_if_piped, model_u64, OMIT_DEFAULT),
+    MODEL_LIST_MEMBER(names, rows_type, REQUIRED),
 };
-static const json_type matches_type = {JSON_OBJECT_OF(matches, matches_members)};
+static DESCRIBE_OBJECT(matches_type, matches_members, MODEL_INDENTED);
+#undef MODEL_OWNER
 
 typedef struct {
     pgoref_reader *reader;
@@ -94,8 +101,7 @@ static int match_name(matcher *m, pgoref_bytes name)
 
 static bool is_address(pgoref_bytes word, size_t least_digits)
 {
-    const uint8_t *colon = word.size > 0 ? memrchr(word.data, ':', word.size) : NULL;
-    const pgoref_bytes digits = colon ? bytes_between(colon + 1, word.data + word.size) : word;
+    const pgoref_bytes digits = bytes_after_last(word, ':');
     return digits.size >= least_digits && parse_digits(digits, 16, &(uint64_t){0}) == NUMBER_OK;
 }
 
@@ -132,12 +138,12 @@ static int match_names(const arguments *args, matcher *m)
     if (reads_list && strcmp(args->operands[0], "-") == 0) {
         return usage_error(args, "cannot take both the profile and the names from standard input");
     }
-    int code = reads_list ? read_list("-", args->memory, &list) : EXIT_FINE;
-    for (pgoref_bytes line; code == EXIT_FINE && next_list_item(&list, &line);) {
+    int code = reads_list ? read_list("-", args->memory, &list) : EXIT_OK;
+    for (pgoref_bytes line; code == EXIT_OK && next_list_item(&list, &line);) {
         const pgoref_bytes name = name_in(line);
-        code = name.size > 0 ? match_name(m, name) : EXIT_FINE;
+        code = name.size > 0 ? match_name(m, name) : EXIT_OK;
     }
-    for (size_t i = 1; !reads_list && code == EXIT_FINE && i < args->operand_count; i++) {
+    for (size_t i = 1; !reads_list && code == EXIT_OK && i < args->operand_count; i++) {
         code = match_name(m, bytes_of(args->operands[i]));
     }
     return code;
@@ -152,22 +158,24 @@ static int match(const arguments *args, pgoref_input *input)
 {
     matcher m = {.marked.borrows = true};
     int code = exit_code(pgoref_reader_open(input, &m.reader));
-    if (code != EXIT_FINE) {
+    if (code != EXIT_OK) {
         return code;
     }
     const size_t count = pgoref_reader_function_count(m.reader);
     m.is_matched = ARENA_NEW(args->memory, bool, count);
     m.stands_for_family = ARENA_NEW(args->memory, bool, count);
-    code = m.is_matched && m.stands_for_family ? match_names(args, &m) : EXIT_FINE;
-    m.found.names = json_keep_list(args->memory, &m.rows, sizeof(row));
+    code = m.is_matched && m.stands_for_family ? match_names(args, &m) : EXIT_OK;
+    KEEP_LIST(m.found.names, args->memory, &m.rows);
     const size_t asked = m.found.names.count;
     if (asked > ROWS_ON_A_SCREEN && is_for_a_screen(args)) {
         m.found.names.items = best_rows(m.found.names.items, &m.found.names.count, sizeof(row),
                                         weight_of, ROWS_ON_A_SCREEN, args->memory);
         m.found.more_rows_if_piped = asked - ROWS_ON_A_SCREEN;
     }
-    code = code != EXIT_FINE ? code : exit_code(args->memory->status);
-    if (code == EXIT_FINE && m.is_matched) {
+    if (code == EXIT_OK) {
+        code = exit_code(args->memory->status);
+    }
+    if (code == EXIT_OK && m.is_matched) {
         double weights[2] = {0};
         for (size_t i = 0; i < count; i++) {
             weights[m.is_matched[i]] += (double)pgoref_reader_function(m.reader, i).weight;

@@ -1,5 +1,7 @@
+#include "cli/input.h"
+#include "cli/lock.h"
 #include "merge/inputs.h"
-#include "support/report.h"
+#include <pgoref/support/report.h>
 
 #include <pgoref/merge.h>
 #include <pgoref/trace.h>
@@ -71,13 +73,13 @@ static int add_file(job *j, const merge_input *file)
                                : read_profile(j->args, file->path, &j->content, &input);
     end_stage(j, STAGE_READ);
     bool is_invalid = code == EXIT_FINDING;
-    if (code == EXIT_FINE) {
+    if (code == EXIT_OK) {
         const pgoref_status status = pgoref_merge_add(j->merge, &input, file->weight);
         end_stage(j, STAGE_ADD);
         is_invalid = status == PGOREF_INVALID;
         code = exit_code(status);
     }
-    if (code == EXIT_FINE) {
+    if (code == EXIT_OK) {
         widen_result(j, &input);
     }
     if (!is_invalid || !option_value(j->args, &option_skip)) {
@@ -86,7 +88,7 @@ static int add_file(job *j, const merge_input *file)
     report(&input, (pgoref_error){.is_note = true}, "%s",
            file->is_output ? "is also the output, so it is neither skipped nor replaced"
                            : "skipped");
-    return file->is_output ? code : EXIT_FINE;
+    return file->is_output ? code : EXIT_OK;
 }
 
 /* An empty total, as `touch` makes it, starts a new one. */
@@ -101,9 +103,9 @@ static int add_inputs(job *j, const char *output_path)
 {
     pgoref_buffer inputs = {0};
     int code = find_merge_inputs(j->args, output_path, &inputs);
-    for (size_t i = 0; code == EXIT_FINE && i < BUFFER_COUNT(&inputs, merge_input); i++) {
+    for (size_t i = 0; code == EXIT_OK && i < BUFFER_COUNT(&inputs, merge_input); i++) {
         const merge_input *file = &BUFFER_ITEMS(&inputs, merge_input)[i];
-        code = is_new_total(j, file) ? EXIT_FINE : add_file(j, file);
+        code = is_new_total(j, file) ? EXIT_OK : add_file(j, file);
     }
     pgoref_buffer_free(&inputs);
     pgoref_buffer_free(&j->content);
@@ -115,7 +117,7 @@ static int save(job *j, const char *output_path)
     pgoref_buffer file = {0};
     int code = exit_code(pgoref_merge_finish(j->merge, &file));
     end_stage(j, STAGE_FINISH);
-    if (code == EXIT_FINE) {
+    if (code == EXIT_OK) {
         code = write_file(output_path, buffer_bytes(&file));
     }
     pgoref_buffer_free(&file);
@@ -132,11 +134,11 @@ static int merge_into(const arguments *args, const char *output_path)
              .trace = pgoref_trace_new(),
              .stage_start = now()};
     int code = exit_code(j.merge && j.trace ? PGOREF_OK : PGOREF_NO_MEMORY);
-    if (code == EXIT_FINE) {
+    if (code == EXIT_OK) {
         pgoref_trace_enable(j.trace, option_value(args, &option_trace) != NULL);
         code = add_inputs(&j, output_path);
     }
-    if (code == EXIT_FINE) {
+    if (code == EXIT_OK) {
         code = save(&j, output_path);
     }
     pgoref_trace_free(j.trace);
@@ -152,8 +154,8 @@ static int update(const arguments *args, const char *total)
         return usage_error(args, "--update is \"%s\", must be a regular file", total);
     }
     file_lock lock;
-    if (lock_file(total, &lock) != EXIT_FINE) {
-        return EXIT_TROUBLE;
+    if (lock_file(total, &lock) != EXIT_OK) {
+        return EXIT_ERROR;
     }
     const int code = merge_into(args, total);
     unlock_file(&lock);

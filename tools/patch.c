@@ -1,4 +1,6 @@
-#include "cli/files.h"
+#include "cli/output.h"
+
+#include <pgoref/golden.h>
 
 /* Each is the edit of its name. */
 static const option_spec edit_options[] = {
@@ -34,9 +36,9 @@ static int patch(const arguments *args, pgoref_input *input)
     }
     pgoref_buffer file = {0};
     pgoref_status status = args->memory->status;
-    status = status != PGOREF_OK
-                 ? status
-                 : pgoref_patch(input, edits, count, !option_value(args, &option_no_reseal), &file);
+    if (status == PGOREF_OK) {
+        status = pgoref_patch(input, edits, count, !option_value(args, &option_no_reseal), &file);
+    }
     return deliver(args, status, &file);
 }
 

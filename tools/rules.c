@@ -1,51 +1,74 @@
-#include "cli/files.h"
+#include "cli/output.h"
+#include "report/rule_names.h"
 
 typedef struct {
-    pgoref_bytes id, class, sentence;
-    json_list dialects;
+    pgoref_bytes id, class, sentence, reason;
+    bytes_list dialects;
 } rule_record;
 
-static const json_member rule_members[] = {
-    JSON_MEMBER(rule_record, id, json_bytes, JSON_REQUIRED),
-    JSON_MEMBER(rule_record, class, json_bytes, JSON_REQUIRED),
-    JSON_MEMBER(rule_record, dialects, json_texts, JSON_QUIET),
-    JSON_MEMBER(rule_record, sentence, json_bytes, JSON_REQUIRED),
+typedef LIST_OF(rule_record) rule_records;
+
+#define MODEL_OWNER rule_record
+static const model_member rule_members[] = {
+    MODEL_MEMBER(id, model_bytes, REQUIRED),
+    MODEL_MEMBER(class, model_bytes, REQUIRED),
+    MODEL_LIST_MEMBER(dialects, model_texts, OMIT_DEFAULT),
+    MODEL_MEMBER(sentence, model_bytes, REQUIRED),
+    MODEL_MEMBER(reason, model_bytes, OMIT_DEFAULT),
 };
-static const json_type rule_type = {JSON_OBJECT_OF(rule_record, rule_members), .one_line = true};
-static const json_type rules_type = {JSON_LIST_OF(rule_type)};
+static DESCRIBE_OBJECT(rule_type, rule_members, MODEL_ONE_LINE);
+#undef MODEL_OWNER
+static DESCRIBE_LIST(rules_type, rule_type, MODEL_INDENTED);
 
 static const option_spec option_all = {
     "all", NULL, "also the rules of merging, of bytecode and of the JSON form", 0};
 
-static void select_rules(const arguments *args, const pgoref_format *format,
-                         const pgoref_rule *rules, size_t count, pgoref_buffer *records)
+static const option_spec option_why = {"why", NULL, "also give the spec's reason for each rule", 0};
+
+static bool is_selected(const arguments *args, const pgoref_rule *rule)
 {
-    for (const pgoref_rule *rule = rules; count > 0; rule++, count--) {
-        if ((args->operand_count > 0 && strcasecmp(args->operands[0], rule->id) != 0) ||
-            (option_value(args, &option_dialect) &&
-             !pgoref_rule_applies(rule, args->settings.dialect))) {
-            continue;
+    if (args->operand_count > 0 && strcasecmp(args->operands[0], rule->id) != 0) {
+        return false;
+    }
+    return !option_value(args, &option_dialect) ||
+           pgoref_rule_applies(rule, args->settings.dialect);
+}
+
+typedef const pgoref_rule *rule_getter(const pgoref_format *format, size_t i);
+
+static void select_rules(const arguments *args, const pgoref_format *format, rule_getter *rule_at,
+                         pgoref_buffer *records)
+{
+    const pgoref_rule *rule = NULL;
+    for (size_t i = 0; (rule = rule_at(format, i)); i++) {
+        if (is_selected(args, rule)) {
+            const rule_record record = {
+                .id = bytes_of(rule->id),
+                .class = rule_class(rule),
+                .sentence = bytes_of(rule->sentence),
+                .reason = bytes_of(option_value(args, &option_why) ? rule->reason : ""),
+                .dialects = dialect_names(format, rule->dialects, args->memory)};
+            buffer_append(records, &record, sizeof record);
         }
-        const rule_record record = {bytes_of(rule->id), rule_class(rule), bytes_of(rule->sentence),
-                                    dialect_names(format, rule->dialects, args->memory)};
-        buffer_append(records, &record, sizeof record);
     }
 }
 
-static json_list find_rules(const arguments *args)
+static rule_records find_rules(const arguments *args)
 {
     const bool all = args->operand_count > 0 || option_value(args, &option_all);
     pgoref_buffer records = {0};
-    for (size_t i = 0; pgoref_format_at(i); i++) {
-        const pgoref_format *format = pgoref_format_at(i);
+    const pgoref_format *format = NULL;
+    for (size_t i = 0; (format = pgoref_format_at(i)); i++) {
         if (!args->settings.format || args->settings.format == format) {
-            select_rules(args, format, format->rules, format->rule_count, &records);
-            select_rules(args, format, format->other_rules, all ? format->other_rule_count : 0,
-                         &records);
+            select_rules(args, format, all ? pgoref_format_any_rule : pgoref_format_rule, &records);
         }
     }
-    select_rules(args, NULL, json_rules, all ? JSON_RULES : 0, &records);
-    return json_keep_list(args->memory, &records, sizeof(rule_record));
+    if (all) {
+        select_rules(args, NULL, pgoref_format_any_rule, &records);
+    }
+    rule_records kept;
+    KEEP_LIST(kept, args->memory, &records);
+    return kept;
 }
 
 static void put_rule(pgoref_buffer *out, const rule_record *rule)
@@ -54,14 +77,19 @@ static void put_rule(pgoref_buffer *out, const rule_record *rule)
     put_bytes(out, rule->sentence);
     for (size_t i = 0; i < rule->dialects.count; i++) {
         put_text(out, i == 0 ? " (only " : ", ");
-        put_bytes(out, ((const pgoref_bytes *)rule->dialects.items)[i]);
+        put_bytes(out, rule->dialects.items[i]);
     }
     put_text(out, rule->dialects.count > 0 ? ")\n" : "\n");
+    if (rule->reason.size > 0) {
+        put_text(out, "    ");
+        put_bytes(out, rule->reason);
+        put_char(out, '\n');
+    }
 }
 
 static int run(const arguments *args)
 {
-    const json_list rules = find_rules(args);
+    const rule_records rules = find_rules(args);
     if (args->memory->status != PGOREF_OK) {
         return exit_code(args->memory->status);
     }
@@ -75,10 +103,10 @@ static int run(const arguments *args)
         json_write_document(&out.buffer, &rules_type, &rules);
     } else {
         for (size_t i = 0; i < rules.count; i++) {
-            put_rule(&out.buffer, (const rule_record *)rules.items + i);
+            put_rule(&out.buffer, &rules.items[i]);
         }
     }
-    return close_output(&out, EXIT_FINE);
+    return close_output(&out, EXIT_OK);
 }
 
 const command rules_command = {
@@ -92,7 +120,7 @@ const command rules_command = {
                "  pgoref rules --dialect ohos6\n"
                "  pgoref rules AP-METHOD-SIZE\n",
     .options = (const option_spec *const[]){&option_format, &option_dialect, &option_all,
-                                            &option_json, NULL},
+                                            &option_why, &option_json, NULL},
     .most_operands = 1,
     .run = run,
 };

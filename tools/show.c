@@ -1,4 +1,5 @@
 #include "cli/report.h"
+#include "report/list.h"
 
 enum { USUAL_TOP = 5 };
 
@@ -6,21 +7,25 @@ static int show(const arguments *args, pgoref_input *input)
 {
     uint64_t top = USUAL_TOP;
     if (!option_number(args, &option_top, 0, UINT32_MAX, &top)) {
-        return EXIT_TROUBLE;
+        return EXIT_ERROR;
     }
     pgoref_status status = pgoref_identify(input);
-    status =
-        status != PGOREF_OK ? status : require_filters(input, input->format->summariser->filters);
     if (status != PGOREF_OK) {
         return exit_code(status);
     }
-    const summariser *kind = input->format->summariser;
+    const summariser *kind = summariser_of(input->format);
+    status = pgoref_require_filters(input, kind->filters);
+    if (status != PGOREF_OK) {
+        return exit_code(status);
+    }
     void *summary = arena_zeroed(args->memory, 1, kind->type->size);
     status =
         summary ? kind->summarise(input, (size_t)top, args->memory, summary) : PGOREF_NO_MEMORY;
     status = first_failure(args->memory->status, status);
-    return status != PGOREF_OK ? exit_code(status)
-                               : print_report(args, kind->type, summary, EXIT_FINE);
+    if (status != PGOREF_OK) {
+        return exit_code(status);
+    }
+    return print_report(args, kind->type, summary, EXIT_OK);
 }
 
 const command show_command = {

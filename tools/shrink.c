@@ -2,10 +2,9 @@
  * by bytes. Each step halves its stride down to one, and all repeat until none gains. */
 #include "conform/trial.h"
 
-#include "edit/locate.h"
-#include "support/number.h"
-#include "support/report.h"
-#include "json/edit.h"
+#include <pgoref/support/model_edit.h>
+#include <pgoref/support/number.h>
+#include <pgoref/support/report.h>
 
 #include <stdio.h>
 
@@ -56,10 +55,10 @@ static void observe(shrinker *s, pgoref_bytes file)
     input.strict = true;
     input.reporter = keep_first_error(&fault);
     void *model = NULL;
-    const pgoref_status status = read_model(&input, &memory, &model);
+    const pgoref_status status = pgoref_read_content(&input, &memory, &model);
     s->seen = (behaviour){.rule = fault.error.rule};
     s->code = status == PGOREF_NO_MEMORY ? exit_code(status) : s->code;
-    if (s->code == EXIT_FINE && (status == PGOREF_OK || s->seen.rule) &&
+    if (s->code == EXIT_OK && (status == PGOREF_OK || s->seen.rule) &&
         (s->runs == 0 || s->seen.rule == s->wanted.rule)) {
         s->candidate = (test_case){.format = input.format,
                                    .id = "shrunk",
@@ -98,8 +97,8 @@ typedef bool removal(shrinker *s, void *context, const char *path, size_t first,
 /* Returns how many of the `length` elements are left. */
 static size_t reduce(shrinker *s, removal *without, void *context, const char *path, size_t length)
 {
-    for (size_t stride = length; stride > 0 && s->code == EXIT_FINE; stride /= 2) {
-        for (size_t first = 0; first < length && s->code == EXIT_FINE;) {
+    for (size_t stride = length; stride > 0 && s->code == EXIT_OK; stride /= 2) {
+        for (size_t first = 0; first < length && s->code == EXIT_OK;) {
             const size_t count = min_size(stride, length - first);
             const bool is_gone = without(s, context, path, first, count);
             length -= is_gone ? count : 0;
@@ -112,22 +111,22 @@ static size_t reduce(shrinker *s, removal *without, void *context, const char *p
 /* ---- By content ---- */
 
 typedef struct {
-    json_place root;
+    model_place root;
     arena *memory;
 } content;
 
-static json_place copy_of(json_place root, arena *memory)
+static model_place copy_of(model_place root, arena *memory)
 {
     void *copy = arena_allocate(memory, 1, root.type->size);
-    return (json_place){root.type, copy ? memcpy(copy, root.value, root.type->size) : NULL};
+    return (model_place){root.type, copy ? memcpy(copy, root.value, root.type->size) : NULL};
 }
 
-static void remove_from(json_place root, const char *path, size_t first, size_t count,
+static void remove_from(model_place root, const char *path, size_t first, size_t count,
                         arena *memory)
 {
-    const json_place list = json_reach(root, bytes_of(path), memory);
+    const model_place list = model_find_for_edit(root, bytes_of(path), memory);
     if (list.value) {
-        json_remove(list, first, count, memory);
+        model_remove(list, first, count, memory);
     }
 }
 
@@ -137,11 +136,13 @@ static bool without_content(shrinker *s, void *context, const char *path, size_t
     const content *c = context;
     arena scratch = {0};
     pgoref_buffer file = {0};
-    const json_place copy = copy_of(c->root, &scratch);
+    const model_place copy = copy_of(c->root, &scratch);
     remove_from(copy, path, first, count, &scratch);
-    const bool is_gone = offer(
-        s, scratch.status != PGOREF_OK ? scratch.status : write_model(&s->input, copy.value, &file),
-        &file);
+    const bool is_gone =
+        offer(s,
+              scratch.status != PGOREF_OK ? scratch.status
+                                          : pgoref_write_content(&s->input, copy.value, &file),
+              &file);
     if (is_gone) {
         remove_from(c->root, path, first, count, c->memory);
     }
@@ -149,20 +150,20 @@ static bool without_content(shrinker *s, void *context, const char *path, size_t
     return is_gone;
 }
 
-static void reduce_content(shrinker *s, content *c, const char *path, const json_type *type)
+static void reduce_content(shrinker *s, content *c, const char *path, const model_type *type)
 {
     /* From the last member, since later ones refer to earlier ones. */
     for (size_t i = type->member_count; i > 0; i--) {
-        const json_member *member = &type->members[i - 1];
+        const model_member *member = &type->members[i - 1];
         const pgoref_bytes inner =
             arena_format(c->memory, "%s%s%.*s", path, *path ? "." : "", QUOTED(member->key));
         reduce_content(s, c, (const char *)inner.data, member->type);
     }
     arena scratch = {0};
-    const bool has_length = type->kind == JSON_LIST || type->kind == JSON_BYTES;
-    size_t length =
-        has_length ? json_length(json_reach(copy_of(c->root, &scratch), bytes_of(path), &scratch))
-                   : 0;
+    const bool has_length = type->kind == MODEL_LIST || type->kind == MODEL_BYTES;
+    size_t length = has_length ? model_length(model_find_for_edit(copy_of(c->root, &scratch),
+                                                                  bytes_of(path), &scratch))
+                               : 0;
     s->code = worse(s->code, exit_code(scratch.status));
     arena_free(&scratch);
     length = reduce(s, without_content, c, path, length);
@@ -176,8 +177,8 @@ static void shrink_content(shrinker *s, arena *memory)
 {
     pgoref_input input = s->input;
     input.bytes = arena_copy(memory, input.bytes); /* the model points into them */
-    content c = {{input.format->model_type, NULL}, memory};
-    if (read_model(&input, memory, &c.root.value) == PGOREF_OK) {
+    content c = {{pgoref_content_type(input.format), NULL}, memory};
+    if (pgoref_read_content(&input, memory, &c.root.value) == PGOREF_OK) {
         reduce_content(s, &c, "", c.root.type);
     }
 }
@@ -196,7 +197,7 @@ __attribute__((format(printf, 2, 3))) static bool try_edits(shrinker *s, const c
     const char *edits[] = {strsep(&second, "\t"), NULL};
     edits[1] = second;
     /* Resealing would mend a file whose fault is its checksum. */
-    for (int reseal = s->input.format->reseal != NULL; reseal >= 0; reseal--) {
+    for (int reseal = pgoref_format_has_checksums(s->input.format); reseal >= 0; reseal--) {
         pgoref_buffer file = {0};
         if (offer(s, pgoref_patch(&s->input, edits, second ? 2 : 1, reseal, &file), &file)) {
             return true;
@@ -280,10 +281,10 @@ static void note_part(void *context, const pgoref_field *field)
 static bool reduce_targets(shrinker *s, pgoref_field_visitor *note, size_t depth)
 {
     survey found = {.depth = depth};
-    const pgoref_status status = walk_fields(&s->input, note, &found);
+    const pgoref_status status = pgoref_walk_fields(&s->input, note, &found);
     s->code = worse(s->code, exit_code(first_failure(status, found.targets.status)));
     const size_t count = BUFFER_COUNT(&found.targets, target);
-    for (size_t i = count; i > 0 && s->code == EXIT_FINE; i--) {
+    for (size_t i = count; i > 0 && s->code == EXIT_OK; i--) {
         target *t = &BUFFER_ITEMS(&found.targets, target)[i - 1];
         if (t->kind != STRING) {
             reduce(s, t->kind == LIST ? without_elements : without_tail, t->size_path, t->path,
@@ -298,7 +299,7 @@ static bool reduce_targets(shrinker *s, pgoref_field_visitor *note, size_t depth
 
 static void shrink_by_edits(shrinker *s)
 {
-    for (size_t depth = 0; s->code == EXIT_FINE && reduce_targets(s, note_list, depth); depth++) {
+    for (size_t depth = 0; s->code == EXIT_OK && reduce_targets(s, note_list, depth); depth++) {
     }
     reduce_targets(s, note_part, 0);
     reduce(s, without_bytes, NULL, NULL, s->best.size);
@@ -310,19 +311,20 @@ static int shrink_fully(shrinker *s, const char *name)
 {
     observe(s, s->input.bytes);
     s->wanted = s->seen;
-    if (s->code == EXIT_FINE && s->wanted.failure == NO_FAILURE) {
+    if (s->code == EXIT_OK && s->wanted.failure == NO_FAILURE) {
         complain("%s: the command treats it rightly, so there is nothing to keep while shrinking",
                  name);
         return EXIT_FINDING;
     }
-    for (size_t before = SIZE_MAX; s->code == EXIT_FINE && s->best.size < before;) {
+    for (size_t before = SIZE_MAX; s->code == EXIT_OK && s->best.size < before;) {
         arena memory = {0};
         before = s->best.size;
         if (s->wanted.rule) {
             shrink_by_edits(s);
         } else {
             shrink_content(s, &memory);
-            reduce(s, without_bytes, NULL, NULL, s->input.format->is_text ? s->best.size : 0);
+            reduce(s, without_bytes, NULL, NULL,
+                   pgoref_format_is_text(s->input.format) ? s->best.size : 0);
         }
         s->code = worse(s->code, exit_code(memory.status));
         arena_free(&memory);
@@ -335,21 +337,25 @@ static int shrink(const arguments *args, pgoref_input *input)
     int code = exit_code(pgoref_identify(input));
     shrinker s = {.input = *input};
     s.input.reporter.report = NULL;
-    code = code != EXIT_FINE ? code : read_protocol(args, input->format, &s.terms);
-    code = code != EXIT_FINE ? code : open_launcher(&s.launcher, args);
-    if (code != EXIT_FINE) {
+    if (code == EXIT_OK) {
+        code = read_protocol(args, input->format, &s.terms);
+    }
+    if (code == EXIT_OK) {
+        code = open_launcher(&s.launcher, args);
+    }
+    if (code != EXIT_OK) {
         return code;
     }
     put_bytes(&s.best, input->bytes);
     code = s.best.status != PGOREF_OK ? exit_code(s.best.status) : shrink_fully(&s, input->name);
-    if (code == EXIT_FINE || (is_interrupted() && s.best.size < input->bytes.size)) {
+    if (code == EXIT_OK || (is_interrupted() && s.best.size < input->bytes.size)) {
         code = write_file(option_value(args, &option_output), buffer_bytes(&s.best));
     }
     close_launcher(&s.launcher);
-    if (code == EXIT_FINE) {
+    if (code == EXIT_OK) {
         report(input, (pgoref_error){.is_note = true, .rule = s.wanted.rule},
                "shrunk from %zu to %zu bytes in %zu runs; it still fails as: %s", input->bytes.size,
-               s.best.size, s.runs, json_word_for(&failure_type, &(uint32_t){s.wanted.failure}));
+               s.best.size, s.runs, model_word_for(&failure_type, &(uint32_t){s.wanted.failure}));
     }
     pgoref_buffer_free(&s.best);
     pgoref_buffer_free(&s.detail);

@@ -1,7 +1,8 @@
 /* An .ap file and then its .abc files: a name at every offset, and all that shows names. */
 #include "harness.h"
 
-#include "ap/abc.h"
+#include "formats/ap/ap.h"
+#include "program/abc.h"
 
 #include <libdeflate.h>
 #include <pgoref/bytecode.h>
@@ -57,7 +58,7 @@ void fuzz_abc(trial *t)
     REQUIRE(set);
     while (rest.size > 0) {
         const pgoref_bytes abc = next_file(t, &rest);
-        const bool reseals = roll_percent(&t->random, 90);
+        const bool reseals = random_chance(&t->random, 90);
         const pgoref_input file =
             watched(t, reseals ? resealed(t, abc, profile, given.size) : abc, NULL);
         look_up_everywhere(t, &file);

@@ -1,7 +1,7 @@
 /* The .ap core on any bytes: what it accepts is the one encoding of valid content. */
 #include "harness.h"
 
-#include "ap/ap.h"
+#include "formats/ap/ap.h"
 
 typedef struct {
     uint32_t at;
@@ -37,10 +37,11 @@ static void judge_fault(const trial *t, const pgoref_ap_fault *fault, pgoref_ap_
 static void look_up_records(const pgoref_ap_records *records, const void *items, size_t item_size)
 {
     for (uint32_t i = 0; i < records->count; i++) {
-        const uint32_t pc = *(const uint32_t *)json_at(items, i * item_size);
+        const uint32_t pc = *(const uint32_t *)model_at(items, i * item_size);
         const size_t next = (i + 1) % records->count;
-        const bool is_followed = *(const uint32_t *)json_at(items, next * item_size) == pc + 1ULL ||
-                                 (pc == UINT32_MAX && *(const uint32_t *)items == 0);
+        const bool is_followed =
+            *(const uint32_t *)model_at(items, next * item_size) == pc + 1ULL ||
+            (pc == UINT32_MAX && *(const uint32_t *)items == 0);
         REQUIRE(pgoref_ap_find_pc(records, pc) == i);
         REQUIRE(pgoref_ap_find_pc(records, pc + 1) == (is_followed ? next : records->count));
     }
@@ -93,9 +94,9 @@ static void decode_within_less(trial *t, pgoref_ap_status status, const pgoref_a
     const uint32_t size = (uint32_t)t->bytes.size;
     walk w = {0};
     pgoref_ap_options options = {.observer = observe, .context = &w};
-    options.caps.buffer = 1 + roll_below(&t->random, size + 1);
-    options.caps.file = size + (size == 0) - (size > 1 && roll_percent(&t->random, 10));
-    options.scratch_words = roll_below(&t->random, PGOREF_AP_SCRATCH_WORDS(size));
+    options.caps.buffer = 1 + random_below(&t->random, size + 1);
+    options.caps.file = size + (size == 0) - (size > 1 && random_chance(&t->random, 10));
+    options.scratch_words = random_below(&t->random, PGOREF_AP_SCRATCH_WORDS(size));
     options.scratch = arena_allocate(&t->memory, options.scratch_words, sizeof(uint32_t));
 
     pgoref_ap_fault second;
@@ -113,7 +114,7 @@ static void decode_within_less(trial *t, pgoref_ap_status status, const pgoref_a
 
 void fuzz_decode(trial *t)
 {
-    const unsigned dialect = roll_dialect(t, &ap_format);
+    const unsigned dialect = random_dialect(t, &ap_format);
     const pgoref_ap_options options = ap_options(dialect, t->bytes.size, &t->memory);
     pgoref_ap_view view;
     pgoref_ap_fault fault;
@@ -124,7 +125,7 @@ void fuzz_decode(trial *t)
     } else {
         judge_fault(t, &fault, options.caps);
     }
-    if (roll_percent(&t->random, 25)) {
+    if (random_chance(&t->random, 25)) {
         decode_within_less(t, status, &fault);
     }
 }

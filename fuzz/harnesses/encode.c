@@ -1,7 +1,7 @@
 /* The .ap core on any content: it encodes just what is valid, and that decodes as it was. */
 #include "harness.h"
 
-#include "ap/ap.h"
+#include "formats/ap/ap.h"
 
 /* The input is used up from its start, and gives zeros after its end. */
 static pgoref_bytes take_bytes(trial *t, size_t size)
@@ -105,8 +105,8 @@ void fuzz_encode(trial *t)
     pgoref_ap_profile profile;
     take_profile(t, &profile);
     const uint32_t size = pgoref_ap_encoded_size(&profile);
-    const uint32_t capacity = roll_percent(&t->random, 25) ? roll_below(&t->random, size) : size;
-    pgoref_input output = {.format = &ap_format, .dialect = roll_dialect(t, &ap_format)};
+    const uint32_t capacity = random_chance(&t->random, 25) ? random_below(&t->random, size) : size;
+    pgoref_input output = {.format = &ap_format, .dialect = random_dialect(t, &ap_format)};
     const pgoref_ap_options options = ap_options(output.dialect, size, &t->memory);
     uint8_t *out = arena_allocate(&t->memory, capacity, 1);
 

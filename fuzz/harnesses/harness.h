@@ -2,7 +2,12 @@
 #ifndef FUZZ_HARNESS_H
 #define FUZZ_HARNESS_H
 
-#include "format.h"
+#include "formats/format.h"
+#include "support/random.h"
+
+#include <pgoref/content.h>
+#include <pgoref/reader.h>
+#include <pgoref/support/json.h>
 
 #include <pgoref/ap.h>
 
@@ -15,7 +20,7 @@ _Noreturn void broken(const char *file, int line, const char *property);
 typedef struct trial {
     pgoref_bytes bytes;
     const pgoref_format *format; /* that the harness is named after, or NULL */
-    dice random;
+    rng random;
     arena memory;
     size_t errors, notes; /* reported so far */
 } trial;
@@ -38,7 +43,7 @@ pgoref_bytes next_file(trial *t, pgoref_bytes *rest);
 /* An input whose errors must be well formed and lie within it. */
 pgoref_input watched(trial *t, pgoref_bytes bytes, const pgoref_format *format);
 
-unsigned roll_dialect(trial *t, const pgoref_format *format);
+unsigned random_dialect(trial *t, const pgoref_format *format);
 
 /* Whether a call on a watched input succeeded. It must have told of an error just if it did not. */
 bool succeeds(trial *t, pgoref_status status);

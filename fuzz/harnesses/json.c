@@ -19,11 +19,11 @@ void fuzz_json(trial *t)
     REQUIRE(!is_encoded || succeeds(t, pgoref_check(&encoded)));
 
     /* `encode` may put a model in order; written as given, it must come back exactly. */
-    const json_type *type = source.format->model_type;
+    const model_type *type = source.format->model;
     void *model = arena_allocate(&t->memory, 1, type->size);
     if (succeeds(t, json_read(&source, type, &t->memory, model))) {
         pgoref_input output = watched(t, (pgoref_bytes){0}, source.format);
-        output.dialect = roll_dialect(t, source.format);
+        output.dialect = random_dialect(t, source.format);
         if (succeeds(t, source.format->write(&output, model, true, &out))) {
             require_content(t, &output, keep(t, &out), model);
         }

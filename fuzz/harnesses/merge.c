@@ -1,8 +1,8 @@
 /* Up to three files of any format: `merge` in any order or grouping, the reader and `diff`. */
 #include "harness.h"
 
-#include "support/number.h"
-#include "trace/trace.h"
+#include "formats/trace/trace.h"
+#include <pgoref/support/number.h>
 
 #include <pgoref/diff.h>
 #include <pgoref/merge.h>
@@ -49,7 +49,7 @@ static bool may_name_process(trial *t, pgoref_input input)
 {
     void *model = NULL;
     if (input.format != pgoref_format_named("trace") ||
-        !succeeds(t, read_model(&input, &t->memory, &model))) {
+        !succeeds(t, pgoref_read_content(&input, &t->memory, &model))) {
         return false;
     }
     const trace_log *log = model;
@@ -142,13 +142,14 @@ void fuzz_merge(trial *t)
 {
     static const uint64_t weights[] = {1, 1, 1, 1, 2, 1000, UINT64_MAX};
     pgoref_bytes rest = t->bytes;
-    term terms[3] = {{watched(t, next_file(t, &rest), NULL), ROLL_FROM(&t->random, weights)}};
+    term terms[3] = {{watched(t, next_file(t, &rest), NULL), RANDOM_ITEM(&t->random, weights)}};
     if (!succeeds(t, pgoref_identify(&terms[0].input))) {
         return;
     }
     for (size_t i = 1; i < COUNT_OF(terms); i++) {
         const pgoref_bytes file = rest.size > 0 ? next_file(t, &rest) : terms[0].input.bytes;
-        terms[i] = (term){watched(t, file, terms[0].input.format), ROLL_FROM(&t->random, weights)};
+        terms[i] =
+            (term){watched(t, file, terms[0].input.format), RANDOM_ITEM(&t->random, weights)};
     }
     judge_merges(t, terms[0], terms[1], terms[2]);
     judge_readers(t, &terms[0].input, &terms[2].input);

@@ -13,7 +13,7 @@ void fuzz_patch(trial *t)
         edits[count++] = (const char *)arena_copy(&t->memory, bytes_take_until(&rest, '\n')).data;
     }
     const bool is_valid = explains(t, &input);
-    const bool reseals = roll_percent(&t->random, 75);
+    const bool reseals = random_chance(&t->random, 75);
 
     pgoref_buffer out = {0};
     const bool is_patched = succeeds(t, pgoref_patch(&input, edits, count, reseals, &out));

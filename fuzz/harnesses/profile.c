@@ -4,18 +4,18 @@
 static void require_round_trips(trial *t, const pgoref_input *input, const void *model,
                                 bool is_valid)
 {
-    const json_type *type = input->format->model_type;
+    const model_type *type = input->format->model;
     pgoref_buffer out = {0};
     json_write_document(&out, type, model);
 #ifndef FUZZ_WITHOUT_YAJL
     const pgoref_input json = watched(t, keep(t, &out), input->format);
     void *again = arena_allocate(&t->memory, 1, type->size);
     REQUIRE(succeeds(t, json_read(&json, type, &t->memory, again)));
-    REQUIRE(json_equal(type, again, model, NULL));
+    REQUIRE(model_equal(type, again, model, NULL));
 #endif
     pgoref_buffer_free(&out);
 
-    if (succeeds(t, write_model(input, model, &out))) {
+    if (succeeds(t, pgoref_write_content(input, model, &out))) {
         require_content(t, input, keep(t, &out), model);
     } else {
         REQUIRE(!is_valid && out.size == 0);
@@ -25,10 +25,10 @@ static void require_round_trips(trial *t, const pgoref_input *input, const void 
 /* The command stops reading a file whose start is hopeless. */
 static bool starts_hopelessly(trial *t, pgoref_input input)
 {
-    input.bytes.size = roll_below(&t->random, (uint32_t)input.bytes.size + 1);
+    input.bytes.size = random_below(&t->random, (uint32_t)input.bytes.size + 1);
     input.bytes.data = exact_copy(t, input.bytes);
     input.reporter.report = NULL;
-    return input.format->is_hopeless && input.format->is_hopeless(&input);
+    return input.format->prefix_is_invalid && input.format->prefix_is_invalid(&input);
 }
 
 void fuzz_profile(trial *t)
@@ -36,15 +36,15 @@ void fuzz_profile(trial *t)
     pgoref_input input = watched(t, t->bytes, NULL);
     succeeds(t, pgoref_identify(&input));
     input.format = t->format;
-    input.dialect = roll_dialect(t, t->format);
+    input.dialect = random_dialect(t, t->format);
 
     const bool is_valid = succeeds(t, pgoref_check(&input));
     REQUIRE(explains(t, &input) == is_valid);
 
-    input.strict = roll_percent(&t->random, 30);
-    input.salvage = !input.strict && roll_percent(&t->random, 30);
+    input.strict = random_chance(&t->random, 30);
+    input.salvage = !input.strict && random_chance(&t->random, 30);
     void *model = NULL;
-    const bool is_read = succeeds(t, read_model(&input, &t->memory, &model));
+    const bool is_read = succeeds(t, pgoref_read_content(&input, &t->memory, &model));
     REQUIRE(input.strict ? is_read == is_valid : is_read >= is_valid);
     if (is_read) {
         REQUIRE(!starts_hopelessly(t, input));

@@ -1,8 +1,9 @@
 /* Inputs, and the properties that more than one harness asks for. */
 #include "harness.h"
 
+#include "../../tools/report/list.h"
 #include "../mutator/mutator.h"
-#include "support/report.h"
+#include <pgoref/support/report.h>
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -94,13 +95,13 @@ pgoref_input watched(trial *t, pgoref_bytes bytes, const pgoref_format *format)
                           .reporter = {judge_error, w}};
 }
 
-unsigned roll_dialect(trial *t, const pgoref_format *format)
+unsigned random_dialect(trial *t, const pgoref_format *format)
 {
     unsigned count = 1;
     while (format->dialects[count]) {
         count++;
     }
-    return roll_below(&t->random, count);
+    return random_below(&t->random, count);
 }
 
 bool succeeds(trial *t, pgoref_status status)
@@ -134,20 +135,20 @@ bool explains(trial *t, const pgoref_input *input)
 
 bool shows(trial *t, const pgoref_input *input)
 {
-    const pgoref_format *format = input->format;
+    const summariser *kind = summariser_of(input->format);
+    const dumper *other = dumper_of(input->format);
     pgoref_buffer out = {0};
-    void *summary = arena_zeroed(&t->memory, 1, format->summariser->type->size);
-    const size_t top = roll_below(&t->random, 4);
-    const bool is_read =
-        succeeds(t, format->summariser->summarise(input, top, &t->memory, summary));
+    void *summary = arena_zeroed(&t->memory, 1, kind->type->size);
+    const size_t top = random_below(&t->random, 4);
+    const bool is_read = succeeds(t, kind->summarise(input, top, &t->memory, summary));
     if (is_read) {
-        json_write_document(&out, format->summariser->type, summary);
+        json_write_document(&out, kind->type, summary);
     }
-    if (is_read && format->dumper) {
+    if (is_read && other) {
         pgoref_input known = *input;
         void *model = NULL;
-        REQUIRE(succeeds(t, read_model(&known, &t->memory, &model)));
-        succeeds(t, format->dumper->dump(input, model, &out));
+        REQUIRE(succeeds(t, pgoref_read_content(&known, &t->memory, &model)));
+        succeeds(t, other->dump(input, model, &out));
     }
     pgoref_buffer_free(&out);
     return is_read;
@@ -159,6 +160,6 @@ void require_content(trial *t, const pgoref_input *output, pgoref_bytes file, co
     input.dialect = output->dialect;
     input.strict = true;
     void *found = NULL;
-    REQUIRE(succeeds(t, read_model(&input, &t->memory, &found)));
-    REQUIRE(json_equal(input.format->model_type, found, model, NULL));
+    REQUIRE(succeeds(t, pgoref_read_content(&input, &t->memory, &found)));
+    REQUIRE(model_equal(input.format->model, found, model, NULL));
 }

@@ -1,14 +1,14 @@
 /* The mutator as AFL++ loads it. AFL++ has no header for these either. */
 #include "mutator.h"
 
-#include "support/buffer.h"
-#include "support/number.h"
 #include "support/random.h"
+#include <pgoref/support/buffer.h>
+#include <pgoref/support/number.h>
 
 #include <stdlib.h>
 
 typedef struct {
-    dice random;
+    rng random;
     pgoref_buffer result;
 } mutator;
 
@@ -48,7 +48,7 @@ size_t afl_custom_fuzz(mutator *m, const uint8_t *data, size_t size, uint8_t **r
         return 0;
     }
     memcpy(*result, data, given.size);
-    size = pgoref_mutate(*result, size, capacity, roll(&m->random), NULL);
+    size = pgoref_mutate(*result, size, capacity, random_u64(&m->random), NULL);
     return bytes_equal((pgoref_bytes){*result, size}, given) ? 0 : size;
 }
 

@@ -1,8 +1,10 @@
 /* Knows no layout: it draws fields from the format's walk, and words an edit for pgoref_patch(). */
 #include "mutator.h"
 
-#include "edit/locate.h"
-#include "support/number.h"
+#include "formats/format.h"
+#include "golden/locate.h"
+#include "support/random.h"
+#include <pgoref/support/number.h>
 
 #include <stdio.h>
 
@@ -16,7 +18,7 @@ typedef struct {
 } choice;
 
 typedef struct {
-    dice *random;
+    rng *random;
     size_t fault; /* its offset, or SIZE_MAX */
     uint32_t count, weights;
     choice any, other;
@@ -43,18 +45,19 @@ static void consider(void *context, const pgoref_field *field)
     /* Sizes, counts and what stands outside any list decide more than a record's values do. */
     const uint32_t weight = field->role != PGOREF_FIELD_VALUE || !strchr(field->path, '[') ? 3 : 1;
     d->weights += weight;
-    choose_if(roll_below(d->random, d->weights) < weight, field, &d->any);
-    choose_if(roll_below(d->random, ++d->count) == 0, field, &d->other);
+    choose_if(random_below(d->random, d->weights) < weight, field, &d->any);
+    choose_if(random_below(d->random, ++d->count) == 0, field, &d->other);
     choose_if(field->offset == d->fault, field, &d->culprit);
 }
 
 /* One of the parts around the field, or the field; with `is_element`, one that ends in "[N]". */
-static pgoref_bytes roll_part(dice *random, pgoref_bytes path, bool is_element)
+static pgoref_bytes random_part(rng *random, pgoref_bytes path, bool is_element)
 {
     pgoref_bytes chosen = path;
     uint32_t count = 0;
     for (; path.size > 0; path = path_parent(path)) {
-        if ((!is_element || path.data[path.size - 1] == ']') && roll_below(random, ++count) == 0) {
+        if ((!is_element || path.data[path.size - 1] == ']') &&
+            random_below(random, ++count) == 0) {
             chosen = path;
         }
     }
@@ -63,13 +66,14 @@ static pgoref_bytes roll_part(dice *random, pgoref_bytes path, bool is_element)
 
 /* ---- Wording an edit ---- */
 
-static uint64_t roll_number(dice *random, const pgoref_field *field, uint64_t other)
+static uint64_t random_number(rng *random, const pgoref_field *field, uint64_t other)
 {
     const uint32_t bits = (uint32_t)field->size * 8;
-    const uint64_t power = (uint64_t)1 << roll_below(random, bits);
-    const uint64_t wrap = (uint64_t)1 << (bits - 1 - roll_below(random, 4)); /* lost in a product */
-    const uint64_t nudge = (uint64_t)roll_below(random, 3) - 1;
-    const uint64_t small = roll_count(random, 6);
+    const uint64_t power = (uint64_t)1 << random_below(random, bits);
+    const uint64_t wrap = (uint64_t)1
+                          << (bits - 1 - random_below(random, 4)); /* lost in a product */
+    const uint64_t nudge = (uint64_t)random_below(random, 3) - 1;
+    const uint64_t small = random_count(random, 6);
     const uint64_t numbers[] = {field->value + 1,
                                 field->value - 1,
                                 field->value + small,
@@ -82,29 +86,29 @@ static uint64_t roll_number(dice *random, const pgoref_field *field, uint64_t ot
                                 0 - small,
                                 field->value + wrap,
                                 UINT64_MAX};
-    return ROLL_FROM(random, numbers) & UINT64_MAX >> (64 - bits);
+    return RANDOM_ITEM(random, numbers) & UINT64_MAX >> (64 - bits);
 }
 
-static void put_noise(dice *random, pgoref_buffer *edit)
+static void put_noise(rng *random, pgoref_buffer *edit)
 {
-    for (uint64_t left = roll_count(random, 6) + 1; left > 0; left--) {
-        put_hex(edit, roll_percent(random, 10) ? 0 : roll_below(random, 128), 2);
+    for (uint64_t left = random_count(random, 6) + 1; left > 0; left--) {
+        put_hex(edit, random_chance(random, 10) ? 0 : random_below(random, 128), 2);
     }
 }
 
-static void put_value(dice *random, pgoref_bytes file, const pgoref_field *field,
+static void put_value(rng *random, pgoref_bytes file, const pgoref_field *field,
                       const pgoref_field *other, pgoref_buffer *edit)
 {
     static const char *const limits[] = {"0", "-1", "4294967296", "9223372036854775807",
                                          "18446744073709551615"};
     if (field->type == PGOREF_FIELD_UNSIGNED || field->type == PGOREF_FIELD_SIGNED) {
-        put_decimal(edit, roll_number(random, field, other->value));
-    } else if (field->type == PGOREF_FIELD_TEXT && roll_percent(random, 25)) {
-        put_text(edit, ROLL_FROM(random, limits));
+        put_decimal(edit, random_number(random, field, other->value));
+    } else if (field->type == PGOREF_FIELD_TEXT && random_chance(random, 25)) {
+        put_text(edit, RANDOM_ITEM(random, limits));
     } else {
-        const pgoref_field *source = roll_percent(random, 50) ? other : field;
+        const pgoref_field *source = random_chance(random, 50) ? other : field;
         const uint32_t size = (uint32_t)source->size - (source->type == PGOREF_FIELD_STRING);
-        const uint32_t kept = roll_percent(random, 75) ? size : roll_below(random, size);
+        const uint32_t kept = random_chance(random, 75) ? size : random_below(random, size);
         put_text(edit, "hex:");
         put_hex_bytes(edit, (pgoref_bytes){file.data + source->offset, kept});
         if (source == field && kept == size) {
@@ -115,11 +119,11 @@ static void put_value(dice *random, pgoref_bytes file, const pgoref_field *field
 
 static void put_edit(const draw *d, pgoref_bytes file, pgoref_buffer *edit)
 {
-    dice *random = d->random;
-    const choice *chosen = d->culprit.path[0] && roll_percent(random, 60) ? &d->culprit : &d->any;
+    rng *random = d->random;
+    const choice *chosen = d->culprit.path[0] && random_chance(random, 60) ? &d->culprit : &d->any;
     const pgoref_bytes path = bytes_of(chosen->path);
-    const uint32_t kind = roll_below(random, 100);
-    const pgoref_bytes around = roll_part(random, path, kind < 85);
+    const uint32_t kind = random_below(random, 100);
+    const pgoref_bytes around = random_part(random, path, kind < 85);
     if (kind < 55) {
         put_format(edit, "set %s=", chosen->path);
         put_value(random, file, &chosen->field, &d->other.field, edit);
@@ -131,26 +135,26 @@ static void put_edit(const draw *d, pgoref_bytes file, pgoref_buffer *edit)
         put_format(edit, "pad %.*s=", QUOTED(around));
         put_noise(random, edit);
     } else {
-        put_format(edit, "trim %.*s=%u", QUOTED(around), (unsigned)roll_count(random, 4) + 1);
+        put_format(edit, "trim %.*s=%u", QUOTED(around), (unsigned)random_count(random, 4) + 1);
     }
 }
 
 /* ---- One file ---- */
 
 /* False if there is no field, the edit does not apply, or the result does not fit. */
-static bool edit_field(dice *random, uint8_t *data, size_t *size, size_t capacity)
+static bool edit_field(rng *random, uint8_t *data, size_t *size, size_t capacity)
 {
     const pgoref_input input = {.bytes = {data, *size}};
     draw d = {.random = random, .fault = SIZE_MAX};
     pgoref_check(&(pgoref_input){.bytes = input.bytes, .reporter = {note_fault, &d}});
-    if (walk_fields(&input, consider, &d) != PGOREF_OK || d.count == 0) {
+    if (pgoref_walk_fields(&input, consider, &d) != PGOREF_OK || d.count == 0) {
         return false;
     }
     pgoref_buffer edit = {0};
     pgoref_buffer result = {0};
     put_edit(&d, input.bytes, &edit);
     const char *text = buffer_string(&edit);
-    const bool reseals = roll_percent(random, RESEAL_PERCENT);
+    const bool reseals = random_chance(random, RESEAL_PERCENT);
     const bool is_edited = pgoref_patch(&input, &text, 1, reseals, &result) == PGOREF_OK &&
                            result.size > 0 && result.size <= capacity;
     if (is_edited) {
@@ -162,12 +166,12 @@ static bool edit_field(dice *random, uint8_t *data, size_t *size, size_t capacit
     return is_edited;
 }
 
-static size_t mutate_file(dice *random, uint8_t *data, size_t size, size_t capacity,
+static size_t mutate_file(rng *random, uint8_t *data, size_t size, size_t capacity,
                           pgoref_byte_mutator *mutate_bytes)
 {
-    const bool edits = !mutate_bytes || roll_below(random, CALLS_PER_EDIT) == 0;
+    const bool edits = !mutate_bytes || random_below(random, CALLS_PER_EDIT) == 0;
     bool is_edited = false;
-    for (bool again = edits; again; again = roll_percent(random, AGAIN_PERCENT)) {
+    for (bool again = edits; again; again = random_chance(random, AGAIN_PERCENT)) {
         is_edited |= edit_field(random, data, &size, capacity);
     }
     if (is_edited || !mutate_bytes || capacity == 0) {
@@ -177,7 +181,7 @@ static size_t mutate_file(dice *random, uint8_t *data, size_t size, size_t capac
     const pgoref_format *format = NULL;
     for (size_t i = 0; size > 0 && (format = pgoref_format_at(i)); i++) {
         if (format->reseal && format->recognise((pgoref_bytes){data, size}) &&
-            roll_percent(random, RESEAL_PERCENT)) {
+            random_chance(random, RESEAL_PERCENT)) {
             format->reseal(&(pgoref_buffer){.data = data, .size = size, .capacity = size});
         }
     }
@@ -189,13 +193,13 @@ size_t pgoref_mutate(uint8_t *data, size_t size, size_t capacity, uint64_t seed,
 {
     const pgoref_bytes separator = bytes_of(PGOREF_MUTATOR_SEPARATOR);
     const pgoref_bytes all = {data, min_size(size, capacity)};
-    dice random = {seed};
+    rng random = {seed};
     size_t start = 0;
     size_t end = 0;
     uint32_t count = 0;
     for (size_t at = 0; at <= all.size; at += separator.size) {
         const size_t file_size = bytes_find(bytes_after(all, at), separator);
-        if (roll_below(&random, ++count) == 0) {
+        if (random_below(&random, ++count) == 0) {
             start = at;
             end = at + file_size;
         }

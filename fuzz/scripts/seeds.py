@@ -13,7 +13,7 @@ from typing import Any
 FUZZ = Path(__file__).resolve().parents[1]
 CORPUS = FUZZ.parent / "corpus"
 SEPARATOR = b"\n--8<--\n"  # PGOREF_MUTATOR_SEPARATOR
-FORMATS = ("ap", "fdata", "art", "trace")
+FORMATS = tuple(sorted(folder.name for folder in (CORPUS / "recipes").iterdir()))
 CASES: list[dict[str, Any]] = [
     case for case in json.loads((CORPUS / "manifest.json").read_bytes()) if "is_large" not in case
 ]
@@ -75,7 +75,8 @@ def write_seeds(folder: Path, harness: str) -> None:
     for saved in FUZZ.glob(f"saved/{harness}/*"):
         shutil.copy(saved, folder / harness)
     names = DICTIONARIES.get(harness, (harness,))
-    words = "".join((FUZZ / "dictionaries" / f"{name}.dict").read_text() for name in names)
+    paths = [FUZZ / "dictionaries" / f"{name}.dict" for name in names]
+    words = "".join(path.read_text() for path in paths if path.exists())
     (folder / f"{harness}.dict").write_text(words)
     (folder / f"{harness}.options").write_text(f"[libfuzzer]\nmax_len = {largest_input(harness)}\n")
 

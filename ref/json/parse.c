@@ -1,7 +1,7 @@
 #include "parse.h"
 
-#include "support/number.h"
-#include "support/text.h"
+#include <pgoref/support/number.h>
+#include <pgoref/support/text.h>
 
 #include <setjmp.h>
 #include <stdio.h>

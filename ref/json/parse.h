@@ -2,7 +2,7 @@
 #ifndef JSON_PARSE_H
 #define JSON_PARSE_H
 
-#include "json.h"
+#include <pgoref/support/json.h>
 
 #include <yajl/yajl_parse.h>
 

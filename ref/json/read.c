@@ -1,36 +1,29 @@
 /* JSON to a struct, in one pass and without a tree. The types bound the nesting. */
 #include "parse.h"
+#include "spec/json_rules.h"
 
-#include "support/number.h"
-#include "support/report.h"
-#include "support/text.h"
+#include <pgoref/support/number.h>
+#include <pgoref/support/report.h>
+#include <pgoref/support/text.h>
 
-const pgoref_rule json_rules[JSON_RULES] = {
-    {"JSON-SYNTAX", "A document MUST be one JSON value as in RFC 8259.", true, 0},
-    {"JSON-TEXT", "A string MUST be UTF-8 and hold no escape of half a surrogate pair.", true, 0},
-    {"JSON-KEY-UNKNOWN", "An object MUST hold only the keys that its format lists.", true, 0},
-    {"JSON-KEY-REPEATED", "An object MUST hold each key at most once.", true, 0},
-    {"JSON-KEY-MISSING", "An object MUST hold every key that has no default.", true, 0},
-    {"JSON-TYPE", "A value MUST have the type that its format lists.", true, 0},
-    {"JSON-RANGE", "A number, word or length MUST be within what its format lists.", true, 0},
-};
+const pgoref_rule json_rules[] = JSON_RULE_TABLE;
 
 enum { DEEPEST = 16 };
 
 /* An object, list or array that is open. */
 typedef struct {
-    const json_type *type;
+    const model_type *type;
     uint8_t *value;
-    const json_member *member; /* whose value comes next, or is being read */
-    uint64_t seen;             /* a bit for each member, and the top one for "format" */
-    size_t count;              /* of the members or elements begun */
-    bool is_hex;               /* {"hex": ...}, standing for bytes */
-    pgoref_buffer items;       /* of a list, until it closes */
+    const model_member *member; /* whose value comes next, or is being read */
+    uint64_t seen;              /* a bit for each member, and the top one for "format" */
+    size_t count;               /* of the members or elements begun */
+    bool is_hex;                /* {"hex": ...}, standing for bytes */
+    pgoref_buffer items;        /* of a list, until it closes */
 } frame;
 
 /* Where the next value goes. */
 typedef struct {
-    const json_type *type;
+    const model_type *type;
     void *value;
 } target;
 
@@ -44,9 +37,13 @@ typedef struct {
     size_t end; /* of the document, once it has closed */
 } binder;
 
-static const json_member format_member = {{(const uint8_t *)"format", 6}, 0, &json_bytes, 0};
-static const json_member hex_members[] = {{{(const uint8_t *)"hex", 3}, 0, &json_bytes, 0}};
-static const json_type hex_type = {JSON_OBJECT_OF(pgoref_bytes, hex_members)};
+static const model_member format_member = {BYTES_LITERAL("format"), 0, &model_bytes,
+                                           MODEL_REQUIRED};
+
+/* An object whose one member is the whole value. */
+static const model_member hex_member = {BYTES_LITERAL("hex"), 0, &model_bytes, MODEL_REQUIRED};
+static const model_type hex_type = {
+    .kind = MODEL_OBJECT, .size = sizeof(pgoref_bytes), .members = &hex_member, .member_count = 1};
 
 /* ---- Errors ---- */
 
@@ -77,21 +74,21 @@ __attribute__((format(printf, 4, 5))) static int refuse(binder *b, int rule, siz
     return 0;
 }
 
-static void put_expectation(pgoref_buffer *out, const json_type *type)
+static void put_expectation(pgoref_buffer *out, const model_type *type)
 {
     static const char *const kinds[] = {
-        [JSON_BOOL] = "true or false",
-        [JSON_U32] = "an integer from 0 to 4294967295",
-        [JSON_I32] = "an integer from -2147483648 to 2147483647",
-        [JSON_U64] = "an integer from 0 to 18446744073709551615",
-        [JSON_I64] = "an integer from -9223372036854775808 to 9223372036854775807",
-        [JSON_DOUBLE] = "a finite number",
-        [JSON_BYTES] = "a string, or {\"hex\": \"...\"}",
-        [JSON_OBJECT] = "an object",
-        [JSON_LIST] = "an array",
-        [JSON_ARRAY] = "an array"};
+        [MODEL_BOOL] = "true or false",
+        [MODEL_U32] = "an integer from 0 to 4294967295",
+        [MODEL_I32] = "an integer from -2147483648 to 2147483647",
+        [MODEL_U64] = "an integer from 0 to 18446744073709551615",
+        [MODEL_I64] = "an integer from -9223372036854775808 to 9223372036854775807",
+        [MODEL_DOUBLE] = "a finite number",
+        [MODEL_BYTES] = "a string, or {\"hex\": \"...\"}",
+        [MODEL_OBJECT] = "an object",
+        [MODEL_LIST] = "an array",
+        [MODEL_ARRAY] = "an array"};
     put_text(out, type->only_words ? "" : kinds[type->kind]);
-    for (const json_word *word = type->words; word && word->word; word++) {
+    for (const model_word *word = type->words; word && word->word; word++) {
         put_format(out, "%s\"%s\"", out->size == 0 ? "" : word[1].word ? ", " : " or ", word->word);
     }
 }
@@ -123,8 +120,8 @@ static inline target next_target(binder *b)
     if (top->member) {
         return (target){top->member->type, top->value + top->member->offset};
     }
-    const json_type *element = top->type->element;
-    if (top->type->kind == JSON_ARRAY) {
+    const model_type *element = top->type->element;
+    if (top->type->kind == MODEL_ARRAY) {
         if (top->count * element->size == top->type->size) {
             refuse(b, JSON_RULE_RANGE, b->depth - 1, "must have at most %zu elements", top->count);
             return (target){0};
@@ -137,18 +134,18 @@ static inline target next_target(binder *b)
         return (target){0};
     }
     top->count++;
-    json_set_default(element, item);
+    model_set_default(element, item);
     return (target){element, item};
 }
 
 static int store_number(binder *b, target t, const char *quote, pgoref_bytes text)
 {
-    const json_kind kind = t.type->kind;
+    const model_kind kind = t.type->kind;
     number_status status = NUMBER_MALFORMED;
-    if (kind == JSON_DOUBLE) {
+    if (kind == MODEL_DOUBLE) {
         status = parse_double(text, t.value);
-    } else if (kind >= JSON_U32 && kind <= JSON_I64 && !t.type->only_words) {
-        const bool is_signed = kind == JSON_I32 || kind == JSON_I64;
+    } else if (kind >= MODEL_U32 && kind <= MODEL_I64 && !t.type->only_words) {
+        const bool is_signed = kind == MODEL_I32 || kind == MODEL_I64;
         const uint64_t highest = (t.type->size == 4 ? UINT32_MAX : UINT64_MAX) >> is_signed;
         uint64_t wide = 0;
         const uint64_t lowest = is_signed ? highest + 1 : 0;
@@ -182,7 +179,7 @@ static int on_null(void *context)
 static int on_boolean(void *context, int value)
 {
     const target t = next_target(context);
-    if (!t.type || t.type->kind != JSON_BOOL) {
+    if (!t.type || t.type->kind != MODEL_BOOL) {
         return refuse_type(context, t, value ? "true" : "false");
     }
     *(bool *)t.value = value;
@@ -209,13 +206,13 @@ static int on_string(void *context, const unsigned char *data, size_t size)
                refuse(b, JSON_RULE_RANGE, b->depth, "is \"%.*s\", must be \"%s\"", QUOTED(text),
                       top->type->format);
     }
-    for (const json_word *word = t.type->words; word && word->word; word++) {
+    for (const model_word *word = t.type->words; word && word->word; word++) {
         if (bytes_equal(text, bytes_of(word->word))) {
             memcpy(t.value, word->value, t.type->size);
             return 1;
         }
     }
-    if (t.type->kind != JSON_BYTES) {
+    if (t.type->kind != MODEL_BYTES) {
         return store_number(b, t, "\"", text);
     }
     if (top->is_hex) {
@@ -231,7 +228,7 @@ static int on_string(void *context, const unsigned char *data, size_t size)
 
 /* ---- Objects and arrays ---- */
 
-static int open_frame(binder *b, const json_type *type, void *value)
+static int open_frame(binder *b, const model_type *type, void *value)
 {
     frame *f = &b->frames[b->depth++];
     f->type = type;
@@ -254,17 +251,17 @@ static int on_object(void *context)
 {
     binder *b = context;
     const target t = next_target(b);
-    if (t.type && t.type->kind == JSON_OBJECT) {
+    if (t.type && t.type->kind == MODEL_OBJECT) {
         return open_frame(b, t.type, t.value);
     }
     const frame *top = &b->frames[b->depth - (b->depth > 0)];
-    if (t.type && t.type->kind == JSON_BYTES && !top->is_hex && top->member != &format_member) {
+    if (t.type && t.type->kind == MODEL_BYTES && !top->is_hex && top->member != &format_member) {
         return open_frame(b, &hex_type, t.value);
     }
     return refuse_type(b, t, "an object");
 }
 
-static int refuse_key(binder *b, const json_type *type, pgoref_bytes key)
+static int refuse_key(binder *b, const model_type *type, pgoref_bytes key)
 {
     pgoref_buffer known = {0};
     put_text(&known, type->format ? "format" : "");
@@ -282,7 +279,7 @@ static int on_key(void *context, const unsigned char *data, size_t size)
 {
     binder *b = context;
     frame *top = &b->frames[b->depth - 1];
-    const json_type *type = top->type;
+    const model_type *type = top->type;
     const pgoref_bytes key = {data, size};
 
     /* Keys mostly come in the table's order. */
@@ -313,8 +310,8 @@ static int on_object_end(void *context)
         memcpy(top->value, &top->seen, sizeof top->seen);
     }
     for (size_t i = 0; i < top->type->member_count; i++) {
-        const json_member *member = &top->type->members[i];
-        if (member->presence == JSON_REQUIRED && !(top->seen >> i & 1)) {
+        const model_member *member = &top->type->members[i];
+        if (member->presence == MODEL_REQUIRED && !(top->seen >> i & 1)) {
             return refuse(b, JSON_RULE_KEY_MISSING, b->depth, "must have the key \"%.*s\"",
                           QUOTED(member->key));
         }
@@ -333,14 +330,14 @@ static int on_array_end(void *context)
 {
     binder *b = context;
     frame *top = close_frame(b);
-    if (top->type->kind == JSON_LIST) {
+    if (top->type->kind == MODEL_LIST) {
         const void *items = top->count > 0 ? arena_take(b->memory, &top->items) : NULL;
-        json_set_list(top->value, (json_list){items, top->count});
+        model_set_list(top->value, (model_list){items, top->count});
     }
     return b->memory->status == PGOREF_OK;
 }
 
-pgoref_status json_read(const pgoref_input *input, const json_type *type, arena *memory,
+pgoref_status json_read(const pgoref_input *input, const model_type *type, arena *memory,
                         void *value)
 {
     static const yajl_callbacks callbacks = {on_null,       on_boolean, NULL,        NULL,
@@ -350,9 +347,11 @@ pgoref_status json_read(const pgoref_input *input, const json_type *type, arena 
         return report(input, (pgoref_error){.rule = &json_rules[JSON_RULE_TEXT]}, UTF16_ADVICE);
     }
     binder b = {.input = input, .memory = memory, .document = {type, value}};
-    json_set_default(type, value);
+    model_set_default(type, value);
     pgoref_status status = json_parse(&b.parser, input->bytes, &callbacks, &b);
-    status = status != PGOREF_OK ? status : json_check_leftovers(&b.parser, input->bytes, b.end);
+    if (status == PGOREF_OK) {
+        status = json_check_leftovers(&b.parser, input->bytes, b.end);
+    }
     if (b.parser.complaint[0]) {
         refuse(&b, JSON_RULE_SYNTAX, b.depth, "is not JSON: %s", b.parser.complaint);
     }

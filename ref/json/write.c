@@ -1,8 +1,8 @@
 /* A struct to JSON. */
-#include "json.h"
+#include <pgoref/support/json.h>
 
-#include "support/number.h"
-#include "support/text.h"
+#include <pgoref/support/number.h>
+#include <pgoref/support/text.h>
 
 /* Above this, readers that hold numbers as doubles would round. */
 #define LARGEST_BARE ((UINT64_C(1) << 53) - 1)
@@ -89,7 +89,7 @@ static void new_line(pgoref_buffer *out, size_t depth)
     }
 }
 
-static inline void begin_item(pgoref_buffer *out, const json_type *type, size_t position,
+static inline void begin_item(pgoref_buffer *out, const model_type *type, size_t position,
                               size_t depth)
 {
     if (position > 0) {
@@ -102,15 +102,16 @@ static inline void begin_item(pgoref_buffer *out, const json_type *type, size_t 
     }
 }
 
-static void end_items(pgoref_buffer *out, const json_type *type, size_t count, size_t depth)
+static void end_items(pgoref_buffer *out, const model_type *type, size_t count, size_t depth)
 {
     if (!type->one_line && count > 0) {
         new_line(out, depth);
     }
-    put_char(out, type->kind == JSON_OBJECT ? '}' : ']');
+    put_char(out, type->kind == MODEL_OBJECT ? '}' : ']');
 }
 
-static void write_object(pgoref_buffer *out, const json_type *type, const void *value, size_t depth)
+static void write_object(pgoref_buffer *out, const model_type *type, const void *value,
+                         size_t depth)
 {
     size_t written = 0;
     put_char(out, '{');
@@ -120,8 +121,8 @@ static void write_object(pgoref_buffer *out, const json_type *type, const void *
         write_bytes(out, bytes_of(type->format));
     }
     for (size_t i = 0; i < type->member_count; i++) {
-        const json_member *member = &type->members[i];
-        if (member->presence == JSON_QUIET && json_is_left_out(type, member, value)) {
+        const model_member *member = &type->members[i];
+        if (member->presence == MODEL_OMIT_DEFAULT && model_is_omitted(type, member, value)) {
             continue;
         }
         begin_item(out, type, written++, depth);
@@ -131,69 +132,69 @@ static void write_object(pgoref_buffer *out, const json_type *type, const void *
             memcpy(room + 1, member->key.data, member->key.size);
             memcpy(room + 1 + member->key.size, (uint8_t[]){'"', ':', ' '}, 3);
         }
-        json_write(out, member->type, json_at(value, member->offset), depth + !type->one_line);
+        json_write(out, member->type, model_at(value, member->offset), depth + !type->one_line);
     }
     end_items(out, type, written, depth);
 }
 
-static void write_elements(pgoref_buffer *out, const json_type *type, const void *value,
+static void write_elements(pgoref_buffer *out, const model_type *type, const void *value,
                            size_t depth)
 {
-    const json_type *element = type->element;
-    json_list list = json_elements(type, value);
-    while (type->kind == JSON_ARRAY && list.count > 0 &&
-           json_equal(element, json_at(list.items, (list.count - 1) * element->size),
-                      element->fallback, NULL)) {
+    const model_type *element = type->element;
+    model_list list = model_elements(type, value);
+    while (type->kind == MODEL_ARRAY && list.count > 0 &&
+           model_equal(element, model_at(list.items, (list.count - 1) * element->size),
+                       element->fallback, NULL)) {
         list.count--;
     }
     put_char(out, '[');
     for (size_t i = 0; i < list.count && out->status == PGOREF_OK; i++) {
         begin_item(out, type, i, depth);
-        json_write(out, element, json_at(list.items, i * element->size), depth + !type->one_line);
+        json_write(out, element, model_at(list.items, i * element->size), depth + !type->one_line);
     }
     end_items(out, type, list.count, depth);
 }
 
-void json_write(pgoref_buffer *out, const json_type *type, const void *value, size_t depth)
+void json_write(pgoref_buffer *out, const model_type *type, const void *value, size_t depth)
 {
-    const char *word = type->words ? json_word_for(type, value) : NULL;
+    const char *word = type->words ? model_word_for(type, value) : NULL;
     if (word) {
         write_bytes(out, bytes_of(word));
         return;
     }
     switch (type->kind) {
-    case JSON_BOOL:
+    case MODEL_BOOL:
         put_text(out, *(const bool *)value ? "true" : "false");
         break;
-    case JSON_U32:
+    case MODEL_U32:
         put_decimal(out, *(const uint32_t *)value);
         break;
-    case JSON_I32:
+    case MODEL_I32:
         write_signed(out, *(const int32_t *)value);
         break;
-    case JSON_U64:
+    case MODEL_U64:
         write_integer(out, false, *(const uint64_t *)value);
         break;
-    case JSON_I64:
+    case MODEL_I64:
         write_signed(out, *(const int64_t *)value);
         break;
-    case JSON_DOUBLE:
+    case MODEL_DOUBLE:
         write_double(out, *(const double *)value);
         break;
-    case JSON_BYTES:
+    case MODEL_BYTES:
         write_bytes(out, *(const pgoref_bytes *)value);
         break;
-    case JSON_OBJECT:
+    case MODEL_OBJECT:
         write_object(out, type, value, depth);
         break;
-    case JSON_LIST:
-    case JSON_ARRAY:
+    case MODEL_LIST:
+    case MODEL_ARRAY:
         write_elements(out, type, value, depth);
         break;
     }
 }
 
-void json_write_document(pgoref_buffer *out, const json_type *type, const void *value)
+void json_write_document(pgoref_buffer *out, const model_type *type, const void *value)
 {
     json_write(out, type, value, 0);
     put_char(out, '\n');

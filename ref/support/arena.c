@@ -1,6 +1,6 @@
-#include "arena.h"
+#include <pgoref/support/arena.h>
 
-#include "number.h"
+#include <pgoref/support/number.h>
 
 #include <stdlib.h>
 
@@ -113,6 +113,13 @@ pgoref_bytes arena_keep(arena *memory, pgoref_buffer *buffer)
     const uint8_t *kept = arena_take(memory, buffer);
     pgoref_buffer_free(buffer);
     return kept ? (pgoref_bytes){kept, size} : bytes_of("");
+}
+
+const void *arena_keep_items(arena *memory, pgoref_buffer *buffer, size_t item_size, size_t *count)
+{
+    const pgoref_bytes kept = arena_keep(memory, buffer);
+    *count = kept.size / item_size;
+    return kept.size > 0 ? kept.data : NULL;
 }
 
 void arena_free(arena *memory)

@@ -1,6 +1,6 @@
-#include "buffer.h"
+#include <pgoref/support/buffer.h>
 
-#include "number.h"
+#include <pgoref/support/number.h>
 
 #include <locale.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "names.h"
+#include <pgoref/support/names.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>

@@ -1,6 +1,6 @@
-#include "number.h"
+#include <pgoref/support/number.h>
 
-#include "bytes.h"
+#include <pgoref/support/bytes.h>
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "place.h"
 
-#include "text.h"
+#include <pgoref/support/text.h>
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 #ifndef SUPPORT_PLACE_H
 #define SUPPORT_PLACE_H
 
-#include "report.h"
+#include <pgoref/support/report.h>
 
 /* Starts the note for a line that salvage drops. */
 #define LINE_LEFT_OUT "line left out: "

@@ -5,11 +5,11 @@
 
 #include <pgoref/bytes.h>
 
-typedef struct dice {
+typedef struct rng {
     uint64_t state; /* the seed, at first */
-} dice;
+} rng;
 
-static inline uint64_t roll(dice *random)
+static inline uint64_t random_u64(rng *random)
 {
     uint64_t z = random->state += 0x9E3779B97F4A7C15U;
     z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9U;
@@ -18,23 +18,24 @@ static inline uint64_t roll(dice *random)
 }
 
 /* From 0 to `bound` - 1; 0 if `bound` is. */
-static inline uint32_t roll_below(dice *random, uint32_t bound)
+static inline uint32_t random_below(rng *random, uint32_t bound)
 {
-    return (uint32_t)((roll(random) >> 32) * bound >> 32);
+    return (uint32_t)((random_u64(random) >> 32) * bound >> 32);
 }
 
-static inline bool roll_percent(dice *random, uint32_t percent)
+static inline bool random_chance(rng *random, uint32_t percent)
 {
-    return roll_below(random, 100) < percent;
+    return random_below(random, 100) < percent;
 }
 
 /* Below 2^`bits` (1 to 64), each magnitude as likely as the next, as with real counters. */
-static inline uint64_t roll_count(dice *random, uint32_t bits)
+static inline uint64_t random_count(rng *random, uint32_t bits)
 {
-    const uint32_t shift = 63 - roll_below(random, bits);
-    return roll(random) >> shift;
+    const uint32_t shift = 63 - random_below(random, bits);
+    return random_u64(random) >> shift;
 }
 
-#define ROLL_FROM(random, array) ((array)[roll_below(random, sizeof(array) / sizeof((array)[0]))])
+#define RANDOM_ITEM(random, array)                                                                 \
+    ((array)[random_below(random, sizeof(array) / sizeof((array)[0]))])
 
 #endif

@@ -1,6 +1,6 @@
-#include "report.h"
+#include <pgoref/support/report.h>
 
-#include "text.h"
+#include <pgoref/support/text.h>
 
 #include <stdio.h>
 
@@ -33,7 +33,9 @@ pgoref_status report_built(const pgoref_input *input, pgoref_error error, pgoref
     error.path = path->size > 0 ? buffer_string(path) : NULL;
     const char *text = buffer_string(message);
     pgoref_status status = first_failure(path->status, message->status);
-    status = status != PGOREF_OK ? status : report(input, error, "%s", text);
+    if (status == PGOREF_OK) {
+        status = report(input, error, "%s", text);
+    }
     pgoref_buffer_free(path);
     pgoref_buffer_free(message);
     return status;
@@ -71,7 +73,7 @@ void put_error(pgoref_buffer *out, const pgoref_error *error)
     }
 }
 
-static void keep_first(void *context, const pgoref_error *error)
+void keep_if_first(void *context, const pgoref_error *error)
 {
     first_error *kept = context;
     if (!kept->found && !error->is_note) {
@@ -84,5 +86,5 @@ static void keep_first(void *context, const pgoref_error *error)
 
 pgoref_reporter keep_first_error(first_error *kept)
 {
-    return (pgoref_reporter){keep_first, kept};
+    return (pgoref_reporter){keep_if_first, kept};
 }

@@ -1,8 +1,8 @@
 /* Sorting a set of names, by radix. Names share long starts and lie all over memory, so qsort()
  * would spend its time fetching them; here each is fetched once for every few bytes that matter. */
-#include "names.h"
+#include <pgoref/support/names.h>
 
-#include "number.h"
+#include <pgoref/support/number.h>
 
 #include <endian.h>
 

@@ -1,6 +1,6 @@
-#include "text.h"
+#include <pgoref/support/text.h>
 
-#include "number.h"
+#include <pgoref/support/number.h>
 
 #include <unistr.h>
 #include <uniwidth.h>

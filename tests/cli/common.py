@@ -14,16 +14,22 @@ BUILD = Path(os.environ.get("PGOREF_BUILD", ROOT / "build"))
 CHECKED = BUILD / "checked" / "pgoref"  # with ASan and UBSan
 RELEASE = BUILD / "pgoref"  # for tests that start it hundreds of times, or limit its memory
 RECORDED = ROOT / "corpus" / "recorded"
-SAMPLES = ROOT.parent / "shared" / "samples"
+SAMPLES = BUILD / "samples"  # see corpus/samples/PROVENANCE
+THIRD_PARTY = Path(os.environ.get("PGOREF_THIRD_PARTY", ROOT.parent / "shared" / "samples"))
 
-DIALECTS = {
-    "ap": ["ohos6", "ohos7"],
-    "fdata": ["bolt"],
-    "art": ["union", "r8", "profgen", "profman", "portable"],
-    "trace": ["ark"],
-}
+needs_third_party = pytest.mark.skipif(
+    not THIRD_PARTY.is_dir(),
+    reason="needs other projects' profiles, which are not ours to copy; see PGOREF_THIRD_PARTY",
+)
 
-needs_samples = pytest.mark.skipif(not SAMPLES.is_dir(), reason="the samples are not here")
+
+def listed_dialects() -> dict[str, list[str]]:
+    overview = subprocess.check_output([RELEASE, "--help"], text=True)
+    lines = overview.split("the default first:\n")[1].split("\n\n")[0].splitlines()
+    return {name: dialects for name, *dialects in map(str.split, lines)}
+
+
+DIALECTS = listed_dialects()
 
 
 @dataclass

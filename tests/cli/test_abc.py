@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from ap_files import ABC, AP_SAMPLES, LOOPS, RUNS, ZOO, profile
-from common import needs_samples, pgoref
+from common import pgoref
 
 
 def sealed(data: bytes) -> bytes:
@@ -166,7 +166,6 @@ def test_the_longest_signature(parameters: int, is_named: bool) -> None:
     assert named(write_program(72, [1] + [7] * parameters, []), "--abc", "a.abc") == is_named
 
 
-@needs_samples
 def test_every_sample_profile_fits_its_bytecode() -> None:
     profiles = [
         path

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from ap_files import ABC, AP_SAMPLES, SHAPES, ZOO, profile
-from common import RELEASE, encode, needs_samples, pgoref
+from common import RELEASE, encode, pgoref
 
 
 def dump(*args: object) -> str:
@@ -81,7 +81,6 @@ def test_filters_on_names_need_bytecode(option: str) -> None:
     assert f"{option} needs --abc" in result.err and result.out == ""
 
 
-@needs_samples
 def test_every_sample_dump() -> None:
     dumps = sorted(AP_SAMPLES.rglob("*.yaml"))
     assert len(dumps) == 66

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from common import RELEASE, SAMPLES, needs_samples, pgoref
+from common import RELEASE, THIRD_PARTY, needs_third_party, pgoref
 
-REAL = SAMPLES / "art"
+REAL = THIRD_PARTY / "art"
 
 
 def table(name: str) -> list[list[str]]:
@@ -194,7 +194,7 @@ def test_art_match_follows_wildcards_and_no_renumbering() -> None:
     assert {row["name"]: row["match"] for row in rows} == expected
 
 
-@needs_samples
+@needs_third_party
 def test_art_samples_have_their_counts_and_survive_json() -> None:
     heading, *rows = table("SOURCES.tsv")
     for row in (dict(zip(heading, row)) for row in rows):
@@ -228,7 +228,7 @@ def as_joined(rules: list[str]) -> dict[str, set[str]]:
     return joined
 
 
-@needs_samples
+@needs_third_party
 def test_art_dialects_agree_with_the_observed_cases() -> None:
     for name, escaped, *observations in table("observed-cases.tsv"):
         text = unescape(escaped)
@@ -248,7 +248,7 @@ def test_art_dialects_agree_with_the_observed_cases() -> None:
             assert [fate in error for error in errors] == [True] * bool(fate), (name, errors)
 
 
-@needs_samples
+@needs_third_party
 def test_art_dialects_agree_with_the_observed_files() -> None:
     for name, r8, profgen in table("observed-files.tsv"):
         text = (REAL / name).read_bytes()

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from common import CHECKED, RECORDED, RELEASE, SAMPLES, encode, needs_samples, pgoref
+from common import CHECKED, RECORDED, RELEASE, SAMPLES, encode, pgoref
 
 ZOO = RECORDED / "ap" / "zoo.ap"
 
@@ -17,7 +17,6 @@ def damaged() -> Path:
     return Path("bad.ap")
 
 
-@needs_samples
 def test_every_sample_survives_json() -> None:
     samples = [path for path in (SAMPLES / "ap").rglob("*.ap") if "special" not in path.parts]
     assert len(samples) > 60
@@ -28,7 +27,6 @@ def test_every_sample_survives_json() -> None:
         assert again == sample.read_bytes(), sample
 
 
-@needs_samples
 def test_the_special_samples_get_their_rules() -> None:
     special = SAMPLES / "ap" / "upstream-writer" / "special"
     miscounted = special / "v6-method-count-too-high.ap"

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from common import RECORDED, RELEASE, SAMPLES, needs_samples, pgoref
+from common import RECORDED, RELEASE, SAMPLES, THIRD_PARTY, needs_third_party, pgoref
 
 REAL = SAMPLES / "fdata"
+LLVM = THIRD_PARTY / "fdata"
 
 
 def table(name: str) -> list[list[str]]:
@@ -59,19 +60,20 @@ def test_fdata_cut_file_is_refused_or_salvaged() -> None:
     assert Path("out").read_bytes() == b"1 f 0 1 g 0 0 5\n"
 
 
-@needs_samples
-def test_fdata_samples_have_their_listed_values() -> None:
-    for name, _, _, *values in table("SOURCES.tsv"):
-        summary = pgoref("show", "--json", REAL / name, program=RELEASE).json()
+@pytest.mark.parametrize("folder", [REAL, pytest.param(LLVM, marks=needs_third_party)])
+def test_fdata_samples_have_their_listed_values(folder: Path) -> None:
+    rows = [row for row in table("SOURCES.tsv") if ("llvm-" in row[0]) == (folder == LLVM)]
+    assert len(rows) >= 6
+    for name, _, _, *values in rows:
+        summary = pgoref("show", "--json", folder / name, program=RELEASE).json()
         records = summary["branches"] + summary["samples"] + summary["memory_records"]
         assert [records, summary["functions"], summary["total_count"]] == [*map(int, values)], name
 
 
-@needs_samples
 @pytest.mark.parametrize(
     "result, inputs",
     [
-        ("llvm-bat", "llvm-bat_profile_?"),
+        pytest.param("llvm-bat", "llvm-bat_profile_?", marks=needs_third_party),
         ("lua-gcclto", "lua-gcclto-*"),
         ("lua-nolbr", "lua-nolbr-*"),
         ("zstd-v1", "zstd-v1-*"),
@@ -79,13 +81,13 @@ def test_fdata_samples_have_their_listed_values() -> None:
     ],
 )
 def test_fdata_merge_has_the_records_of_merge_fdata(result: str, inputs: str) -> None:
-    ours = pgoref("merge", *REAL.glob(f"{inputs}.fdata"), "-o", "-").raw
-    theirs = (REAL / "merged" / f"{result}.m22.fdata").read_bytes()
+    folder = LLVM if result.startswith("llvm-") else REAL
+    ours = pgoref("merge", *folder.glob(f"{inputs}.fdata"), "-o", "-").raw
+    theirs = (folder / "merged" / f"{result}.m22.fdata").read_bytes()
     theirs = theirs.replace(b"no_lbr\n", b"no_lbr cpu-clock:u:\n")  # it drops the event
     assert sorted(ours.splitlines()) == sorted(theirs.splitlines())
 
 
-@needs_samples
 def test_fdata_check_agrees_with_llvm_bolt() -> None:
     for _, inputs, verdict, *_ in table("observed-cases.tsv"):
         pgoref(
@@ -143,7 +145,6 @@ def test_fdata_match_takes_what_nm_prints() -> None:
     ]
 
 
-@needs_samples
 def test_fdata_rebuilt_zstd_is_paired_by_family() -> None:
     old, new = REAL / "zstd-v1-level3.fdata", REAL / "zstd-v2-level3.fdata"
     stem = "ZSTD_safecopyLiterals.lto_priv."

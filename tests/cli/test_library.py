@@ -9,7 +9,10 @@ import pytest
 from common import BUILD, ROOT, encode, pgoref
 
 INCLUDE = ROOT / "ref" / "include"
-HEADERS = sorted((INCLUDE / "pgoref").glob("*.h"))
+HEADERS = sorted(INCLUDE.rglob("*.h"))
+PLAIN_HEADERS = [
+    path for path in HEADERS if not re.search("content|support", str(path.relative_to(INCLUDE)))
+]
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 LIBRARIES = ["-ldeflate", "-lyajl", "-lunistring"]
 CORPUS_CASE = ROOT / "corpus" / "cases" / "ap" / "example.ap"
@@ -37,7 +40,22 @@ def write_the_headers_example(path: str, main: str = MAIN) -> None:
 
 @pytest.mark.parametrize("compiler, language", [("cc", "c"), ("c++", "c++")])
 def test_each_header_stands_alone(compiler: str, language: str) -> None:
-    assert output_of(compiler, *STRICT, "-fsyntax-only", "-x", language, *HEADERS) == ""
+    assert output_of(compiler, *STRICT, "-fsyntax-only", "-x", language, *PLAIN_HEADERS) == ""
+
+
+def test_each_helper_header_stands_alone() -> None:
+    assert output_of("cc", *STRICT, "-D_GNU_SOURCE", "-fsyntax-only", "-I", INCLUDE, *HEADERS) == ""
+
+
+def test_the_command_builds_on_the_shared_library() -> None:
+    objects = [
+        BUILD / "obj" / path.relative_to(ROOT).with_suffix(".o")
+        for path in (ROOT / "tools").rglob("*.c")
+        if path.parent.name != "bench"
+    ]
+    libraries = [BUILD / "libpgoref-support.a", BUILD / "libpgoref.so.0", *LIBRARIES, "-lmd"]
+    output_of("cc", *objects, *libraries, f"-Wl,-rpath,{BUILD}")
+    assert output_of("./a.out", "show", CORPUS_CASE) == pgoref("show", CORPUS_CASE).out
 
 
 def test_the_example_works_from_cpp() -> None:

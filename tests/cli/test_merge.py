@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from ap_files import ABC, AP_SAMPLES, LOOPS, RUNS, SHAPES, ZOO, profile
-from common import RELEASE, needs_samples, pgoref
+from common import RELEASE, pgoref
 
 
 def counted(path: str, taken: int) -> Path:
@@ -135,7 +135,6 @@ def test_memory_follows_the_result() -> None:
     assert merged == pgoref("merge", "--weight", "128,0.ap", "-o", "-").raw
 
 
-@needs_samples
 def test_every_sample_merge() -> None:
     cases = [
         (sorted(folder.glob("in*.ap")), folder / "merged.ap")

@@ -8,9 +8,10 @@ import os
 import subprocess
 import sys
 from collections import Counter
+from pathlib import Path
 from typing import Any
 
-FORMATS = ("ap", "fdata", "art", "trace")
+FORMATS = sorted(path.name for path in (Path(__file__).parents[2] / "corpus/recipes").iterdir())
 
 
 def report_of(command: list[str], mutant: int = -1) -> Any:

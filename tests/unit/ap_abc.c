@@ -1,7 +1,9 @@
 /* Reading names from bytecode, whole and damaged. */
 #include "helpers.h"
 
-#include "ap/abc.h"
+#include "program/abc.h"
+
+#include <pgoref/support/number.h>
 
 static const char *spelled(const char *descriptor)
 {

@@ -82,7 +82,7 @@ static void expect_refused_or_same(pgoref_bytes file)
     void *model = NULL;
     pgoref_bytes again;
     if (decode(file, ohos6) == PGOREF_AP_OK) {
-        insist(read_model(&input, &memory, &model) == PGOREF_OK, "the core took it");
+        insist(pgoref_read_content(&input, &memory, &model) == PGOREF_OK, "the core took it");
         insist(encode(model, ohos6, &again) == PGOREF_AP_OK && bytes_equal(again, file),
                "it changed");
     }
@@ -191,13 +191,13 @@ Test(ap_core, each_cap_holds_at_its_limit_and_not_above)
 
 Test(ap_core, the_first_repeat_is_found_as_by_comparing_all_pairs)
 {
-    dice random = {1};
+    rng random = {1};
     for (int round = 0; round < 2000; round++) {
         pgoref_ap_file files[24] = {0};
-        const size_t count = roll_below(&random, COUNT_OF(files));
+        const size_t count = random_below(&random, COUNT_OF(files));
         size_t first = count;
         for (size_t i = 0; i < count; i++) {
-            files[i].name = arena_format(&test_memory, "%o", roll_below(&random, 200));
+            files[i].name = arena_format(&test_memory, "%o", random_below(&random, 200));
             for (size_t j = 0; j < i && first == count; j++) {
                 first = bytes_equal(files[i].name, files[j].name) ? i : first;
             }
@@ -308,7 +308,7 @@ Test(ap_core, the_encoder_stays_within_any_capacity)
     static void *out;
     pgoref_input input = input_of("ap", NULL, full());
     void *model = NULL;
-    cr_assert_eq(read_model(&input, &test_memory, &model), PGOREF_OK);
+    cr_assert_eq(pgoref_read_content(&input, &test_memory, &model), PGOREF_OK);
     const pgoref_ap_options options =
         options_with(ohos6, PGOREF_AP_SCRATCH_WORDS(input.bytes.size));
     for (size_t capacity = 0; capacity < input.bytes.size; capacity++) {

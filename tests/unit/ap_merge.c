@@ -58,7 +58,7 @@ static pgoref_bytes file_of(const sites *seen)
     const pgoref_ap_profile profile = {PGOREF_AP_ALL, {0}, &file, 1, &section, 1};
     const pgoref_input output = input_of("ap", NULL, (pgoref_bytes){0});
     pgoref_buffer out = {0};
-    const outcome written = outcome_of(write_model(&output, &profile, &out), &out);
+    const outcome written = outcome_of(pgoref_write_content(&output, &profile, &out), &out);
     cr_assert_eq(written.status, PGOREF_OK, "%s", written.errors);
     return written.output;
 }
@@ -66,15 +66,15 @@ static pgoref_bytes file_of(const sites *seen)
 Test(ap_merge, scattered_sites_add_up_at_once_or_in_steps)
 {
     for (uint32_t percent = 1; percent < 100; percent *= 3) {
-        dice random = {percent};
+        rng random = {percent};
         sites sum = {0};
         pgoref_bytes files[INPUTS];
         for (size_t i = 0; i < INPUTS; i++) {
             sites one = {0};
             for (size_t pc = 0; pc < PCS; pc++) {
-                if (roll_percent(&random, percent)) {
-                    sum.counts[pc] += one.counts[pc] = 1 + roll_below(&random, 1000);
-                    sum.classes[pc] |= one.classes[pc] = 1U << roll_below(&random, 6);
+                if (random_chance(&random, percent)) {
+                    sum.counts[pc] += one.counts[pc] = 1 + random_below(&random, 1000);
+                    sum.classes[pc] |= one.classes[pc] = 1U << random_below(&random, 6);
                 }
             }
             files[i] = file_of(&one);

@@ -1,7 +1,7 @@
 /* ART profiles: wildcards, families, and the reader interface. */
 #include "helpers.h"
 
-#include "art/art.h"
+#include "formats/art/art.h"
 
 /* Section 5 of the spec, by trying everything. */
 static bool matches_slowly(const char *pattern, const char *text)
@@ -19,24 +19,24 @@ static bool matches_slowly(const char *pattern, const char *text)
            matches_slowly(pattern + 1, text + 1);
 }
 
-static void roll_text(dice *random, const char *alphabet, char *text, uint32_t room)
+static void random_text(rng *random, const char *alphabet, char *text, uint32_t room)
 {
-    const uint32_t size = roll_below(random, room);
+    const uint32_t size = random_below(random, room);
     for (uint32_t i = 0; i < size; i++) {
-        text[i] = alphabet[roll_below(random, (uint32_t)strlen(alphabet))];
+        text[i] = alphabet[random_below(random, (uint32_t)strlen(alphabet))];
     }
     text[size] = 0;
 }
 
 Test(art_names, wildcards_match_as_an_exhaustive_search_does)
 {
-    dice random = {1};
+    rng random = {1};
     size_t matched = 0;
     for (int i = 0; i < 300000; i++) {
         char pattern[10];
         char text[12];
-        roll_text(&random, "*********aaab//? ", pattern, sizeof pattern);
-        roll_text(&random, "aaaaaabb///$ ", text, sizeof text);
+        random_text(&random, "*********aaab//? ", pattern, sizeof pattern);
+        random_text(&random, "aaaaaabb///$ ", text, sizeof text);
         const bool expected = matches_slowly(pattern, text);
         matched += expected;
         if (pgoref_art_covers(bytes_of(pattern), bytes_of(text)) != expected) {

@@ -1,7 +1,7 @@
 /* ART profiles: the library of pgoref/art.h, and the models of the three tools. */
 #include "helpers.h"
 
-#include "art/art.h"
+#include "formats/art/art.h"
 
 static void log_rule(void *context, const pgoref_art_rule *rule)
 {
@@ -169,7 +169,7 @@ Test(art_parse, messages_say_what_each_tool_does)
     }
 }
 
-static pgoref_bytes random_line(dice *random)
+static pgoref_bytes random_line(rng *random)
 {
     static const char *const slots[][6] = {{"", "", "", "", "{a}", " "},
                                            {"H", "H", "", "", "S", "HH"},
@@ -180,11 +180,11 @@ static pgoref_bytes random_line(dice *random)
     static const char noise[] = "L;/-><()[]*?+,#.V \t\f\xC2";
     pgoref_buffer text = {0};
     for (size_t i = 0; i < COUNT_OF(slots); i++) {
-        put_text(&text, ROLL_FROM(random, slots[i]));
+        put_text(&text, RANDOM_ITEM(random, slots[i]));
     }
-    while (roll_percent(random, 40)) {
-        const uint32_t at = roll_below(random, (uint32_t)text.size);
-        text.data[at] = (uint8_t)ROLL_FROM(random, noise);
+    while (random_chance(random, 40)) {
+        const uint32_t at = random_below(random, (uint32_t)text.size);
+        text.data[at] = (uint8_t)RANDOM_ITEM(random, noise);
     }
     return arena_keep(&test_memory, &text);
 }
@@ -193,7 +193,7 @@ static pgoref_bytes random_line(dice *random)
  * dialect accepts must survive being written. */
 Test(art_parse, the_verdict_is_the_tools_on_random_lines)
 {
-    dice random = {7};
+    rng random = {7};
     for (int i = 0; i < 6000; i++) {
         const pgoref_bytes text = random_line(&random);
         art_line line = {.text = text};
@@ -247,11 +247,12 @@ Test(art_parse, a_long_start_of_other_text_is_hopeless)
 {
     pgoref_buffer text = {0};
     for (int i = 0; i < 1001; i++) {
-        cr_assert_not(i >= 999 && art_is_hopeless(&(pgoref_input){.bytes = buffer_bytes(&text)}));
+        cr_assert_not(i >= 999 &&
+                      art_prefix_is_invalid(&(pgoref_input){.bytes = buffer_bytes(&text)}));
         put_text(&text, "x\n");
     }
     const pgoref_input input = input_of("art", NULL, arena_keep(&test_memory, &text));
-    cr_expect(art_is_hopeless(&input));
+    cr_expect(art_prefix_is_invalid(&input));
     const outcome result = checked(input);
     cr_expect_str_eq(result.rule, "ART-NOT-PROFILE");
     cr_expect_str_eq(strchr(result.errors, '\n'), "\n");

@@ -174,15 +174,15 @@ Test(fdata, whatever_is_read_is_written_so_that_it_checks_and_reads_the_same)
     static const char *const pieces[] = {" ", " ", "\\", "\n", "\r", "\t",   "-",
                                          "0", "4", "f",  "",   "",   "\xFF", "no_lbr"};
     static const char *const files[] = {(CALL LOOP LOAD), ("no_lbr a b\n1 a\\ b 0 5\n" LOAD)};
-    dice random = {1};
+    rng random = {1};
     size_t accepted = 0;
     for (int round = 0; round < 3000; round++) {
-        const char *text = ROLL_FROM(&random, files);
-        for (uint32_t edits = 1 + roll_below(&random, 3); edits > 0; edits--) {
-            const uint32_t at = roll_below(&random, (uint32_t)strlen(text));
-            const char *piece = ROLL_FROM(&random, pieces);
+        const char *text = RANDOM_ITEM(&random, files);
+        for (uint32_t edits = 1 + random_below(&random, 3); edits > 0; edits--) {
+            const uint32_t at = random_below(&random, (uint32_t)strlen(text));
+            const char *piece = RANDOM_ITEM(&random, pieces);
             text = (const char *)arena_format(&test_memory, "%.*s%s%s", (int)at, text, piece,
-                                              text + at + roll_below(&random, 2))
+                                              text + at + random_below(&random, 2))
                        .data;
         }
         const outcome json = decoded(fdata(text));

@@ -1,11 +1,14 @@
 /* What must hold for every format. */
 #include "helpers.h"
 
-#include "support/number.h"
+#include <pgoref/support/number.h>
 
 static void for_each_dialect(void (*test)(pgoref_request request))
 {
     for (size_t f = 0; pgoref_format_at(f); f++) {
+        if (!pgoref_can_generate(pgoref_format_at(f), NULL)) {
+            continue;
+        }
         for (unsigned d = 0; pgoref_format_dialect(pgoref_format_at(f), d); d++) {
             test((pgoref_request){.format = pgoref_format_at(f),
                                   .dialect = d,
@@ -88,7 +91,8 @@ static void break_each_rule(pgoref_request request)
 {
     for (size_t i = 0; (request.breaks = pgoref_format_rule(request.format, i)); i++) {
         cr_expect_eq(pgoref_rule_named(request.breaks->id), request.breaks);
-        const bool applies = pgoref_rule_applies(request.breaks, request.dialect);
+        const bool applies = pgoref_rule_applies(request.breaks, request.dialect) &&
+                             pgoref_can_generate(request.format, request.breaks);
         const uint64_t seeds = strstr(request.breaks->id, "-CAP") ? 1 : 8;
         for (request.seed = 0; request.seed < seeds; request.seed++) {
             const outcome file = generated(&request, NULL);

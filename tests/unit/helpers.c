@@ -1,5 +1,7 @@
 #include "helpers.h"
 
+#include "../../tools/report/hints.h"
+
 #include <stdio.h>
 
 arena test_memory;
@@ -26,14 +28,15 @@ static void hear(void *context, const pgoref_error *error)
     if (!first.rule && !error->is_note) {
         first = *error;
     }
-    put_error(&said, error);
+    hinted_error hinted;
+    put_error(&said, add_hint(error, &hinted));
     put_char(&said, '\n');
 }
 
 pgoref_input input_of(const char *format, const char *dialect, pgoref_bytes bytes)
 {
     pgoref_input input = {.name = "in", .bytes = bytes, .lenient = true, .reporter = {hear, NULL}};
-    input.format = dialect  ? format_of_dialect(dialect, &input.dialect)
+    input.format = dialect  ? pgoref_format_with_dialect(dialect, &input.dialect)
                    : format ? pgoref_format_named(format)
                             : NULL;
     cr_assert(input.format || !(format || dialect), "no such format or dialect");

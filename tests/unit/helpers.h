@@ -2,8 +2,13 @@
 #ifndef TESTS_HELPERS_H
 #define TESTS_HELPERS_H
 
-#include "format.h"
-#include "support/report.h"
+#include "formats/format.h"
+#include "support/random.h"
+
+#include <pgoref/content.h>
+#include <pgoref/reader.h>
+#include <pgoref/support/json.h>
+#include <pgoref/support/report.h>
 
 #include <criterion/criterion.h>
 

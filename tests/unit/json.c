@@ -1,7 +1,7 @@
 /* The JSON form, on .ap. Expected values are from spec/json.md and spec/ap.md, 6. */
 #include "helpers.h"
 
-#include "json/edit.h"
+#include <pgoref/support/model_edit.h>
 
 #define METHODS(text) "{'files': [{'name': 'a'}], 'sections': [{'methods': [" text "]}]}"
 #define BRANCH(text) METHODS("{'method_idx': 1, 'branches': [{'pc': 1, " text "}]}")
@@ -124,16 +124,16 @@ Test(json, output_is_safe_for_doubles_and_terminals)
     }
 }
 
-static json_place model_of(const char *source)
+static model_place model_of(const char *source)
 {
     pgoref_input input = input_of(NULL, NULL, file_from(source));
-    json_place root = {0};
-    cr_assert_eq(read_model(&input, &test_memory, &root.value), PGOREF_OK);
-    root.type = input.format->model_type;
+    model_place root = {0};
+    cr_assert_eq(pgoref_read_content(&input, &test_memory, &root.value), PGOREF_OK);
+    root.type = input.format->model;
     return root;
 }
 
-static const char *difference_between(json_place a, json_place b)
+static const char *difference_between(model_place a, model_place b)
 {
     pgoref_buffer difference = {0};
     const bool is_equal = json_equal(a.type, a.value, b.value, &difference);
@@ -148,28 +148,30 @@ Test(json, a_difference_names_its_first_place)
                      "sections[0].methods[0].branches[0].taken: is 1, expected 2");
     cr_expect_str_eq(difference_between(model_of("{}"), model_of("{'files': [{'name': 'a'}]}")),
                      "files: has 0 elements, expected 1");
-    const json_place long_context = model_of("{}");
-    cr_assert(
-        json_grow(json_reach(long_context, bytes_of("context"), &test_memory), 5000, &test_memory));
+    const model_place long_context = model_of("{}");
+    cr_assert(model_grow(model_find_for_edit(long_context, bytes_of("context"), &test_memory), 5000,
+                         &test_memory));
     expect_contains(difference_between(long_context, model_of("{}")), "xxx..., expected \"\"");
 }
 
 Test(json, lists_grow_and_shrink_by_path)
 {
-    const json_place root = model_of(METHODS("{'method_idx': 5, 'class_idx': 9}"));
-    const json_place methods = json_reach(root, bytes_of("sections[0].methods"), &test_memory);
-    cr_expect(json_grow(methods, 4, &test_memory));
-    cr_expect_not(json_grow(methods, 3, &test_memory));
-    json_remove(methods, 1, 2, &test_memory);
+    const model_place root = model_of(METHODS("{'method_idx': 5, 'class_idx': 9}"));
+    const model_place methods =
+        model_find_for_edit(root, bytes_of("sections[0].methods"), &test_memory);
+    cr_expect(model_grow(methods, 4, &test_memory));
+    cr_expect_not(model_grow(methods, 3, &test_memory));
+    model_remove(methods, 1, 2, &test_memory);
     cr_expect_str_eq(
         difference_between(
             root, model_of(METHODS(
                       "{'method_idx': 5, 'class_idx': 9}, {'method_idx': 8, 'class_idx': 9}"))),
         "");
-    cr_expect(json_grow(json_reach(root, bytes_of("files"), &test_memory), 2, &test_memory));
+    cr_expect(
+        model_grow(model_find_for_edit(root, bytes_of("files"), &test_memory), 2, &test_memory));
     cr_expect(bytes_equal(
-        *(pgoref_bytes *)json_reach(root, bytes_of("files[1].name"), &test_memory).value,
+        *(pgoref_bytes *)model_find_for_edit(root, bytes_of("files[1].name"), &test_memory).value,
         bytes_of("a1")));
-    cr_expect_null(json_reach(root, bytes_of("files[2]"), &test_memory).value);
-    cr_expect_null(json_reach(root, bytes_of("file"), &test_memory).value);
+    cr_expect_null(model_find_for_edit(root, bytes_of("files[2]"), &test_memory).value);
+    cr_expect_null(model_find_for_edit(root, bytes_of("file"), &test_memory).value);
 }

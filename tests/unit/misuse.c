@@ -1,7 +1,7 @@
 /* Calls that fail, zeroed options, and callbacks that use the library again. */
 #include "helpers.h"
 
-#include "art/art.h"
+#include "formats/art/art.h"
 
 #include <pgoref/ap.h>
 #include <pgoref/merge.h>

@@ -1,7 +1,7 @@
 /* The format-independent reader interface, driven through .fdata. */
 #include "helpers.h"
 
-#include "support/number.h"
+#include <pgoref/support/number.h>
 
 #include <inttypes.h>
 

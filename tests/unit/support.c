@@ -1,19 +1,19 @@
 /* What the formats share, where no format's own tests reach all of it. */
 #include "helpers.h"
 
-#include "support/names.h"
+#include <pgoref/support/names.h>
 
 Test(support, names_are_sorted_bytewise)
 {
     static const uint8_t letters[] = {0, 1, 'a', 0xFF};
-    dice random = {1};
+    rng random = {1};
     for (uint32_t round = 0; round < 40; round++) {
         names set = {0};
         for (uint32_t left = round * round * 2; left > 0; left--) {
             uint8_t name[64] = {0};
-            const size_t size = round + roll_below(&random, 12);
+            const size_t size = round + random_below(&random, 12);
             for (size_t i = round; i < size; i++) {
-                name[i] = ROLL_FROM(&random, letters);
+                name[i] = RANDOM_ITEM(&random, letters);
             }
             names_add(&set, (pgoref_bytes){name, size});
         }

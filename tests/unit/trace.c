@@ -1,7 +1,7 @@
 /* The recorder against upstream's printer, and the reader interface over a log. */
 #include "helpers.h"
 
-#include "support/number.h"
+#include <pgoref/support/number.h>
 
 #include <math.h>
 #include <pgoref/trace.h>
@@ -88,14 +88,15 @@ Test(trace, recorder_prints_each_line_as_upstream_did)
 
 Test(trace, recorder_rounds_as_printf_does)
 {
-    dice random = {1};
+    rng random = {1};
     for (uint32_t i = 0; i < 300; i++) {
         pgoref_trace *trace = new_enabled();
         pgoref_trace_set_method(trace, 1, bytes_of("f"), 0, false);
-        const uint32_t count = i < 2 ? 1000005 + 10 * i : 1 + roll_below(&random, 4);
+        const uint32_t count = i < 2 ? 1000005 + 10 * i : 1 + random_below(&random, 4);
         double sum = 0;
         for (uint32_t n = 0; n < count; n++) {
-            const float ms = (float)roll_count(&random, i < 2 ? 4 : 30) / 16; /* ties are common */
+            const float ms =
+                (float)random_count(&random, i < 2 ? 4 : 30) / 16; /* ties are common */
             pgoref_trace_add_time(trace, 1, ms);
             sum += ms;
         }

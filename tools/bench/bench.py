@@ -16,6 +16,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+# The formats that have a generator, each with the dialect that allows the largest files.
 DIALECTS = {"ap": "ohos7", "fdata": "bolt", "art": "union", "trace": "ark"}
 SMALL, LARGE = 20_000, 12_000_000
 

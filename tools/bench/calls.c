@@ -1,9 +1,8 @@
 #include "calls.h"
 
-#include "ap/ap.h"
-
 #include <libdeflate.h>
 #include <pgoref/art.h>
+#include <pgoref/content/ap.h>
 #include <pgoref/diff.h>
 #include <pgoref/merge.h>
 #include <pgoref/trace.h>
@@ -99,7 +98,9 @@ static pgoref_status merge(const workload *work)
     pgoref_buffer out = {0};
     pgoref_merge *sum = pgoref_merge_new(&work->input);
     pgoref_status status = sum ? pgoref_merge_add(sum, &work->input, 1) : PGOREF_NO_MEMORY;
-    status = status != PGOREF_OK ? status : pgoref_merge_finish(sum, &out);
+    if (status == PGOREF_OK) {
+        status = pgoref_merge_finish(sum, &out);
+    }
     pgoref_merge_free(sum);
     return finished(status, &out);
 }
@@ -155,7 +156,7 @@ static pgoref_status diff(const workload *work)
 
 static pgoref_ap_options core_options(const workload *work)
 {
-    return (pgoref_ap_options){ap_caps(work->input.dialect), (void *)work->room,
+    return (pgoref_ap_options){pgoref_ap_dialect_caps(work->input.dialect), (void *)work->room,
                                PGOREF_AP_SCRATCH_WORDS(work->input.bytes.size), NULL, NULL};
 }
 
@@ -224,8 +225,10 @@ const call calls[] = {
 pgoref_status prepare_workload(workload *work)
 {
     pgoref_buffer json = {0};
-    pgoref_status status = read_model(&work->input, &work->memory, &work->model);
-    status = status != PGOREF_OK ? status : pgoref_decode(&work->input, &json);
+    pgoref_status status = pgoref_read_content(&work->input, &work->memory, &work->model);
+    if (status == PGOREF_OK) {
+        status = pgoref_decode(&work->input, &json);
+    }
     work->json = arena_keep(&work->memory, &json);
     work->room = arena_zeroed(&work->memory, work->input.bytes.size + 4, 2);
     return first_failure(status, work->memory.status);

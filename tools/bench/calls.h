@@ -2,7 +2,7 @@
 #ifndef BENCH_CALLS_H
 #define BENCH_CALLS_H
 
-#include "format.h"
+#include <pgoref/content.h>
 
 typedef struct workload {
     pgoref_input input;

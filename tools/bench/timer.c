@@ -63,7 +63,7 @@ static int time_calls(workload *work)
 {
     pgoref_status status = prepare_workload(work);
     for (const call *c = calls; c->name && status == PGOREF_OK; c++) {
-        if (c->format && strcmp(c->format, work->input.format->name) != 0) {
+        if (c->format && strcmp(c->format, pgoref_format_name(work->input.format)) != 0) {
             continue;
         }
         double best = 1e9;
@@ -93,6 +93,6 @@ int main(int argc, char **argv)
         return 2;
     }
     work.input.bytes = (pgoref_bytes){data, (size_t)facts.st_size};
-    work.input.format = format_of_dialect(argv[3], &work.input.dialect);
+    work.input.format = pgoref_format_with_dialect(argv[3], &work.input.dialect);
     return strcmp(argv[1], "limit") == 0 ? (int)calls[0].run(&work) : time_calls(&work);
 }

@@ -1,11 +1,11 @@
-#include "files.h"
+#include "input.h"
 
-#include "support/names.h"
-#include "support/number.h"
-#include "support/report.h"
-#include "support/text.h"
+#include "folders.h"
 
-#include <dirent.h>
+#include <pgoref/support/number.h>
+#include <pgoref/support/report.h>
+#include <pgoref/support/text.h>
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -48,15 +48,13 @@ static int read_up_to(int descriptor, const char *name, size_t expected, size_t 
         }
         content->size += got > 0 ? (size_t)got : 0;
     }
-    return EXIT_FINE;
+    return EXIT_OK;
 }
 
-static bool is_hopeless(pgoref_input start, pgoref_bytes bytes)
+static bool prefix_is_invalid(pgoref_input prefix, pgoref_bytes bytes)
 {
-    start.bytes = bytes;
-    start.reporter.report = NULL;
-    return pgoref_identify(&start) == PGOREF_OK && start.format->is_hopeless &&
-           start.format->is_hopeless(&start);
+    prefix.bytes = bytes;
+    return pgoref_prefix_is_invalid(&prefix);
 }
 
 static int read_open_file(int descriptor, const char *name, const pgoref_input *settings,
@@ -71,8 +69,8 @@ static int read_open_file(int descriptor, const char *name, const pgoref_input *
     }
     const size_t expected = S_ISREG(facts.st_mode) ? (size_t)facts.st_size : 0;
     int code = read_up_to(descriptor, name, expected, SAMPLE, content);
-    if (code == EXIT_FINE && content->size == SAMPLE &&
-        !(settings && is_hopeless(*settings, buffer_bytes(content)))) {
+    if (code == EXIT_OK && content->size == SAMPLE &&
+        !(settings && prefix_is_invalid(*settings, buffer_bytes(content)))) {
         code = read_up_to(descriptor, name, expected, PGOREF_INPUT_LIMIT + 1, content);
     }
     return content->size > PGOREF_INPUT_LIMIT ? too_large(name) : code;
@@ -106,25 +104,21 @@ int read_file_into(const char *path, arena *memory, pgoref_bytes *bytes)
     pgoref_buffer content = {0};
     const int code = read_file(path, &content);
     *bytes = arena_keep(memory, &content);
-    return code != EXIT_FINE ? code : exit_code(memory->status);
+    if (code != EXIT_OK) {
+        return code;
+    }
+    return exit_code(memory->status);
 }
 
 int read_list(const char *path, arena *memory, pgoref_bytes *text)
 {
     const int code = read_file_into(path, memory, text);
-    if (code == EXIT_FINE && bytes_index(*text, 0) < text->size) {
+    if (code == EXIT_OK && bytes_index(*text, 0) < text->size) {
         return complain("%s: %s", input_name(path),
                         is_utf16(*text) ? UTF16_ADVICE
                                         : "holds a NUL, must be text with an item on each line");
     }
     return code;
-}
-
-file_identity identify_file(const char *path, int standard)
-{
-    struct stat facts;
-    const int result = strcmp(path, "-") == 0 ? fstat(standard, &facts) : stat(path, &facts);
-    return result == 0 ? (file_identity){facts.st_dev, facts.st_ino} : (file_identity){0};
 }
 
 /* Without --format, the library's error says this. */
@@ -146,7 +140,7 @@ static int read_with_settings(const arguments *args, const char *path, pgoref_bu
     *input = args->settings;
     input->name = input_name(path);
     input->bytes = buffer_bytes(content);
-    if (code != EXIT_FINE) {
+    if (code != EXIT_OK) {
         return code;
     }
     note_foreign_content(input);
@@ -155,7 +149,7 @@ static int read_with_settings(const arguments *args, const char *path, pgoref_bu
         pgoref_widen_dialect(input);
         input->reporter = args->settings.reporter;
     }
-    return EXIT_FINE;
+    return EXIT_OK;
 }
 
 int read_old_output(const arguments *args, const char *path, pgoref_buffer *content,
@@ -187,83 +181,9 @@ int with_profile(const arguments *args, int (*use)(const arguments *args, pgoref
     pgoref_buffer content = {0};
     pgoref_input input;
     int code = read_profile(args, args->operands[0], &content, &input);
-    code = code != EXIT_FINE ? code : use(args, &input);
+    if (code == EXIT_OK) {
+        code = use(args, &input);
+    }
     pgoref_buffer_free(&content);
-    return code;
-}
-
-typedef struct {
-    file_visitor *visit;
-    void *context;
-    names folders; /* the identities of those entered so far */
-} walk;
-
-static int is_visible(const struct dirent *entry)
-{
-    return entry->d_name[0] != '.';
-}
-
-static int visit_path(walk *w, const char *path, bool is_in_folder);
-
-static int visit_entry(walk *w, const char *folder, const char *name)
-{
-    pgoref_buffer path = {0};
-    put_format(&path, "%s%s%s", folder, bytes_end_with(bytes_of(folder), bytes_of("/")) ? "" : "/",
-               name);
-    int code = exit_code(path.status);
-    if (code == EXIT_FINE) {
-        code = visit_path(w, buffer_string(&path), true);
-    }
-    pgoref_buffer_free(&path);
-    return code;
-}
-
-static int visit_folder(walk *w, const char *path)
-{
-    struct dirent **entries = NULL;
-    const int count = scandir(path, &entries, is_visible, alphasort);
-    int code = count < 0 ? complain("%s: cannot be read: %s", path, strerror(errno)) : EXIT_FINE;
-    for (int i = 0; i < count; i++) {
-        if (code == EXIT_FINE) {
-            code = visit_entry(w, path, entries[i]->d_name);
-        }
-        free(entries[i]);
-    }
-    free(entries);
-    return code;
-}
-
-/* By its real path, since a path may hold only a few links. */
-static int visit_linked_folder(walk *w, const char *path)
-{
-    char *real = realpath(path, NULL);
-    const int code =
-        real ? visit_folder(w, real) : complain("%s: cannot be read: %s", path, strerror(errno));
-    free(real);
-    return code;
-}
-
-static int visit_path(walk *w, const char *path, bool is_in_folder)
-{
-    struct stat facts;
-    const bool exists = strcmp(path, "-") != 0 && stat(path, &facts) == 0;
-    if (!exists || !S_ISDIR(facts.st_mode)) {
-        const bool is_special = is_in_folder && exists && !S_ISREG(facts.st_mode);
-        return is_special ? EXIT_FINE : w->visit(w->context, path, is_in_folder);
-    }
-    const file_identity identity = {facts.st_dev, facts.st_ino};
-    const uint32_t known = names_count(&w->folders);
-    if (names_add(&w->folders, BYTES_OF_VALUE(identity)) != known) {
-        return exit_code(w->folders.status);
-    }
-    const bool is_link = is_in_folder && lstat(path, &facts) == 0 && S_ISLNK(facts.st_mode);
-    return is_link ? visit_linked_folder(w, path) : visit_folder(w, path);
-}
-
-int visit_files(const char *path, file_visitor *visit, void *context)
-{
-    walk w = {.visit = visit, .context = context};
-    const int code = visit_path(&w, path, false);
-    names_free(&w.folders);
     return code;
 }

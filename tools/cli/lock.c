@@ -1,6 +1,9 @@
 /* The lock for a running total. The total is replaced by a rename, so the lock is a hidden file
  * beside it. That file is removed after use, and a waiter then starts again with a new one. */
-#include "files.h"
+#include "lock.h"
+
+#include "folders.h"
+#include "output.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -40,7 +43,7 @@ int lock_file(const char *path, file_lock *lock)
     const bool has_path = find_lock_path(path, lock->path);
     while (has_path && (lock->descriptor = wait_for_lock(lock->path)) >= 0) {
         if (is_same_file(identify_file("-", lock->descriptor), identify_file(lock->path, -1))) {
-            return EXIT_FINE;
+            return EXIT_OK;
         }
         close(lock->descriptor);
     }

@@ -1,6 +1,6 @@
-#include "files.h"
+#include "output.h"
 
-#include "support/text.h"
+#include <pgoref/support/text.h>
 
 #include <errno.h>
 #include <fcntl.h>
@@ -79,7 +79,7 @@ static int cannot_write(const char *name, int error)
 {
     const bool is_full = error == ENOSPC || error == EDQUOT;
     complain("%s: cannot be written: %s", name, is_full ? "the disk is full" : strerror(error));
-    return EXIT_TROUBLE;
+    return EXIT_ERROR;
 }
 
 /* Beside the file that `path` leads to, with that file's permissions if it is there. */
@@ -170,7 +170,7 @@ int open_output(output *out, const char *path)
     if (!path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) {
         open_standard_output(out);
         out->escapes = out->is_terminal;
-        return EXIT_FINE;
+        return EXIT_OK;
     }
     struct stat old;
     const bool exists = stat(path, &old) == 0;
@@ -184,7 +184,7 @@ int open_output(output *out, const char *path)
     }
     begin(out, path, descriptor);
     out->escapes = out->is_terminal;
-    return EXIT_FINE;
+    return EXIT_OK;
 }
 
 /* The file is whole either way, so a folder that cannot be synced is no failure. */
@@ -228,14 +228,14 @@ int close_output(output *out, int code)
     const pgoref_status status = pgoref_buffer_flush(&out->buffer);
     pgoref_buffer_free(&out->buffer);
     if (out->temporary[0]) {
-        close_temporary(out, code == EXIT_FINE && status == PGOREF_OK);
+        close_temporary(out, code == EXIT_OK && status == PGOREF_OK);
     } else if (out->descriptor != STDOUT_FILENO) {
         close_file(out);
     }
     if (out->error != 0) {
         return cannot_write(out->name, out->error);
     }
-    return code == EXIT_TROUBLE ? code : worse(code, exit_code(status));
+    return code == EXIT_ERROR ? code : worse(code, exit_code(status));
 }
 
 int write_scratch_file(const char *path, pgoref_bytes content)
@@ -247,35 +247,36 @@ int write_scratch_file(const char *path, pgoref_bytes content)
     }
     write_all(&out, content);
     close_file(&out);
-    return out.error == 0 ? EXIT_FINE : cannot_write(path, out.error);
+    return out.error == 0 ? EXIT_OK : cannot_write(path, out.error);
 }
 
 int write_file(const char *path, pgoref_bytes content)
 {
     output out;
     const int code = open_output(&out, path);
-    if (code != EXIT_FINE) {
+    if (code != EXIT_OK) {
         return code;
     }
     drain(&out, content);
-    return close_output(&out, EXIT_FINE);
+    return close_output(&out, EXIT_OK);
 }
 
-int write_json_file(const char *path, const json_type *type, const void *value)
+int write_json_file(const char *path, const model_type *type, const void *value)
 {
     output out;
-    if (open_output(&out, path) != EXIT_FINE) {
-        return EXIT_TROUBLE;
+    if (open_output(&out, path) != EXIT_OK) {
+        return EXIT_ERROR;
     }
     json_write_document(&out.buffer, type, value);
-    return close_output(&out, EXIT_FINE);
+    return close_output(&out, EXIT_OK);
 }
 
 int deliver(const arguments *args, pgoref_status status, pgoref_buffer *made)
 {
     int code = exit_code(first_failure(status, made->status));
-    code = code != EXIT_FINE ? code
-                             : write_file(option_value(args, &option_output), buffer_bytes(made));
+    if (code == EXIT_OK) {
+        code = write_file(option_value(args, &option_output), buffer_bytes(made));
+    }
     pgoref_buffer_free(made);
     return code;
 }
@@ -294,5 +295,5 @@ int make_folder(const char *path)
         !(errno == EEXIST && stat(path, &facts) == 0 && S_ISDIR(facts.st_mode))) {
         return complain("%s: cannot be made a folder: %s", path, strerror(errno));
     }
-    return EXIT_FINE;
+    return EXIT_OK;
 }

@@ -2,7 +2,10 @@
 #ifndef CONFORM_CASES_H
 #define CONFORM_CASES_H
 
-#include "../cli/files.h"
+#include "../cli/output.h"
+#include "../report/rule_names.h"
+
+#include <pgoref/content.h>
 
 extern const option_spec option_corpus, option_seed;
 
@@ -32,7 +35,7 @@ int build_cases(const char *corpus, const pgoref_format *format, arena *memory,
 
 /* ---- verify.c ---- */
 
-/* Says so, and returns EXIT_TROUBLE, if pgoref's own verdict on a case is not its recipe's. */
+/* Says so, and returns EXIT_ERROR, if pgoref's own verdict on a case is not its recipe's. */
 int verify_cases(const pgoref_buffer *cases);
 
 /* ---- generated.c ---- */
@@ -53,7 +56,7 @@ typedef struct case_writer {
     bool small_only;             /* list large cases without writing them */
     const pgoref_format *format; /* with `by_format`: the only one that is written, or NULL */
     pgoref_buffer entries;       /* of the new manifest */
-    json_list old_entries;
+    LIST_OF(struct manifest_entry) old_entries;
     arena memory;
 } case_writer;
 
@@ -62,7 +65,7 @@ int begin_cases(case_writer *writer);
 
 int write_case(case_writer *writer, const test_case *one);
 
-/* Writes the manifest if `code` is EXIT_FINE, and frees the writer. Old entries stay unless their
+/* Writes the manifest if `code` is EXIT_OK, and frees the writer. Old entries stay unless their
  * cases were written again: by `gen`, those with the same ID; by `corpus`, those of the format. */
 int finish_cases(case_writer *writer, int code);
 

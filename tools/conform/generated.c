@@ -28,7 +28,7 @@ test_case plan_case(const pgoref_request *request, arena *memory)
 pgoref_status generate_case(const pgoref_request *request, arena *memory, test_case *planned)
 {
     pgoref_buffer file = {0};
-    const pgoref_status status = generate_file(request, memory, &file, &planned->model);
+    const pgoref_status status = pgoref_generate_content(request, memory, &file, &planned->model);
     planned->file = arena_keep(memory, &file);
     return first_failure(status, memory->status);
 }

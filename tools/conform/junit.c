@@ -1,7 +1,7 @@
 /* The JUnit XML report. A known failure is a skipped test, and an unexpected pass a failed one. */
 #include "results.h"
 
-#include "support/text.h"
+#include <pgoref/support/text.h>
 
 #include <inttypes.h>
 
@@ -30,7 +30,7 @@ static void put_outcome(pgoref_buffer *out, const case_result *one)
         put_text(out, "<skipped message=\"known failure\"/>");
     } else if (one->result == FAILED) {
         put_format(out, "<failure type=\"%s\" message=\"",
-                   json_word_for(&failure_type, &one->failure));
+                   model_word_for(&failure_type, &one->failure));
         put_markup(out, one->detail);
         put_text(out, "\">");
         const pgoref_bytes lines[] = {one->shows, bytes_of(sentence_of(one->rule)), one->said,

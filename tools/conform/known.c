@@ -1,6 +1,8 @@
 #include "known.h"
 
-#include "support/text.h"
+#include "../cli/input.h"
+
+#include <pgoref/support/text.h>
 
 #include <fnmatch.h>
 
@@ -8,7 +10,7 @@
 static uint32_t failure_named(pgoref_bytes word)
 {
     uint32_t kind = NO_FAILURE + 1;
-    while (kind < FAILURES && !bytes_equal(word, bytes_of(json_word_for(&failure_type, &kind)))) {
+    while (kind < FAILURES && !bytes_equal(word, bytes_of(model_word_for(&failure_type, &kind)))) {
         kind++;
     }
     return kind;
@@ -18,7 +20,7 @@ int read_known_failures(const char *path, arena *memory, pgoref_buffer *list)
 {
     pgoref_bytes text;
     const int code = read_list(path, memory, &text);
-    for (pgoref_bytes line; code == EXIT_FINE && next_list_item(&text, &line);) {
+    for (pgoref_bytes line; code == EXIT_OK && next_list_item(&text, &line);) {
         const pgoref_bytes entry = trim_end(bytes_take_until(&line, '#'));
         pgoref_bytes glob = {entry.data, 0};
         while (glob.size < entry.size && !is_blank(entry.data[glob.size])) {
@@ -35,7 +37,7 @@ int read_known_failures(const char *path, arena *memory, pgoref_buffer *list)
             buffer_append(list, &known, sizeof known);
         }
     }
-    return code == EXIT_FINE ? exit_code(first_failure(memory->status, list->status)) : code;
+    return code == EXIT_OK ? exit_code(first_failure(memory->status, list->status)) : code;
 }
 
 void mark_known_failures(const pgoref_buffer *list, case_result *one)
@@ -58,7 +60,7 @@ void put_known_failures(pgoref_buffer *out, const results *all)
     for (const case_result *one = all->cases; one < all->cases + all->case_count; one++) {
         if (one->failure != NO_FAILURE) {
             put_format(out, "%s %s  # %s\n", one->id.data,
-                       json_word_for(&failure_type, &one->failure),
+                       model_word_for(&failure_type, &one->failure),
                        one->rule.size > 0 ? (const char *)one->rule.data : "valid");
         }
     }

@@ -1,49 +1,64 @@
 /* Writing cases and their manifest, as corpus/README.md describes it. */
 #include "cases.h"
 
-#include "support/names.h"
+#include "../cli/input.h"
+
+#include <pgoref/support/names.h>
 
 #include <sha2.h>
 #include <unistd.h>
 
 enum { LARGE = 64 << 10 };
 
-typedef struct {
+typedef struct manifest_entry {
     pgoref_bytes id, format, shows;
-    json_list merge;
+    bytes_list merge;
     pgoref_bytes file;
     uint64_t size;
     pgoref_bytes sha256;
     bool is_large;
-    json_list valid_in;
+    bytes_list valid_in;
     pgoref_bytes json;
-    json_list invalid_in;
+    bytes_list invalid_in;
     pgoref_bytes rule, class;
     uint64_t offset, line, column;
 } entry;
 
 static const entry blank = {.size = UINT64_MAX, .offset = UINT64_MAX};
-#define MEMBER(field, type) JSON_MEMBER(entry, field, type, JSON_QUIET)
-static const json_member entry_members[] = {
-    MEMBER(id, json_bytes),     MEMBER(format, json_bytes),     MEMBER(shows, json_bytes),
-    MEMBER(merge, json_texts),  MEMBER(file, json_bytes),       MEMBER(size, json_u64),
-    MEMBER(sha256, json_bytes), MEMBER(is_large, json_bool),    MEMBER(valid_in, json_texts),
-    MEMBER(json, json_bytes),   MEMBER(invalid_in, json_texts), MEMBER(rule, json_bytes),
-    MEMBER(class, json_bytes),  MEMBER(offset, json_u64),       MEMBER(line, json_u64),
-    MEMBER(column, json_u64),
+#define TEXTS(field) MODEL_LIST_MEMBER(field, model_texts, OMIT_DEFAULT)
+#define MEMBER(field, type) MODEL_MEMBER(field, type, OMIT_DEFAULT)
+#define MODEL_OWNER entry
+static const model_member entry_members[] = {
+    MEMBER(id, model_bytes),
+    MEMBER(format, model_bytes),
+    MEMBER(shows, model_bytes),
+    TEXTS(merge),
+    MEMBER(file, model_bytes),
+    MEMBER(size, model_u64),
+    MEMBER(sha256, model_bytes),
+    MEMBER(is_large, model_bool),
+    TEXTS(valid_in),
+    MEMBER(json, model_bytes),
+    TEXTS(invalid_in),
+    MEMBER(rule, model_bytes),
+    MEMBER(class, model_bytes),
+    MEMBER(offset, model_u64),
+    MEMBER(line, model_u64),
+    MEMBER(column, model_u64),
 };
-static const json_type entry_type = {JSON_OBJECT_OF(entry, entry_members), .fallback = &blank,
-                                     .one_line = true};
+static DESCRIBE_OBJECT(entry_type, entry_members, MODEL_ONE_LINE, MODEL_DEFAULT(blank));
+#undef MODEL_OWNER
 
-static const json_type entries_type = {JSON_LIST_OF(entry_type)};
+static DESCRIBE_LIST(entries_type, entry_type, MODEL_INDENTED);
 
 const char *case_file_name(const test_case *one, bool by_format, const char *extension,
                            arena *memory)
 {
-    extension = extension ? extension : one->format->extension;
-    return (const char *)(by_format ? arena_format(memory, "cases/%s/%s%s", one->format->name,
-                                                   one->id, extension)
-                                    : arena_format(memory, "%s%s", one->id, extension))
+    extension = extension ? extension : pgoref_format_extension(one->format);
+    return (const char *)(by_format
+                              ? arena_format(memory, "cases/%s/%s%s",
+                                             pgoref_format_name(one->format), one->id, extension)
+                              : arena_format(memory, "%s%s", one->id, extension))
         .data;
 }
 
@@ -51,7 +66,7 @@ static entry describe(const case_writer *writer, const test_case *one, arena *me
 {
     entry e = blank;
     e.id = bytes_of(one->id);
-    e.format = bytes_of(one->format->name);
+    e.format = bytes_of(pgoref_format_name(one->format));
     e.shows = bytes_of(one->shows);
     e.valid_in = dialect_names(one->format, one->valid_in, memory);
     e.invalid_in = dialect_names(one->format, one->invalid_in, memory);
@@ -84,18 +99,21 @@ static entry describe(const case_writer *writer, const test_case *one, arena *me
 static int write_files(const case_writer *writer, const test_case *one, const entry *e,
                        arena *memory)
 {
-    const char *folder =
-        (const char *)arena_format(memory, "%s/cases/%s", writer->folder, one->format->name).data;
+    const char *folder = (const char *)arena_format(memory, "%s/cases/%s", writer->folder,
+                                                    pgoref_format_name(one->format))
+                             .data;
     const char *file =
         (const char *)arena_format(memory, "%s/%.*s", writer->folder, QUOTED(e->file)).data;
     const char *json =
         (const char *)arena_format(memory, "%s/%.*s", writer->folder, QUOTED(e->json)).data;
     int code = exit_code(memory->status);
-    code = code != EXIT_FINE ? code : make_folder(writer->by_format ? folder : writer->folder);
-    code = code != EXIT_FINE || e->file.size == 0 ? code : write_file(file, one->file);
-    return code != EXIT_FINE || e->json.size == 0
+    if (code == EXIT_OK) {
+        code = make_folder(writer->by_format ? folder : writer->folder);
+    }
+    code = code != EXIT_OK || e->file.size == 0 ? code : write_file(file, one->file);
+    return code != EXIT_OK || e->json.size == 0
                ? code
-               : write_json_file(json, one->format->model_type, one->model);
+               : write_json_file(json, pgoref_content_type(one->format), one->model);
 }
 
 int write_case(case_writer *writer, const test_case *one)
@@ -105,7 +123,7 @@ int write_case(case_writer *writer, const test_case *one)
     e.shows = arena_copy(&writer->memory, e.shows);
     buffer_append(&writer->entries, &e, sizeof e);
     if (e.is_large && writer->small_only) {
-        return EXIT_FINE;
+        return EXIT_OK;
     }
     arena memory = {0};
     const int code = writer->memory.status == PGOREF_OK ? write_files(writer, one, &e, &memory)
@@ -133,8 +151,8 @@ int begin_cases(case_writer *writer)
     if (writer->memory.status != PGOREF_OK || access(json.name, F_OK) != 0) {
         return exit_code(writer->memory.status);
     }
-    if (read_file_into(json.name, &writer->memory, &json.bytes) != EXIT_FINE) {
-        return EXIT_TROUBLE;
+    if (read_file_into(json.name, &writer->memory, &json.bytes) != EXIT_OK) {
+        return EXIT_ERROR;
     }
     const pgoref_status status =
         json_read(&json, &entries_type, &writer->memory, &writer->old_entries);
@@ -143,20 +161,21 @@ int begin_cases(case_writer *writer)
     }
     bool is_own = status == PGOREF_OK;
     for (size_t i = 0; is_own && i < writer->old_entries.count; i++) {
-        is_own = is_own_entry(writer, (const entry *)writer->old_entries.items + i);
+        is_own = is_own_entry(writer, &writer->old_entries.items[i]);
     }
     if (!is_own) {
         return complain("%s: was not written by `pgoref %s`, so it is not replaced; choose another "
                         "folder",
                         json.name, writer->by_format ? "corpus" : "gen --count");
     }
-    return EXIT_FINE;
+    return EXIT_OK;
 }
 
 static bool is_replaced(const case_writer *writer, const names *new_ids, const entry *old)
 {
     if (writer->by_format) {
-        return !writer->format || bytes_equal(old->format, bytes_of(writer->format->name));
+        return !writer->format ||
+               bytes_equal(old->format, bytes_of(pgoref_format_name(writer->format)));
     }
     return names_find(new_ids, old->id) != NO_NAME;
 }
@@ -169,13 +188,14 @@ static int write_manifest(case_writer *writer)
     }
     pgoref_buffer all = {0};
     for (size_t i = 0; i < writer->old_entries.count; i++) {
-        const entry *old = (const entry *)writer->old_entries.items + i;
+        const entry *old = &writer->old_entries.items[i];
         if (!is_replaced(writer, &new_ids, old)) {
             buffer_append(&all, old, sizeof *old);
         }
     }
     buffer_move(&all, &writer->entries);
-    const json_list entries = json_keep_list(&writer->memory, &all, sizeof(entry));
+    LIST_OF(entry) entries;
+    KEEP_LIST(entries, &writer->memory, &all);
     const char *path = manifest_path(writer);
     const pgoref_status status = first_failure(new_ids.status, writer->memory.status);
     names_free(&new_ids);
@@ -183,12 +203,12 @@ static int write_manifest(case_writer *writer)
         return exit_code(status);
     }
     const int code = make_folder(writer->folder);
-    return code == EXIT_FINE ? write_json_file(path, &entries_type, &entries) : code;
+    return code == EXIT_OK ? write_json_file(path, &entries_type, &entries) : code;
 }
 
 int finish_cases(case_writer *writer, int code)
 {
-    if (code == EXIT_FINE) {
+    if (code == EXIT_OK) {
         code = write_manifest(writer);
     }
     pgoref_buffer_free(&writer->entries);

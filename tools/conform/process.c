@@ -4,7 +4,7 @@
  * rejection. */
 #include "process.h"
 
-#include "support/number.h"
+#include <pgoref/support/number.h>
 
 #include <dirent.h>
 #include <errno.h>
@@ -175,7 +175,7 @@ int open_launcher(launcher *self, const arguments *args)
     self->milliseconds = (uint64_t)(seconds * 1000);
     if (!option_number(args, &option_jobs, 1, MOST_JOBS, &self->jobs) ||
         !option_number(args, &option_memory, 1 << 20, UINT64_MAX, &self->memory_bytes)) {
-        return EXIT_TROUBLE;
+        return EXIT_ERROR;
     }
     list_inherited_children(&self->inherited);
     if (self->inherited.status != PGOREF_OK) {
@@ -195,7 +195,7 @@ int open_launcher(launcher *self, const arguments *args)
     sigprocmask(SIG_BLOCK, &held, NULL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    return EXIT_FINE;
+    return EXIT_OK;
 }
 
 bool is_interrupted(void)
@@ -265,8 +265,7 @@ static int start(slot *s)
     close(write_ends[0]);
     close(write_ends[1]);
     s->started = now();
-    return error ? complain("%s: cannot be run: %s", s->current.argv[0], strerror(error))
-                 : EXIT_FINE;
+    return error ? complain("%s: cannot be run: %s", s->current.argv[0], strerror(error)) : EXIT_OK;
 }
 
 static void release(slot *s)
@@ -322,7 +321,7 @@ static bool conclude(const launcher *self, slot *s)
 {
     const bool exited = has_exited(s);
     collect(s);
-    s->current.milliseconds = self->milliseconds * s->current.patience;
+    s->current.milliseconds = self->milliseconds * s->current.timeout_factor;
     const bool is_late = !exited && now() - s->started > s->current.milliseconds;
     const bool is_runaway = has_written_too_much(s);
     if (!exited && !is_late && !is_runaway && s->resident <= self->memory_bytes) {
@@ -375,25 +374,29 @@ int launch(launcher *self, size_t count, run_step *prepare, run_step *finish, vo
     sigemptyset(&child_signal);
     sigaddset(&child_signal, SIGCHLD);
     const int child_events = signalfd(-1, &child_signal, SFD_NONBLOCK | SFD_CLOEXEC);
-    int code = EXIT_FINE;
+    int code = EXIT_OK;
     uint64_t measured = now();
-    for (size_t begun = 0, ended = 0; code == EXIT_FINE && ended < count;) {
-        for (slot *s = slots; code == EXIT_FINE && s < slots + slot_count; s++) {
+    for (size_t begun = 0, ended = 0; code == EXIT_OK && ended < count;) {
+        for (slot *s = slots; code == EXIT_OK && s < slots + slot_count; s++) {
             if (s->pid != 0 && conclude(self, s)) {
                 code = exit_code(first_failure(s->current.output.status, s->current.errors.status));
-                code = code != EXIT_FINE ? code : finish(context, s->number, &s->current);
+                if (code == EXIT_OK) {
+                    code = finish(context, s->number, &s->current);
+                }
                 release(s);
                 ended++;
             }
-            if (code == EXIT_FINE && s->pid == 0 && begun < count) {
+            if (code == EXIT_OK && s->pid == 0 && begun < count) {
                 s->number = begun++;
                 code = prepare(context, s->number, &s->current);
-                code = code != EXIT_FINE ? code : start(s);
+                if (code == EXIT_OK) {
+                    code = start(s);
+                }
             }
         }
-        if (code == EXIT_FINE && ended < count) {
+        if (code == EXIT_OK && ended < count) {
             await(slots, slot_count, child_events);
-            code = is_interrupted() ? EXIT_TROUBLE : EXIT_FINE;
+            code = is_interrupted() ? EXIT_ERROR : EXIT_OK;
         }
         if (now() - measured >= TICK_MILLISECONDS) {
             measure_memory(slots, slot_count);

@@ -2,7 +2,7 @@
 #ifndef CONFORM_PROCESS_H
 #define CONFORM_PROCESS_H
 
-#include "../cli/files.h"
+#include "../cli/output.h"
 
 extern const option_spec option_jobs, option_timeout, option_memory;
 
@@ -20,9 +20,9 @@ typedef struct run {
     const char *const *files; /* that it is to read; they end in NULL */
     const char *output_path;  /* a file that it is to write, or NULL */
     size_t output_limit;
-    uint64_t patience; /* how many times --timeout it may take */
-    void *item;        /* the caller's */
-    arena memory;      /* freed after `finish` */
+    uint64_t timeout_factor; /* how many times --timeout it may take */
+    void *item;              /* the caller's */
+    arena memory;            /* freed after `finish` */
 
     uint64_t milliseconds; /* that it was allowed */
     ending ending;
@@ -45,7 +45,7 @@ void close_launcher(launcher *self);
 /* Is a fatal signal being put off? */
 bool is_interrupted(void);
 
-/* Both return an exit code; anything but EXIT_FINE stops all runs. */
+/* Both return an exit code; anything but EXIT_OK stops all runs. */
 typedef int run_step(void *context, size_t number, run *current);
 int launch(launcher *self, size_t count, run_step *prepare, run_step *finish, void *context);
 

@@ -1,11 +1,14 @@
 /* Building cases from the recipes of corpus/README.md. The recipes alone give the verdicts. */
 #include "cases.h"
 
-#include "edit/locate.h"
-#include "support/names.h"
-#include "support/number.h"
-#include "support/report.h"
-#include "json/edit.h"
+#include "../cli/folders.h"
+#include "../cli/input.h"
+#include "../report/hints.h"
+
+#include <pgoref/support/model_edit.h>
+#include <pgoref/support/names.h>
+#include <pgoref/support/number.h>
+#include <pgoref/support/report.h>
 
 #include <assert.h>
 #include <stdio.h>
@@ -21,27 +24,32 @@ typedef struct {
     uint64_t given;
     _Alignas(uint64_t) uint8_t profile[LARGEST_MODEL];
     pgoref_bytes id, shows, text, recorded, from, rule, at;
-    json_list grow, edits, dialects, merge;
+    bytes_list grow, edits, dialects, merge;
     bool reseal;
 } recipe;
 
 enum { GIVEN_PROFILE = 1 };
 
-static const json_member recipe_members[] = {
-    JSON_MEMBER(recipe, profile, json_bool, JSON_OPTIONAL), /* gets the format's type */
-    JSON_MEMBER(recipe, id, json_bytes, JSON_REQUIRED),
-    JSON_MEMBER(recipe, shows, json_bytes, JSON_REQUIRED),
-    JSON_MEMBER(recipe, text, json_bytes, JSON_OPTIONAL),
-    JSON_MEMBER(recipe, recorded, json_bytes, JSON_OPTIONAL),
-    JSON_MEMBER(recipe, from, json_bytes, JSON_OPTIONAL),
-    JSON_MEMBER(recipe, grow, json_texts, JSON_OPTIONAL),
-    JSON_MEMBER(recipe, edits, json_texts, JSON_OPTIONAL),
-    JSON_MEMBER(recipe, reseal, json_bool, JSON_OPTIONAL),
-    JSON_MEMBER(recipe, dialects, json_texts, JSON_OPTIONAL),
-    JSON_MEMBER(recipe, rule, json_bytes, JSON_OPTIONAL),
-    JSON_MEMBER(recipe, at, json_bytes, JSON_OPTIONAL),
-    JSON_MEMBER(recipe, merge, json_texts, JSON_OPTIONAL),
+typedef LIST_OF(recipe) recipe_list;
+
+#define MODEL_OWNER recipe
+static const model_member recipe_members[] = {
+    {BYTES_LITERAL("profile"), offsetof(recipe, profile), NULL, MODEL_OPTIONAL}, /* see below */
+    MODEL_MEMBER(id, model_bytes, REQUIRED),
+    MODEL_MEMBER(shows, model_bytes, REQUIRED),
+    MODEL_MEMBER(text, model_bytes, OPTIONAL),
+    MODEL_MEMBER(recorded, model_bytes, OPTIONAL),
+    MODEL_MEMBER(from, model_bytes, OPTIONAL),
+    MODEL_LIST_MEMBER(grow, model_texts, OPTIONAL),
+    MODEL_LIST_MEMBER(edits, model_texts, OPTIONAL),
+    MODEL_MEMBER(reseal, model_bool, OPTIONAL),
+    MODEL_LIST_MEMBER(dialects, model_texts, OPTIONAL),
+    MODEL_MEMBER(rule, model_bytes, OPTIONAL),
+    MODEL_MEMBER(at, model_bytes, OPTIONAL),
+    MODEL_LIST_MEMBER(merge, model_texts, OPTIONAL),
 };
+static DESCRIBE_OBJECT(any_recipe_type, recipe_members, MODEL_INDENTED, .notes_keys = true);
+#undef MODEL_OWNER
 
 typedef struct {
     const char *corpus;
@@ -52,9 +60,9 @@ typedef struct {
     pgoref_input input;  /* its name is "FILE: ID", for errors */
 } builder;
 
-static const char *text_at(json_list texts, size_t i)
+static const char *text_at(bytes_list texts, size_t i)
 {
-    return (const char *)((const pgoref_bytes *)texts.items)[i].data;
+    return (const char *)texts.items[i].data;
 }
 
 static pgoref_status refuse(const builder *b, const char *key, const char *found,
@@ -80,7 +88,7 @@ static pgoref_status take_verdict(const builder *b, const recipe *r, test_case *
     unsigned dialects = 0;
     for (size_t i = 0; i < r->dialects.count; i++) {
         unsigned dialect = 0;
-        if (format_of_dialect(text_at(r->dialects, i), &dialect) != b->format) {
+        if (pgoref_format_with_dialect(text_at(r->dialects, i), &dialect) != b->format) {
             return refuse(b, "dialects", text_at(r->dialects, i), "one of the format's");
         }
         dialects |= 1U << dialect;
@@ -90,7 +98,7 @@ static pgoref_status take_verdict(const builder *b, const recipe *r, test_case *
         return refuse(b, "rule", (const char *)r->rule.data,
                       "one of the format's in `pgoref rules --all`");
     }
-    for (unsigned d = 0; b->format->dialects[d]; d++) {
+    for (unsigned d = 0; pgoref_format_dialect(b->format, d); d++) {
         const bool is_broken = made->rule && pgoref_rule_applies(made->rule, d);
         *(is_broken ? &made->invalid_in : &made->valid_in) |=
             (dialects == 0 || (dialects >> d & 1)) ? 1U << d : 0;
@@ -103,7 +111,7 @@ static pgoref_status take_place(const builder *b, const recipe *r, test_case *ma
     if (!r->at.data) {
         return PGOREF_OK;
     }
-    if (b->format->is_text) {
+    if (pgoref_format_is_text(b->format)) {
         pgoref_bytes column = r->at;
         const pgoref_bytes line = bytes_take_until(&column, ':');
         return parse_digits(line, 10, &made->line) == NUMBER_OK &&
@@ -112,7 +120,7 @@ static pgoref_status take_place(const builder *b, const recipe *r, test_case *ma
                    : refuse(b, "at", (const char *)r->at.data, "LINE:COLUMN");
     }
     size_t offset = 0;
-    const pgoref_status status = locate_place(&b->input, r->at, &offset);
+    const pgoref_status status = pgoref_find_place(&b->input, r->at, &offset);
     made->offset = offset;
     return status;
 }
@@ -133,7 +141,7 @@ static pgoref_status take_inputs(const builder *b, const recipe *r, test_case *m
 
 static pgoref_status load(const builder *b, const char *path, pgoref_bytes *bytes)
 {
-    return read_file_into(path, b->memory, bytes) == EXIT_FINE ? PGOREF_OK : PGOREF_UNSUPPORTED;
+    return read_file_into(path, b->memory, bytes) == EXIT_OK ? PGOREF_OK : PGOREF_UNSUPPORTED;
 }
 
 static pgoref_status take_recorded(const builder *b, const recipe *r, test_case *made)
@@ -146,27 +154,30 @@ static pgoref_status take_recorded(const builder *b, const recipe *r, test_case 
     if (status != PGOREF_OK || made->model || access(json.name, F_OK) != 0) {
         return status;
     }
-    void *model = arena_allocate(b->memory, 1, b->format->model_type->size);
+    void *model = arena_allocate(b->memory, 1, pgoref_content_type(b->format)->size);
     made->model = model;
     const pgoref_status loaded = load(b, json.name, &json.bytes);
-    return loaded != PGOREF_OK ? loaded : json_read(&json, b->format->model_type, b->memory, model);
+    if (loaded != PGOREF_OK) {
+        return loaded;
+    }
+    return json_read(&json, pgoref_content_type(b->format), b->memory, model);
 }
 
 static pgoref_status grow(const builder *b, const recipe *r, test_case *made)
 {
-    const json_type *type = b->format->model_type;
-    void *model = json_new(type, b->memory);
+    const model_type *type = pgoref_content_type(b->format);
+    void *model = model_new(type, b->memory);
     if (!model) {
         return PGOREF_NO_MEMORY;
     }
     made->model = made->model ? memcpy(model, made->model, type->size) : model;
     for (size_t i = 0; i < r->grow.count; i++) {
         pgoref_bytes number = bytes_of(text_at(r->grow, i));
-        const json_place place =
-            json_reach((json_place){type, model}, bytes_take_until(&number, '='), b->memory);
+        const model_place place = model_find_for_edit((model_place){type, model},
+                                                      bytes_take_until(&number, '='), b->memory);
         uint64_t count = 0;
         if (!place.value || parse_integer(number, 0, PGOREF_INPUT_LIMIT, &count) != NUMBER_OK ||
-            !json_grow(place, (size_t)count, b->memory)) {
+            !model_grow(place, (size_t)count, b->memory)) {
             return b->memory->status != PGOREF_OK
                        ? b->memory->status
                        : refuse(b, "grow", text_at(r->grow, i),
@@ -181,9 +192,9 @@ static pgoref_status write_content(const builder *b, test_case *made)
 {
     first_error refusal = {0};
     pgoref_input target = b->input;
-    target.reporter = keep_first_error(&refusal);
+    target.reporter = keep_first_error_with_hint(&refusal);
     pgoref_buffer file = {0};
-    pgoref_status status = b->format->write(&target, made->model, true, &file);
+    pgoref_status status = pgoref_write_content_as_given(&target, made->model, &file);
     if (status == PGOREF_INVALID && file.size == 0) {
         complain("%s", buffer_string(&refusal.line));
     } else if (status == PGOREF_INVALID) {
@@ -238,7 +249,7 @@ static pgoref_status require_content(const builder *b, const test_case *made)
                          "is valid in a dialect, so must have a \"profile\", or else \"dialects\"");
     }
     pgoref_buffer file = {0};
-    const pgoref_status status = b->format->write(&b->input, made->model, true, &file);
+    const pgoref_status status = pgoref_write_content_as_given(&b->input, made->model, &file);
     pgoref_buffer_free(&file);
     return status;
 }
@@ -258,44 +269,56 @@ static pgoref_status build_case(builder *b, const recipe *r, test_case *made)
     pgoref_status status = first_failure(b->ids.status, take_verdict(b, r, made));
     /* Paths are looked up in a dialect where the walk gets far. */
     b->input.dialect = made->valid_in ? (unsigned)__builtin_ctz(made->valid_in) : 0;
-    status = status != PGOREF_OK ? status : take_inputs(b, r, made);
-    status = status != PGOREF_OK ? status : make_file(b, r, made);
+    if (status == PGOREF_OK) {
+        status = take_inputs(b, r, made);
+    }
+    if (status == PGOREF_OK) {
+        status = make_file(b, r, made);
+    }
     b->input.bytes = made->file;
-    status = status != PGOREF_OK ? status : take_place(b, r, made);
+    if (status == PGOREF_OK) {
+        status = take_place(b, r, made);
+    }
     status = status != PGOREF_OK || r->edits.count == 0 ? status : make_edits(b, r, made);
     b->input.bytes = (pgoref_bytes){0};
     status = status != PGOREF_OK || !made->valid_in ? status : require_content(b, made);
     return first_failure(b->memory->status, status);
 }
 
-static pgoref_status read_recipes(builder *b, const char *path, json_list *recipes)
+/* The type of a recipe's profile is that of the format, so these types are made at run time. */
+static pgoref_status read_recipes(builder *b, const char *path, recipe_list *recipes)
 {
-    assert(b->format->model_type->size <= LARGEST_MODEL);
+    assert(pgoref_content_type(b->format)->size <= LARGEST_MODEL);
     recipe usual = {.reseal = true};
-    json_set_default(b->format->model_type, usual.profile);
-    json_member members[COUNT_OF(recipe_members)];
+    model_set_default(pgoref_content_type(b->format), usual.profile);
+    model_member members[COUNT_OF(recipe_members)];
     memcpy(members, recipe_members, sizeof members);
-    members[0].type = b->format->model_type;
-    const json_type recipe_type = {JSON_OBJECT_OF(recipe, members), .fallback = &usual,
-                                   .notes_keys = true};
-    const json_type list_type = {JSON_LIST_OF(recipe_type)};
-    const json_member file_members[] = {
-        JSON_MEMBER_AS("cases", json_list, items, list_type, JSON_REQUIRED)};
-    const json_type file_type = {JSON_OBJECT_OF(json_list, file_members)};
+    members[0].type = pgoref_content_type(b->format);
+    model_type recipe_type = any_recipe_type;
+    recipe_type.members = members;
+    recipe_type.fallback = &usual;
+    const model_type list_type = {
+        .kind = MODEL_LIST, .size = sizeof *recipes, .element = &recipe_type};
+    const model_member cases = {BYTES_LITERAL("cases"), 0, &list_type, MODEL_REQUIRED};
+    const model_type file_type = {
+        .kind = MODEL_OBJECT, .size = sizeof *recipes, .members = &cases, .member_count = 1};
 
     pgoref_input json = {.name = path, .reporter = b->input.reporter};
     const pgoref_status status = load(b, path, &json.bytes);
-    return status != PGOREF_OK ? status : json_read(&json, &file_type, b->memory, recipes);
+    if (status != PGOREF_OK) {
+        return status;
+    }
+    return json_read(&json, &file_type, b->memory, recipes);
 }
 
 static int build_file(void *context, const char *path, bool is_in_folder)
 {
     builder *b = context;
-    json_list recipes = {0};
+    recipe_list recipes = {0};
     const bool is_recipe = is_in_folder && bytes_end_with(bytes_of(path), bytes_of(".json"));
     pgoref_status status = is_recipe ? read_recipes(b, path, &recipes) : PGOREF_OK;
     for (size_t i = 0; status == PGOREF_OK && i < recipes.count; i++) {
-        const recipe *r = (const recipe *)recipes.items + i;
+        const recipe *r = &recipes.items[i];
         test_case *made = ARENA_NEW(b->memory, test_case, 1);
         b->input.name = (const char *)arena_format(b->memory, "%s: %s", path, r->id.data).data;
         status = made ? build_case(b, r, made) : PGOREF_NO_MEMORY;
@@ -303,7 +326,7 @@ static int build_file(void *context, const char *path, bool is_in_folder)
         status = first_failure(status, b->cases.status);
     }
     /* A bad recipe is no finding about the program under test. */
-    return exit_code(status) == EXIT_FINE ? EXIT_FINE : EXIT_TROUBLE;
+    return exit_code(status) == EXIT_OK ? EXIT_OK : EXIT_ERROR;
 }
 
 int build_cases(const char *corpus, const pgoref_format *format, arena *memory,
@@ -311,11 +334,15 @@ int build_cases(const char *corpus, const pgoref_format *format, arena *memory,
 {
     builder b = {corpus, format, memory,
                  .input = {.format = format, .reporter.report = print_error}};
-    const pgoref_bytes folder = arena_format(memory, "%s/recipes/%s", corpus, format->name);
+    const pgoref_bytes folder =
+        arena_format(memory, "%s/recipes/%s", corpus, pgoref_format_name(format));
     const int code = visit_files((const char *)folder.data, build_file, &b);
     names_free(&b.ids);
     const pgoref_status status = first_failure(buffer_move(cases, &b.cases), memory->status);
-    return code != EXIT_FINE ? code : exit_code(status);
+    if (code != EXIT_OK) {
+        return code;
+    }
+    return exit_code(status);
 }
 
 const char *find_corpus(const arguments *args)

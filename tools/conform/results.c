@@ -1,53 +1,57 @@
 /* Results as JSON, their sums, and the text report. */
 #include "results.h"
 
-#include "support/text.h"
+#include <pgoref/support/text.h>
 
 #include <inttypes.h>
 
-static const uint32_t standings[STANDINGS] = {PASSED, FAILED, KNOWN_FAILURE, UNEXPECTED_PASS};
-static const json_word standing_words[] = {{"pass", &standings[PASSED]},
-                                           {"fail", &standings[FAILED]},
-                                           {"known-failure", &standings[KNOWN_FAILURE]},
-                                           {"unexpected-pass", &standings[UNEXPECTED_PASS]},
-                                           {0}};
-static const json_type standing_type = {
-    .kind = JSON_U32, .size = sizeof(uint32_t), .words = standing_words, .only_words = true};
+static const model_word standing_words[] = {MODEL_WORD("pass", PASSED),
+                                            MODEL_WORD("fail", FAILED),
+                                            MODEL_WORD("known-failure", KNOWN_FAILURE),
+                                            MODEL_WORD("unexpected-pass", UNEXPECTED_PASS),
+                                            {0}};
+static DESCRIBE_ENUM(standing_type, standing_words, .only_words = true);
 
-static const json_member case_members[] = {
-    JSON_MEMBER(case_result, id, json_bytes, JSON_REQUIRED),
-    JSON_MEMBER(case_result, rule, json_bytes, JSON_QUIET),
-    JSON_MEMBER(case_result, result, standing_type, JSON_REQUIRED),
-    JSON_MEMBER(case_result, failure, failure_type, JSON_QUIET),
-    JSON_MEMBER(case_result, shows, json_bytes, JSON_QUIET),
-    JSON_MEMBER(case_result, detail, json_bytes, JSON_QUIET),
-    JSON_MEMBER(case_result, said, json_bytes, JSON_QUIET),
-    JSON_MEMBER(case_result, reproduce, json_bytes, JSON_QUIET),
+#define MODEL_OWNER case_result
+static const model_member case_members[] = {
+    MODEL_MEMBER(id, model_bytes, REQUIRED),
+    MODEL_MEMBER(rule, model_bytes, OMIT_DEFAULT),
+    MODEL_MEMBER(result, standing_type, REQUIRED),
+    MODEL_MEMBER(failure, failure_type, OMIT_DEFAULT),
+    MODEL_MEMBER(shows, model_bytes, OMIT_DEFAULT),
+    MODEL_MEMBER(detail, model_bytes, OMIT_DEFAULT),
+    MODEL_MEMBER(said, model_bytes, OMIT_DEFAULT),
+    MODEL_MEMBER(reproduce, model_bytes, OMIT_DEFAULT),
 };
-static const json_type case_type = {JSON_OBJECT_OF(case_result, case_members), .one_line = true};
-static const json_type cases_type = {JSON_LIST_OF(case_type)};
+static DESCRIBE_OBJECT(case_type, case_members, MODEL_ONE_LINE);
+#undef MODEL_OWNER
+static DESCRIBE_LIST(cases_type, case_type, MODEL_INDENTED);
 
-static const json_member tally_members[] = {
-    JSON_MEMBER(tally, rule, json_bytes, JSON_QUIET),
-    JSON_MEMBER(tally, cases, json_u64, JSON_REQUIRED),
-    JSON_MEMBER(tally, passed, json_u64, JSON_REQUIRED),
-    JSON_MEMBER(tally, failed, json_u64, JSON_REQUIRED),
-    JSON_MEMBER(tally, known_failures, json_u64, JSON_REQUIRED),
-    JSON_MEMBER(tally, unexpected_passes, json_u64, JSON_REQUIRED),
+#define MODEL_OWNER tally
+static const model_member tally_members[] = {
+    MODEL_MEMBER(rule, model_bytes, OMIT_DEFAULT),
+    MODEL_MEMBER(cases, model_u64, REQUIRED),
+    MODEL_MEMBER(passed, model_u64, REQUIRED),
+    MODEL_MEMBER(failed, model_u64, REQUIRED),
+    MODEL_MEMBER(known_failures, model_u64, REQUIRED),
+    MODEL_MEMBER(unexpected_passes, model_u64, REQUIRED),
 };
-static const json_type tally_type = {JSON_OBJECT_OF(tally, tally_members), .one_line = true};
-static const json_type tallies_type = {JSON_LIST_OF(tally_type)};
+static DESCRIBE_OBJECT(tally_type, tally_members, MODEL_ONE_LINE);
+#undef MODEL_OWNER
+static DESCRIBE_LIST(tallies_type, tally_type, MODEL_INDENTED);
 
-static const json_member results_members[] = {
-    JSON_MEMBER(results, name, json_bytes, JSON_REQUIRED),
-    JSON_MEMBER(results, format, json_bytes, JSON_REQUIRED),
-    JSON_MEMBER(results, dialect, json_bytes, JSON_REQUIRED),
-    JSON_MEMBER(results, level, json_bytes, JSON_REQUIRED),
-    JSON_MEMBER(results, total, tally_type, JSON_REQUIRED),
-    JSON_MEMBER(results, rules, tallies_type, JSON_REQUIRED),
-    JSON_MEMBER(results, cases, cases_type, JSON_REQUIRED),
+#define MODEL_OWNER results
+static const model_member results_members[] = {
+    MODEL_MEMBER(name, model_bytes, REQUIRED),
+    MODEL_MEMBER(format, model_bytes, REQUIRED),
+    MODEL_MEMBER(dialect, model_bytes, REQUIRED),
+    MODEL_MEMBER(level, model_bytes, REQUIRED),
+    MODEL_MEMBER(total, tally_type, REQUIRED),
+    MODEL_ITEMS_MEMBER(rules, rule_count, tallies_type, REQUIRED),
+    MODEL_ITEMS_MEMBER(cases, case_count, cases_type, REQUIRED),
 };
-const json_type results_type = {JSON_OBJECT_OF(results, results_members)};
+DESCRIBE_OBJECT(results_type, results_members, MODEL_INDENTED);
+#undef MODEL_OWNER
 
 bool is_under(const case_result *one, const tally *row)
 {
@@ -85,13 +89,11 @@ void sum_results(results *all, const pgoref_format *format, arena *memory)
 {
     pgoref_buffer rows = {0};
     add_row(all, "valid", &rows);
-    for (size_t i = 0; i < format->rule_count; i++) {
-        add_row(all, format->rules[i].id, &rows);
+    const pgoref_rule *rule = NULL;
+    for (size_t i = 0; (rule = pgoref_format_any_rule(format, i)); i++) {
+        add_row(all, rule->id, &rows);
     }
-    for (size_t i = 0; i < format->other_rule_count; i++) {
-        add_row(all, format->other_rules[i].id, &rows);
-    }
-    json_set_list(&all->rules, json_keep_list(memory, &rows, sizeof(tally)));
+    KEEP_ITEMS(all->rules, all->rule_count, memory, &rows);
 }
 
 /* ---- Text ---- */
@@ -119,7 +121,7 @@ static void put_case(output *out, const case_result *one)
         put_text(&out->buffer, ": take it off the list of known failures\n\n");
         return;
     }
-    put_format(&out->buffer, ": %s\n", json_word_for(&failure_type, &one->failure));
+    put_format(&out->buffer, ": %s\n", model_word_for(&failure_type, &one->failure));
     put_line(out, "case", one->shows);
     if (one->rule.size > 0) {
         pgoref_buffer rule = {0};
@@ -158,7 +160,7 @@ void put_failure_counts(pgoref_buffer *out, const results *all, const tally *row
     }
     for (uint32_t kind = NO_FAILURE + 1; kind < FAILURES; kind++) {
         if (counts[kind] > 0) {
-            put_format(out, "; %s %zu", json_word_for(&failure_type, &kind), counts[kind]);
+            put_format(out, "; %s %zu", model_word_for(&failure_type, &kind), counts[kind]);
         }
     }
 }

@@ -5,7 +5,7 @@
 #include "../cli/report.h"
 #include "trial.h"
 
-typedef enum standing { PASSED, FAILED, KNOWN_FAILURE, UNEXPECTED_PASS, STANDINGS } standing;
+typedef enum standing { PASSED, FAILED, KNOWN_FAILURE, UNEXPECTED_PASS } standing;
 
 typedef struct case_result {
     pgoref_bytes id, rule; /* no rule for a valid case */
@@ -28,7 +28,7 @@ typedef struct results {
     size_t case_count;
 } results;
 
-extern const json_type results_type;
+DECLARE_TYPE(results_type, results);
 
 /* Fills in the tallies from the cases: the valid ones first, then in the order of the spec. */
 void sum_results(results *all, const pgoref_format *format, arena *memory);

@@ -1,6 +1,6 @@
 #include "shell.h"
 
-#include "support/text.h"
+#include <pgoref/support/text.h>
 
 static void put_quoted(pgoref_buffer *out, const char *word)
 {

@@ -2,7 +2,7 @@
 #ifndef CONFORM_SHELL_H
 #define CONFORM_SHELL_H
 
-#include "support/buffer.h"
+#include <pgoref/support/buffer.h>
 
 /* Each word gets a space before it, unless it is the first in `out`. The line is all printable. */
 void put_shell_word(pgoref_buffer *out, const char *word);

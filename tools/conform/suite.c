@@ -1,9 +1,10 @@
 #include "suite.h"
 
+#include "../cli/input.h"
 #include "known.h"
 #include "shell.h"
-#include "support/number.h"
-#include "support/text.h"
+#include <pgoref/support/number.h>
+#include <pgoref/support/text.h>
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -75,25 +76,37 @@ static int choose_from_corpus(suite *s, const pgoref_format *format)
 {
     const pgoref_buffer *cases = &s->corpus_cases;
     int code = build_cases(s->corpus, format, s->args->memory, &s->corpus_cases);
-    if (code == EXIT_FINE && option_value(s->args, &option_corpus)) {
+    if (code == EXIT_OK && option_value(s->args, &option_corpus)) {
         code = verify_cases(cases);
     }
-    for (size_t i = 0; code == EXIT_FINE && i < BUFFER_COUNT(cases, test_case *); i++) {
+    for (size_t i = 0; code == EXIT_OK && i < BUFFER_COUNT(cases, test_case *); i++) {
         const entry next = {.plan = *BUFFER_ITEMS(cases, test_case *)[i]};
         bool is_chosen = false;
         code = is_asked_for(s, &next.plan)
                    ? exit_code(is_for_protocol(&s->terms, &next.plan, &is_chosen))
-                   : EXIT_FINE;
+                   : EXIT_OK;
         buffer_append(&s->entries, &next, is_chosen ? sizeof next : 0);
     }
     return code;
 }
 
+static size_t rule_count(const pgoref_format *format)
+{
+    size_t count = 1; /* every format has a rule */
+    while (pgoref_format_rule(format, count)) {
+        count++;
+    }
+    return count;
+}
+
 /* An odd seed breaks a rule, each in turn, where the dialect has it. */
 static const pgoref_rule *rule_of_seed(const suite *s, uint64_t seed)
 {
-    const pgoref_rule *rule = &s->format->rules[seed / 2 % s->format->rule_count];
-    return seed % 2 && pgoref_rule_applies(rule, s->terms.dialect) ? rule : NULL;
+    const pgoref_rule *rule =
+        pgoref_format_rule(s->format, (size_t)(seed / 2 % rule_count(s->format)));
+    const bool can_break =
+        pgoref_rule_applies(rule, s->terms.dialect) && pgoref_can_generate(s->format, rule);
+    return seed % 2 == 1 && can_break ? rule : NULL;
 }
 
 static int choose_generated(suite *s, const pgoref_format *format)
@@ -104,7 +117,7 @@ static int choose_generated(suite *s, const pgoref_format *format)
         .format = format, .dialect = s->terms.dialect, .reporter = args->settings.reporter};
     if (!option_number(args, &option_generated, 0, 1000000, &count) ||
         !option_number(args, &option_seed, 0, UINT64_MAX, &request.seed)) {
-        return EXIT_TROUBLE;
+        return EXIT_ERROR;
     }
     if (count > 0 && s->terms.mode == TRY_MERGER) {
         return usage_error(args, "--generated makes no merge cases");
@@ -114,7 +127,7 @@ static int choose_generated(suite *s, const pgoref_format *format)
         const entry next = {plan_case(&request, args->memory), request};
         buffer_append(&s->entries, &next, is_asked_for(s, &next.plan) ? sizeof next : 0);
     }
-    return EXIT_FINE;
+    return EXIT_OK;
 }
 
 /* ---- Mistyped names ---- */
@@ -124,7 +137,7 @@ static int check_filter(const suite *s, const option_spec *filter)
     const size_t count = BUFFER_COUNT(&s->entries, entry);
     const entry *entries = BUFFER_ITEMS(&s->entries, entry);
     const char *glob = NULL;
-    int code = EXIT_FINE;
+    int code = EXIT_OK;
     for (size_t at = 0; (glob = next_option_value(s->args, filter, &at));) {
         size_t i = 0;
         while (i < count && !glob_matches(glob, filtered_text(s, filter, &entries[i].plan))) {
@@ -155,7 +168,7 @@ static bool names_a_case(const suite *s, const char *glob)
     const char *digits = glob + strcspn(glob, "0123456789");
     parse_digits((pgoref_bytes){(const uint8_t *)digits, strspn(digits, "0123456789")}, 10,
                  &request.seed);
-    for (size_t i = 0; i <= s->format->rule_count; i++) {
+    for (size_t i = 0; i <= rule_count(s->format); i++) {
         request.breaks = pgoref_format_rule(s->format, i);
         if (fnmatch(glob, plan_case(&request, s->args->memory).id, 0) == 0) {
             return true;
@@ -167,15 +180,15 @@ static bool names_a_case(const suite *s, const char *glob)
 static int check_known_failures(suite *s)
 {
     const char *path = option_value(s->args, &option_known);
-    if (path && read_known_failures(path, s->args->memory, &s->known) != EXIT_FINE) {
-        return EXIT_TROUBLE;
+    if (path && read_known_failures(path, s->args->memory, &s->known) != EXIT_OK) {
+        return EXIT_ERROR;
     }
-    int code = EXIT_FINE;
+    int code = EXIT_OK;
     for (size_t i = 0; i < BUFFER_COUNT(&s->known, known_failure); i++) {
         const char *glob = BUFFER_ITEMS(&s->known, known_failure)[i].glob;
         if (!names_a_case(s, glob)) {
-            code =
-                complain("%s: \"%s\" names no case of %s", input_name(path), glob, s->format->name);
+            code = complain("%s: \"%s\" names no case of %s", input_name(path), glob,
+                            pgoref_format_name(s->format));
         }
     }
     return code;
@@ -203,7 +216,7 @@ static pgoref_bytes reproduction(const suite *s, const test_case *one, bool is_g
     } else {
         put_shell_word(&line, program_invocation_name);
         put_format(&line, " conform --case %s --keep failed-cases --format %s", one->id,
-                   s->format->name);
+                   pgoref_format_name(s->format));
         for (size_t i = 0; i < COUNT_OF(kept); i++) {
             const bool is_for_seeds = kept[i] == &option_generated || kept[i] == &option_seed;
             const char *value =
@@ -234,10 +247,11 @@ static int prepare(void *context, size_t number, run *current)
     const char *keep = option_value(s->args, &option_keep);
     const int code = next->request.format
                          ? exit_code(generate_case(&next->request, &current->memory, one))
-                         : EXIT_FINE;
-    return code != EXIT_FINE
-               ? code
-               : begin_trial(&s->terms, one, keep ? keep : s->launcher.folder, current);
+                         : EXIT_OK;
+    if (code != EXIT_OK) {
+        return code;
+    }
+    return begin_trial(&s->terms, one, keep ? keep : s->launcher.folder, current);
 }
 
 /* The last line that is not blank, where programs put the gist. */
@@ -287,12 +301,14 @@ static int run_entries(suite *s, size_t count)
     const char *keep = option_value(s->args, &option_keep);
     s->cases = ARENA_NEW(s->args->memory, case_result, count);
     int code = exit_code(first_failure(s->entries.status, s->args->memory->status));
-    if (code == EXIT_FINE && count == 0) {
+    if (code == EXIT_OK && count == 0) {
         return complain("no case is left to run; see --case, --rule, --format and --dialect");
     }
-    code = code != EXIT_FINE || !keep ? code : make_folder(keep);
-    code = code != EXIT_FINE ? code : open_launcher(&s->launcher, s->args);
-    if (code == EXIT_FINE) {
+    code = code != EXIT_OK || !keep ? code : make_folder(keep);
+    if (code == EXIT_OK) {
+        code = open_launcher(&s->launcher, s->args);
+    }
+    if (code == EXIT_OK) {
         code = launch(&s->launcher, count, prepare, finish, s);
         close_launcher(&s->launcher);
     }
@@ -302,32 +318,32 @@ static int run_entries(suite *s, size_t count)
 static int choose_cases(suite *s)
 {
     s->corpus = find_corpus(s->args);
-    if (!s->corpus || choose_from_corpus(s, s->format) != EXIT_FINE ||
-        choose_generated(s, s->format) != EXIT_FINE) {
-        return EXIT_TROUBLE;
+    if (!s->corpus || choose_from_corpus(s, s->format) != EXIT_OK ||
+        choose_generated(s, s->format) != EXIT_OK) {
+        return EXIT_ERROR;
     }
     if (s->entries.status != PGOREF_OK) {
         return exit_code(s->entries.status);
     }
     const int code = check_filter(s, &option_case);
-    return worse(code, check_filter(s, &option_rule)) == EXIT_FINE ? check_known_failures(s)
-                                                                   : EXIT_TROUBLE;
+    return worse(code, check_filter(s, &option_rule)) == EXIT_OK ? check_known_failures(s)
+                                                                 : EXIT_ERROR;
 }
 
 int run_suite(const arguments *args, const pgoref_format *format, results *all)
 {
     suite s = {.args = args, .format = format};
     int code = read_protocol(args, format, &s.terms);
-    if (code == EXIT_FINE) {
+    if (code == EXIT_OK) {
         code = choose_cases(&s);
     }
     all->case_count = BUFFER_COUNT(&s.entries, entry);
-    if (code == EXIT_FINE) {
+    if (code == EXIT_OK) {
         code = run_entries(&s, all->case_count);
     }
     all->cases = s.cases;
-    all->format = bytes_of(format->name);
-    all->dialect = bytes_of(format->dialects[s.terms.dialect]);
+    all->format = bytes_of(pgoref_format_name(format));
+    all->dialect = bytes_of(pgoref_format_dialect(format, s.terms.dialect));
     all->level = bytes_of(s.terms.is_lenient ? "lenient" : "strict");
     pgoref_buffer_free(&s.entries);
     pgoref_buffer_free(&s.corpus_cases);

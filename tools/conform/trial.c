@@ -1,9 +1,11 @@
 #include "trial.h"
 
-#include "edit/locate.h"
-#include "support/number.h"
-#include "support/report.h"
-#include "support/text.h"
+#include "../cli/input.h"
+#include "../report/list.h"
+
+#include <pgoref/support/number.h>
+#include <pgoref/support/report.h>
+#include <pgoref/support/text.h>
 
 #include <ctype.h>
 #include <stdio.h>
@@ -22,20 +24,18 @@ const option_spec option_merger = {
 const option_spec option_form = {
     "to", "FORM", "what a reader prints: json (the default), or aptool for upstream's YAML", 0};
 
-static const uint32_t failures[FAILURES] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9};
-static const json_word failure_words[] = {{"none", &failures[NO_FAILURE]},
-                                          {"accepted", &failures[FAILURE_ACCEPTED]},
-                                          {"rejected", &failures[FAILURE_REJECTED]},
-                                          {"wrong-rule", &failures[FAILURE_WRONG_RULE]},
-                                          {"wrong-output", &failures[FAILURE_WRONG_OUTPUT]},
-                                          {"crash", &failures[FAILURE_CRASH]},
-                                          {"bad-status", &failures[FAILURE_STATUS]},
-                                          {"timeout", &failures[FAILURE_TIMEOUT]},
-                                          {"runaway-output", &failures[FAILURE_RUNAWAY]},
-                                          {"memory", &failures[FAILURE_MEMORY]},
-                                          {0}};
-const json_type failure_type = {
-    .kind = JSON_U32, .size = sizeof(uint32_t), .words = failure_words, .only_words = true};
+static const model_word failure_words[] = {MODEL_WORD("none", NO_FAILURE),
+                                           MODEL_WORD("accepted", FAILURE_ACCEPTED),
+                                           MODEL_WORD("rejected", FAILURE_REJECTED),
+                                           MODEL_WORD("wrong-rule", FAILURE_WRONG_RULE),
+                                           MODEL_WORD("wrong-output", FAILURE_WRONG_OUTPUT),
+                                           MODEL_WORD("crash", FAILURE_CRASH),
+                                           MODEL_WORD("bad-status", FAILURE_STATUS),
+                                           MODEL_WORD("timeout", FAILURE_TIMEOUT),
+                                           MODEL_WORD("runaway-output", FAILURE_RUNAWAY),
+                                           MODEL_WORD("memory", FAILURE_MEMORY),
+                                           {0}};
+DESCRIBE_ENUM(failure_type, failure_words, .only_words = true);
 
 enum { LEAST_OUTPUT_LIMIT = 16 << 20, OUTPUT_PER_INPUT_BYTE = 32, BYTES_PER_TIMEOUT = 4 << 20 };
 
@@ -59,10 +59,12 @@ int read_protocol(const arguments *args, const pgoref_format *format, protocol *
     if (encodes + merges + (terms->form != NULL) > 1) {
         return usage_error(args, "takes only one of --encoder, --merge and --to");
     }
-    if (terms->form && !(format->dumper && strcmp(format->dumper->name, terms->form) == 0)) {
-        return usage_error(args, "--to is \"%s\", which %s has no form of", form, format->name);
+    const dumper *other = dumper_of(format);
+    if (terms->form && !(other && strcmp(other->name, terms->form) == 0)) {
+        return usage_error(args, "--to is \"%s\", which %s has no form of", form,
+                           pgoref_format_name(format));
     }
-    return EXIT_FINE;
+    return EXIT_OK;
 }
 
 static bool is_valid(const protocol *terms, const test_case *one)
@@ -83,7 +85,7 @@ static pgoref_status follows_from_content(const protocol *terms, const test_case
     pgoref_input target = input_of(terms, one);
     target.reporter = keep_first_error(&refusal);
     pgoref_buffer file = {0};
-    const pgoref_status status = write_model(&target, one->model, &file);
+    const pgoref_status status = pgoref_write_content(&target, one->model, &file);
     *follows = is_valid(terms, one)
                    ? status == PGOREF_OK && bytes_equal(buffer_bytes(&file), one->file)
                    : refusal.error.rule == one->rule;
@@ -109,7 +111,7 @@ static int write_input(const protocol *terms, const test_case *source, const cha
         return write_scratch_file(path, source->file);
     }
     pgoref_buffer json = {0};
-    json_write_document(&json, source->format->model_type, source->model);
+    json_write_document(&json, pgoref_content_type(source->format), source->model);
     const int code = json.status == PGOREF_OK ? write_scratch_file(path, buffer_bytes(&json))
                                               : exit_code(json.status);
     pgoref_buffer_free(&json);
@@ -120,13 +122,14 @@ int begin_trial(const protocol *terms, const test_case *one, const char *folder,
 {
     arena *memory = &current->memory;
     const size_t count = max_size(one->input_count, 1);
-    const char *extension = terms->mode == TRY_ENCODER ? ".json" : one->format->extension;
+    const char *extension =
+        terms->mode == TRY_ENCODER ? ".json" : pgoref_format_extension(one->format);
     const char *out = (const char *)arena_format(memory, "%s/%s.out", folder, one->id).data;
     const char **paths = ARENA_NEW(memory, const char *, count + 1);
-    int code = EXIT_FINE;
+    int code = EXIT_OK;
     current->output_limit = LEAST_OUTPUT_LIMIT;
-    current->patience = 1 + one->file.size / BYTES_PER_TIMEOUT;
-    for (size_t i = 0; paths && code == EXIT_FINE && i < count; i++) {
+    current->timeout_factor = 1 + one->file.size / BYTES_PER_TIMEOUT;
+    for (size_t i = 0; paths && code == EXIT_OK && i < count; i++) {
         const test_case *source = one->input_count > 0 ? one->inputs[i] : one;
         paths[i] = (const char *)(one->input_count > 0
                                       ? arena_format(memory, "%s/%s.%zu%s", folder, one->id, i + 1,
@@ -139,13 +142,16 @@ int begin_trial(const protocol *terms, const test_case *one, const char *folder,
             min_size(source->file.size, PGOREF_INPUT_LIMIT / OUTPUT_PER_INPUT_BYTE / count) *
             OUTPUT_PER_INPUT_BYTE;
     }
-    if (paths && code == EXIT_FINE) {
+    if (paths && code == EXIT_OK) {
         remove(out);
         current->files = paths;
         current->output_path = mentions(terms->program, "{out}") ? out : NULL;
         current->argv = fill_in(terms->program, paths, count, out, memory);
     }
-    return code != EXIT_FINE ? code : exit_code(memory->status);
+    if (code != EXIT_OK) {
+        return code;
+    }
+    return exit_code(memory->status);
 }
 
 void remove_files_of(const run *finished)
@@ -193,7 +199,7 @@ static pgoref_status compare_bytes(pgoref_bytes found, const pgoref_input *expec
     if (bytes_equal(found, expected->bytes)) {
         return PGOREF_OK;
     }
-    const bool is_text = !expected->format || expected->format->is_text;
+    const bool is_text = !expected->format || pgoref_format_is_text(expected->format);
     pgoref_error place = {0};
     while (place.offset < min_size(found.size, expected->bytes.size) &&
            found.data[place.offset] == expected->bytes.data[place.offset]) {
@@ -203,8 +209,9 @@ static pgoref_status compare_bytes(pgoref_bytes found, const pgoref_input *expec
     put_format(detail,
                is_text ? "line %zu: " : "offset 0x%zx: ", is_text ? place.line : place.offset);
     const pgoref_status status =
-        expected->format ? walk_fields(expected, name_field, &(difference){place.offset, detail})
-                         : PGOREF_OK;
+        expected->format
+            ? pgoref_walk_fields(expected, name_field, &(difference){place.offset, detail})
+            : PGOREF_OK;
     const size_t start = is_text ? place.offset + 1 - place.column : place.offset;
     put_text(detail, "is ");
     put_excerpt(detail, found, start, is_text);
@@ -216,7 +223,7 @@ static pgoref_status compare_bytes(pgoref_bytes found, const pgoref_input *expec
 static pgoref_status compare_json(pgoref_bytes found, const test_case *one, arena *memory,
                                   pgoref_buffer *detail)
 {
-    const json_type *type = one->format->model_type;
+    const model_type *type = pgoref_content_type(one->format);
     first_error fault = {0};
     const pgoref_input json = {
         .name = "the output", .bytes = found, .reporter = keep_first_error(&fault)};
@@ -237,7 +244,7 @@ static pgoref_status compare_output(const protocol *terms, const test_case *one,
     struct stat facts;
     if (finished->output_path &&
         (stat(finished->output_path, &facts) != 0 || !S_ISREG(facts.st_mode) ||
-         read_file(finished->output_path, &finished->output) != EXIT_FINE)) {
+         read_file(finished->output_path, &finished->output) != EXIT_OK)) {
         put_text(detail, "wrote no regular file at {out}");
         return finished->output.status;
     }
@@ -255,10 +262,10 @@ static pgoref_status compare_output(const protocol *terms, const test_case *one,
         return compare_json(found, one, &finished->memory, detail);
     }
     pgoref_buffer text = {0};
-    pgoref_status status = one->format->dumper->dump(&input, one->model, &text);
-    status = status != PGOREF_OK
-                 ? status
-                 : compare_bytes(found, &(pgoref_input){.bytes = buffer_bytes(&text)}, detail);
+    pgoref_status status = dumper_of(one->format)->dump(&input, one->model, &text);
+    if (status == PGOREF_OK) {
+        status = compare_bytes(found, &(pgoref_input){.bytes = buffer_bytes(&text)}, detail);
+    }
     pgoref_buffer_free(&text);
     return status;
 }

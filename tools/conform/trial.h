@@ -35,7 +35,7 @@ typedef enum failure {
 } failure;
 
 /* Of a uint32_t that holds a failure. */
-extern const json_type failure_type;
+DECLARE_TYPE(failure_type, uint32_t);
 
 int read_protocol(const arguments *args, const pgoref_format *format, protocol *terms);
 

@@ -2,7 +2,9 @@
  * disagreement is an error in one of the two, and no golden file is made from it. */
 #include "cases.h"
 
-#include "support/report.h"
+#include "../report/hints.h"
+
+#include <pgoref/support/report.h>
 
 #include <inttypes.h>
 #include <pgoref/merge.h>
@@ -31,13 +33,14 @@ static pgoref_status run_case(const test_case *one, pgoref_input input, pgoref_b
     pgoref_buffer merged = {0};
     void *model = NULL;
     input.bytes = one->input_count > 0 ? (pgoref_bytes){0} : one->file;
-    const pgoref_status status = one->input_count > 0 ? merge_inputs(one, input, &merged)
-                                                      : read_model(&input, &memory, &model);
+    const pgoref_status status = one->input_count > 0
+                                     ? merge_inputs(one, input, &merged)
+                                     : pgoref_read_content(&input, &memory, &model);
     if (status == PGOREF_OK && one->input_count > 0) {
         put_text(difference,
                  bytes_equal(buffer_bytes(&merged), one->file) ? "" : "the merge's bytes");
     } else if (status == PGOREF_OK && one->model) {
-        json_equal(one->format->model_type, model, one->model, difference);
+        json_equal(pgoref_content_type(one->format), model, one->model, difference);
     }
     pgoref_buffer_free(&merged);
     arena_free(&memory);
@@ -66,7 +69,7 @@ static int compare_fault(const test_case *one, const char *dialect, first_error 
                         ", but in %s pgoref finds: %s",
                         one->source, one->line, one->column, dialect, line);
     }
-    return EXIT_FINE;
+    return EXIT_OK;
 }
 
 static int verify_in_dialect(const test_case *one, unsigned dialect)
@@ -77,9 +80,9 @@ static int verify_in_dialect(const test_case *one, unsigned dialect)
     const pgoref_input input = {.name = one->id,
                                 .format = one->format,
                                 .dialect = dialect,
-                                .reporter = keep_first_error(&fault)};
+                                .reporter = keep_first_error_with_hint(&fault)};
     const pgoref_status status = run_case(one, input, &difference);
-    int code = EXIT_FINE;
+    int code = EXIT_OK;
     if (status == PGOREF_NO_MEMORY || fault.line.status != PGOREF_OK) {
         code = exit_code(PGOREF_NO_MEMORY);
     } else if (one->invalid_in >> dialect & 1) {
@@ -98,13 +101,13 @@ static int verify_in_dialect(const test_case *one, unsigned dialect)
 
 int verify_cases(const pgoref_buffer *cases)
 {
-    int worst = EXIT_FINE;
+    int worst = EXIT_OK;
     for (size_t i = 0; i < BUFFER_COUNT(cases, test_case *); i++) {
         const test_case *one = BUFFER_ITEMS(cases, test_case *)[i];
         const unsigned dialects = one->valid_in | one->invalid_in;
-        int code = EXIT_FINE;
-        for (unsigned d = 0; code == EXIT_FINE && dialects >> d; d++) {
-            code = dialects >> d & 1 ? verify_in_dialect(one, d) : EXIT_FINE;
+        int code = EXIT_OK;
+        for (unsigned d = 0; code == EXIT_OK && dialects >> d; d++) {
+            code = dialects >> d & 1 ? verify_in_dialect(one, d) : EXIT_OK;
         }
         worst = worse(worst, code);
     }

@@ -12,25 +12,31 @@ $(B)/pgoref.1: $(B)/pgoref tools/install/manual-page
 
 install: all $(B)/pgoref.1 ## install under PREFIX (/usr/local), inside DESTDIR if set
 	install -D -m 755 -t '$(ROOT)/bin' $(B)/pgoref
-	install -D -m 644 -t '$(LIB)' $(B)/libpgoref.a $(B)/$(SONAME)
+	install -D -m 644 -t '$(LIB)' $(ARCHIVES) $(B)/$(SONAME)
 	ln -sf $(SONAME) '$(LIB)/libpgoref.so'
 	install -D -m 644 -t '$(ROOT)/include/pgoref' ref/include/pgoref/*.h
+	install -D -m 644 -t '$(ROOT)/include/pgoref/content' ref/include/pgoref/content/*.h
+	install -D -m 644 -t '$(ROOT)/include/pgoref/support' ref/include/pgoref/support/*.h
 	printf '%s\n' 'prefix=$(PREFIX)' 'libdir=$(LIBDIR)' 'Name: pgoref' 'Version: $(VERSION)' \
 		'Description: Strict readers and writers for profile-guided-optimisation files' \
 		'Cflags: -I$${prefix}/include' 'Libs: -L$${libdir} -lpgoref' \
 		'Libs.private: $(subst -lyajl,-lyajl_s,$(LIBRARY_LIBS))' > $(B)/pgoref.pc
-	install -D -m 644 -t '$(LIB)/pkgconfig' $(B)/pgoref.pc
+	printf '%s\n' 'Name: pgoref-support' 'Version: $(VERSION)' 'Requires: pgoref' \
+		'Description: Buffers, models and JSON for programs that use <pgoref/content.h>' \
+		'Cflags: -D_GNU_SOURCE' 'Libs: -lpgoref-support -lyajl -lunistring' > $(B)/pgoref-support.pc
+	install -D -m 644 -t '$(LIB)/pkgconfig' $(B)/pgoref.pc $(B)/pgoref-support.pc
 	install -D -m 644 -t '$(ROOT)/share/man/man1' $(B)/pgoref.1
 	install -D -m 644 tools/install/completion.bash '$(ROOT)/share/bash-completion/completions/pgoref'
 	rm -rf '$(ROOT)/share/pgoref'
 	install -D -m 755 -t '$(ROOT)/share/pgoref/tools/adapter' tools/adapter/*.py
 	cp -R spec corpus '$(ROOT)/share/pgoref'
-	rm '$(ROOT)/share/pgoref/corpus/corpus.mk'
+	cd '$(ROOT)/share/pgoref' && rm -r corpus/corpus.mk corpus/samples spec/spec.mk spec/rules.awk
 	chmod -R u+w,a+rX '$(ROOT)/share/pgoref'
 
 uninstall: ## remove what `make install` put there
 	rm -rf '$(ROOT)/include/pgoref' '$(ROOT)/share/pgoref'
 	rm -f '$(ROOT)/bin/pgoref' '$(LIB)/libpgoref.a' '$(LIB)/libpgoref.so' '$(LIB)/$(SONAME)' \
+		'$(LIB)/libpgoref-support.a' '$(LIB)/pkgconfig/pgoref-support.pc' \
 		'$(LIB)/pkgconfig/pgoref.pc' '$(ROOT)/share/man/man1/pgoref.1' \
 		'$(ROOT)/share/bash-completion/completions/pgoref'
 

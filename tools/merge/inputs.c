@@ -1,9 +1,12 @@
 #include "inputs.h"
 
-#include "support/names.h"
-#include "support/number.h"
-#include "support/report.h"
-#include "support/text.h"
+#include "../cli/folders.h"
+#include "../cli/input.h"
+
+#include <pgoref/support/names.h>
+#include <pgoref/support/number.h>
+#include <pgoref/support/report.h>
+#include <pgoref/support/text.h>
 
 #include <errno.h>
 #include <inttypes.h>
@@ -32,7 +35,7 @@ static int note(const finder *f, const char *path, const char *message)
 {
     report(&f->args->settings, (pgoref_error){.file = input_name(path), .is_note = true}, "%s",
            message);
-    return EXIT_FINE;
+    return EXIT_OK;
 }
 
 /* A link to nothing, or a file that has gone since its folder was listed. */
@@ -60,7 +63,7 @@ static int add_file(void *context, const char *path, bool is_in_folder)
     input.is_output = is_same_file(identity, f->output);
     if (is_in_folder && input.is_output) {
         return option_value(f->args, &option_update)
-                   ? EXIT_FINE
+                   ? EXIT_OK
                    : note(f, path, "is the output, so it is left out; --update adds to it");
     }
     if (is_in_folder && bytes_end_with(bytes_of(path), bytes_of(".tmp"))) {
@@ -105,7 +108,7 @@ static int add_listed(finder *f, const char *list_path)
 {
     pgoref_bytes rest;
     int code = read_list(list_path, f->args->memory, &rest);
-    for (pgoref_bytes line; code == EXIT_FINE && next_list_item(&rest, &line);) {
+    for (pgoref_bytes line; code == EXIT_OK && next_list_item(&rest, &line);) {
         const char *path = (const char *)arena_copy(f->args->memory, line).data;
         if (f->args->memory->status != PGOREF_OK) {
             return exit_code(f->args->memory->status);
@@ -119,18 +122,17 @@ static int add_listed(finder *f, const char *list_path)
 static int add_given(finder *f)
 {
     const arguments *args = f->args;
-    int code = EXIT_FINE;
+    int code = EXIT_OK;
     const char *value = NULL;
     for (size_t at = 0;
-         code == EXIT_FINE && (value = next_option_value(args, &option_weight, &at));) {
+         code == EXIT_OK && (value = next_option_value(args, &option_weight, &at));) {
         code = add_weighted(f, value);
     }
     f->next = (merge_input){.weight = 1};
-    for (size_t i = 0; code == EXIT_FINE && i < args->operand_count; i++) {
+    for (size_t i = 0; code == EXIT_OK && i < args->operand_count; i++) {
         code = visit_files(args->operands[i], add_file, f);
     }
-    for (size_t at = 0;
-         code == EXIT_FINE && (value = next_option_value(args, &option_list, &at));) {
+    for (size_t at = 0; code == EXIT_OK && (value = next_option_value(args, &option_list, &at));) {
         code = add_listed(f, value);
     }
     return code;
@@ -140,7 +142,7 @@ static int check_output(finder *f, const char *output_path)
 {
     const bool is_named = names_find(&f->seen, BYTES_OF_VALUE(f->output)) != NO_NAME;
     if (option_value(f->args, &option_update)) {
-        return is_named || f->output.inode == 0 ? EXIT_FINE : add_file(f, output_path, false);
+        return is_named || f->output.inode == 0 ? EXIT_OK : add_file(f, output_path, false);
     }
     if (is_named && BUFFER_COUNT(f->inputs, merge_input) > 1) {
         return complain("%s: is the output and one of several inputs, so running this again would "
@@ -148,7 +150,7 @@ static int check_output(finder *f, const char *output_path)
                         "profiles to it with --update %s",
                         output_path, output_path);
     }
-    return EXIT_FINE;
+    return EXIT_OK;
 }
 
 int find_merge_inputs(const arguments *args, const char *output_path, pgoref_buffer *inputs)
@@ -162,7 +164,7 @@ int find_merge_inputs(const arguments *args, const char *output_path, pgoref_buf
         f.output = (file_identity){facts.st_dev, facts.st_ino};
     }
     int code = add_given(&f);
-    if (code == EXIT_FINE) {
+    if (code == EXIT_OK) {
         code = check_output(&f, output_path);
     }
     names_free(&f.seen);

@@ -2,7 +2,7 @@
 #ifndef MERGE_INPUTS_H
 #define MERGE_INPUTS_H
 
-#include "../cli/files.h"
+#include "../cli/output.h"
 
 extern const option_spec option_list, option_weight, option_skip, option_update;
 

@@ -90,6 +90,12 @@ typedef struct pgoref_art_site {
 /* Takes the first inline cache off a rule's `caches`. False at the end. */
 bool pgoref_art_next_site(pgoref_bytes *caches, pgoref_art_site *site);
 
+/* True if the name has a wildcard. */
+bool pgoref_art_is_pattern(pgoref_bytes name);
+
+/* A set of flags as it is written: "", "H", "S", "HS" and so on. */
+const char *pgoref_art_flag_letters(unsigned flags);
+
 /* Whether a rule named `pattern` applies to the class or method `name`, by profgen's wildcards.
  * The time is at most proportional to the product of the two sizes. */
 bool pgoref_art_covers(pgoref_bytes pattern, pgoref_bytes name);

@@ -19,6 +19,10 @@ typedef struct pgoref_knob {
 /* By position; NULL past the end. */
 const pgoref_knob *pgoref_format_knob(const pgoref_format *format, size_t i);
 
+/* True if pgoref_generate() makes valid files of the format or, given a rule, files that break it.
+ */
+bool pgoref_can_generate(const pgoref_format *format, const pgoref_rule *breaks);
+
 typedef struct pgoref_request {
     const pgoref_format *format; /* NULL: ap */
     unsigned dialect;
@@ -44,6 +48,10 @@ pgoref_status pgoref_generate(const pgoref_request *request, pgoref_buffer *out,
  * but for those that an edit wrote to. A malformed edit is PGOREF_UNSUPPORTED. */
 pgoref_status pgoref_patch(const pgoref_input *input, const char *const *edits, size_t edit_count,
                            bool reseal, pgoref_buffer *out);
+
+/* The offset of a PLACE of corpus/README.md, such as "table[0].size+2". It may lie outside the
+ * file. The input's format must be set. A path that the file lacks is PGOREF_UNSUPPORTED. */
+pgoref_status pgoref_find_place(const pgoref_input *input, pgoref_bytes place, size_t *offset);
 
 PGOREF_END_PUBLIC
 

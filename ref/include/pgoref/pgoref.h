@@ -32,18 +32,32 @@ const pgoref_format *pgoref_format_at(size_t i);
 const pgoref_format *pgoref_format_named(const char *name);
 const char *pgoref_format_name(const pgoref_format *format);
 
+/* The usual ending of its files' names, with the dot. */
+const char *pgoref_format_extension(const pgoref_format *format);
+
+bool pgoref_format_is_text(const pgoref_format *format);
+bool pgoref_format_has_checksums(const pgoref_format *format);
+
 /* The name of dialect `i`, or NULL. Dialect 0 is the default. No two formats share a name. */
 const char *pgoref_format_dialect(const pgoref_format *format, unsigned i);
+
+/* The format that has a dialect of this name, and that dialect's number. NULL if there is none. */
+const pgoref_format *pgoref_format_with_dialect(const char *name, unsigned *dialect);
 
 typedef struct pgoref_rule {
     const char *id;
     const char *sentence; /* as in the spec */
     bool is_corruption;   /* any reader must refuse; otherwise a lenient one may accept */
     unsigned dialects;    /* bit i: applies in dialect i. 0: applies in all */
+    const char *reason;   /* why the rule exists, as in the spec */
 } pgoref_rule;
 
 /* The rules that a file of this format can break, by position. NULL past the end. */
 const pgoref_rule *pgoref_format_rule(const pgoref_format *format, size_t i);
+
+/* The same, followed by the format's rules of writing, merging and matching a program.
+ * For a NULL format, the rules of the JSON form. */
+const pgoref_rule *pgoref_format_any_rule(const pgoref_format *format, size_t i);
 
 /* Any rule by its ID, those of merging and of the JSON form included. NULL when unknown. */
 const pgoref_rule *pgoref_rule_named(const char *id);
@@ -51,6 +65,26 @@ const pgoref_rule *pgoref_rule_named(const char *id);
 bool pgoref_rule_applies(const pgoref_rule *rule, unsigned dialect);
 
 /* ---- Errors ---- */
+
+/* What the user can do about an error. The message does not say it, because only the calling
+ * program knows how its users ask for these things. */
+typedef enum pgoref_remedy {
+    PGOREF_REMEDY_NONE,
+    PGOREF_REMEDY_NAME_FORMAT,     /* set the input's `format`, as nothing else tells it */
+    PGOREF_REMEDY_FORCE_FORMAT,    /* set it, to learn which rule the file breaks */
+    PGOREF_REMEDY_PICK_FORMAT,     /* set that of the merge, and skip the other inputs */
+    PGOREF_REMEDY_WIDEN_DIALECT,   /* see pgoref_widen_dialect() */
+    PGOREF_REMEDY_ENCODE,          /* the input may be JSON, for pgoref_encode() */
+    PGOREF_REMEDY_NORMALISE,       /* a lenient merge of this one input fixes it */
+    PGOREF_REMEDY_MERGE,           /* merge profiles instead of concatenating them */
+    PGOREF_REMEDY_SALVAGE_LINES,   /* `salvage` keeps the lines before the fault */
+    PGOREF_REMEDY_SALVAGE_ROWS,    /* `salvage` keeps the whole rows */
+    PGOREF_REMEDY_CHOOSE_TABLES,   /* set `tables` */
+    PGOREF_REMEDY_SEPARATE_TABLES, /* set `tables`, if they are separate runs */
+    PGOREF_REMEDY_CHANGE_FILTER,   /* the error's `path` is the filter's name */
+    PGOREF_REMEDY_LIST_PATHS,      /* pgoref_explain() gives the paths */
+    PGOREF_REMEDY_LIST_RULES       /* see the rule's `dialects` */
+} pgoref_remedy;
 
 /* Valid only during the reporter's call. The strings may hold any bytes of the input but NUL. */
 typedef struct pgoref_error {
@@ -62,6 +96,7 @@ typedef struct pgoref_error {
     const char *message;     /* what was found and expected */
     bool has_offset;
     bool is_note; /* no failure, but something the user should know, such as a loss */
+    pgoref_remedy remedy;
 } pgoref_error;
 
 typedef struct pgoref_reporter {
@@ -118,6 +153,10 @@ typedef struct pgoref_input {
     const pgoref_bytecode *bytecode;            /* gives names to the offsets in an .ap file */
 } pgoref_input;
 
+/* Refuses the input's filters, except those in the mask `allowed`: bit i is filter i.
+ * The input's format must be set. */
+pgoref_status pgoref_require_filters(const pgoref_input *input, unsigned allowed);
+
 /* Sets `input->format` from the content, unless it is set. The calls below do this themselves.
  * An empty or blank file has no content to go by, so the extension of its name decides. */
 pgoref_status pgoref_identify(pgoref_input *input);
@@ -128,6 +167,10 @@ const char *pgoref_describe_foreign(pgoref_bytes bytes);
 
 /* Identifies the input. If it is too large for its dialect, moves it to one that allows it. */
 pgoref_status pgoref_widen_dialect(pgoref_input *input);
+
+/* True if these first bytes alone make a file invalid, so the rest need not be read.
+ * Reports nothing. */
+bool pgoref_prefix_is_invalid(const pgoref_input *prefix);
 
 /* The strict verdict. */
 pgoref_status pgoref_check(const pgoref_input *input);
@@ -169,6 +212,10 @@ typedef void pgoref_field_visitor(void *context, const pgoref_field *field);
 
 /* As pgoref_check(), and visits each field that is read, in file order, up to the first fault. */
 pgoref_status pgoref_explain(const pgoref_input *input, pgoref_field_visitor *visit, void *context);
+
+/* As pgoref_explain(), but reports nothing, and fails only for lack of memory. */
+pgoref_status pgoref_walk_fields(const pgoref_input *input, pgoref_field_visitor *visit,
+                                 void *context);
 
 PGOREF_END_PUBLIC
 

@@ -1,0 +1,85 @@
+/* The strict verdict, and the walk over a file's fields. */
+#include "fields.h"
+#include "naming.h"
+
+#include <pgoref/support/text.h>
+
+typedef struct {
+    pgoref_field_visitor *visit;
+    void *context;
+    pgoref_buffer text;      /* the path, the subject and the meaning, each with its NUL */
+    const ap_naming *naming; /* NULL unless the file is valid and bytecode is given */
+    pgoref_buffer name;
+} walk;
+
+/* Adds to a meaning the name of the method or class that the field locates. */
+static void put_name(walk *w, pgoref_ap_place place, pgoref_ap_field_id id)
+{
+    if (id != PGOREF_AP_FIELD_METHOD_IDX && id != PGOREF_AP_FIELD_CLASS_IDX &&
+        id != PGOREF_AP_FIELD_SLOT_CLASS) {
+        return;
+    }
+    const pgoref_ap_section *section = &w->naming->profile->sections[place.item];
+    const pgoref_ap_method *method = &section->methods[place.method];
+    pgoref_bytes name;
+    if (id == PGOREF_AP_FIELD_SLOT_CLASS) {
+        name = pgoref_ap_class_name(w->naming, method->caches[place.record].slots[place.slot]);
+    } else {
+        const ap_method_name both =
+            pgoref_ap_name_method(w->naming, section->file, method, &w->name);
+        name = id == PGOREF_AP_FIELD_METHOD_IDX ? both.signature : both.class;
+    }
+    put_text(&w->text, name.size > 0 ? ": " : "");
+    put_printable(&w->text, name);
+}
+
+static void describe(void *context, pgoref_ap_place place, pgoref_ap_field field)
+{
+    walk *w = context;
+    const pgoref_field_role role = ap_field_role(field.id);
+    if (w->text.status != PGOREF_OK) {
+        return;
+    }
+    w->text.size = 0;
+    ap_put_path(&w->text, field.id, &place);
+    put_char(&w->text, 0);
+    const size_t subject = w->text.size;
+    ap_put_subject(&w->text, field.id, &place);
+    put_char(&w->text, 0);
+    const size_t meaning = w->text.size;
+    ap_put_meaning(&w->text, field);
+    if (w->naming) {
+        put_name(w, place, field.id);
+    }
+    const char *text = buffer_string(&w->text);
+    if (w->text.status == PGOREF_OK) {
+        w->visit(w->context, &(pgoref_field){text, field.offset, field.size,
+                                             ap_field_type(field.id), field.value, role,
+                                             role != PGOREF_FIELD_VALUE ? text + subject : NULL,
+                                             text + meaning});
+    }
+}
+
+pgoref_status ap_check(const pgoref_input *input, pgoref_field_visitor *visit, void *context)
+{
+    arena memory = {0};
+    walk w = {.visit = visit, .context = context};
+    pgoref_ap_profile profile;
+    ap_naming naming;
+    pgoref_status status = PGOREF_OK;
+    /* Names come from a reading of their own, since fields are visited before they are checked. */
+    pgoref_input quiet = *input;
+    quiet.reporter.report = NULL;
+    if (input->bytecode && ap_read(&quiet, &memory, &profile) == PGOREF_OK) {
+        status = ap_check_naming(input, &profile, &memory, &naming);
+        w.naming = status != PGOREF_NO_MEMORY ? &naming : NULL;
+    }
+    pgoref_ap_view view;
+    status = first_failure(status, ap_open(input, &memory, visit ? describe : NULL, &w, &view));
+    status = first_failure(first_failure(memory.status, w.name.status),
+                           first_failure(w.text.status, status));
+    pgoref_buffer_free(&w.name);
+    pgoref_buffer_free(&w.text);
+    arena_free(&memory);
+    return status;
+}

@@ -1,0 +1,184 @@
+/* The reader interface. Nothing in a name or a record depends on the order of files or slots.
+ *
+ * A method is "PATH:238" or, with bytecode, "PATH:LApp;.ask:(Animal):i32 static".
+ * A class is "PATH:289" or "PATH:LBird;", and "?:289" if it is in no listed file. */
+#include "fields.h"
+#include "naming.h"
+
+#include <pgoref/support/names.h>
+#include <pgoref/support/number.h>
+
+#include <inttypes.h>
+
+enum { LONGEST_PATH = 255 };
+
+typedef struct {
+    pgoref_ap_profile profile;
+    ap_naming naming;
+    pgoref_bytes *paths; /* by file */
+} index_state;
+
+/* Every name repeats its path, so a hash stands for the end of a very long one. */
+static pgoref_bytes shortened(pgoref_bytes path, arena *memory)
+{
+    return path.size <= LONGEST_PATH ? path
+                                     : arena_format(memory, "%.*s...%016" PRIx64, LONGEST_PATH,
+                                                    (const char *)path.data, hash_bytes(path, 0));
+}
+
+/* Valid until `room` is used again. */
+static pgoref_bytes qualified(const index_state *s, int32_t file, uint32_t offset,
+                              pgoref_bytes name, pgoref_buffer *room)
+{
+    room->size = room->status == PGOREF_OK ? 0 : room->size;
+    put_bytes(room, file < 0 ? bytes_of("?") : s->paths[file]);
+    put_char(room, ':');
+    put_bytes(room, name);
+    if (name.size == 0) {
+        put_decimal(room, offset);
+    }
+    return buffer_bytes(room);
+}
+
+static pgoref_bytes class_target(const index_state *s, pgoref_ap_slot class, pgoref_buffer *room)
+{
+    return qualified(s, class.file, class.class_idx, pgoref_ap_class_name(&s->naming, class), room);
+}
+
+static pgoref_status index_methods(const index_state *s, const index_sink *functions)
+{
+    pgoref_buffer rooms[2] = {{0}};
+    for (size_t at = 0; at < s->profile.section_count; at++) {
+        const pgoref_ap_section *section = &s->profile.sections[at];
+        for (size_t i = 0; i < section->method_count; i++) {
+            const pgoref_ap_method *method = &section->methods[i];
+            const pgoref_bytes name =
+                pgoref_ap_name_method(&s->naming, section->file, method, &rooms[0]).unique;
+            index_function(
+                functions,
+                qualified(s, (int32_t)section->file, method->method_idx, name, &rooms[1]),
+                (uint64_t)at << 32 | i, pgoref_ap_method_weight(method));
+        }
+    }
+    const pgoref_status status = first_failure(rooms[0].status, rooms[1].status);
+    pgoref_buffer_free(&rooms[0]);
+    pgoref_buffer_free(&rooms[1]);
+    return status;
+}
+
+static pgoref_status build_index(void *state, const pgoref_input *input, arena *memory,
+                                 const index_sink *functions, pgoref_traits *traits)
+{
+    index_state *s = state;
+    pgoref_status status = ap_read(input, memory, &s->profile);
+    if (status == PGOREF_OK) {
+        status = pgoref_ap_start_naming(input, &s->profile, memory, &s->naming);
+    }
+    if (status != PGOREF_OK) {
+        return status;
+    }
+    s->paths = ARENA_NEW(memory, pgoref_bytes, s->profile.file_count);
+    for (size_t i = 0; s->paths && i < s->profile.file_count; i++) {
+        s->paths[i] = shortened(s->profile.files[i].name, memory);
+    }
+    ap_entry entry;
+    pgoref_bytes context = s->profile.context;
+    traits->is_trusted = ap_next_entry(&context, &entry) && entry.checksum.size > 0;
+    traits->ignores_families = true;
+    return s->paths ? index_methods(s, functions) : PGOREF_NO_MEMORY;
+}
+
+/* A record for each distinct receiver, or one without a target if the site never ran. */
+static void emit_cache(const index_state *s, const record_sink *sink, const pgoref_ap_cache *cache,
+                       pgoref_buffer *room)
+{
+    pgoref_record record = {.kind = "cache", .has_offset = true, .offset = cache->pc};
+    pgoref_ap_slot receivers[PGOREF_AP_SLOTS];
+    const size_t count = pgoref_ap_receivers(cache, receivers);
+    for (size_t i = 0; i < count; i++) {
+        record.target = receivers[i].class_idx == PGOREF_AP_MEGAMORPHIC
+                            ? bytes_of("megamorphic")
+                            : class_target(s, receivers[i], room);
+        emit_record(sink, &record);
+    }
+    if (count == 0) {
+        emit_record(sink, &record);
+    }
+}
+
+static void emit_count(const record_sink *sink, const char *kind, uint32_t pc, uint64_t count)
+{
+    emit_record(sink,
+                &(pgoref_record){.kind = kind, .has_offset = true, .offset = pc, .count = count});
+}
+
+static pgoref_status read_method(void *state, const record_sink *sink, const uint64_t *locators,
+                                 size_t count)
+{
+    const index_state *s = state;
+    pgoref_buffer room = {0};
+    for (const uint64_t *at = locators; at < locators + count; at++) {
+        const pgoref_ap_section *section = &s->profile.sections[*at >> 32];
+        const pgoref_ap_method *method = &section->methods[*at & UINT32_MAX];
+        const pgoref_ap_slot class = {method->class_idx, (int32_t)section->file};
+        emit_record(sink,
+                    &(pgoref_record){.kind = "class", .target = class_target(s, class, &room)});
+        for (size_t i = 0; i < method->cache_count; i++) {
+            emit_cache(s, sink, &method->caches[i], &room);
+        }
+        for (size_t i = 0; i < method->branch_count; i++) {
+            const pgoref_ap_branch *branch = &method->branches[i];
+            emit_count(sink, "taken", branch->pc, branch->taken);
+            emit_count(sink, "not_taken", branch->pc, branch->not_taken);
+        }
+        for (size_t i = 0; i < method->throw_count; i++) {
+            emit_count(sink, "throw", method->throws[i].pc, method->throws[i].taken);
+        }
+    }
+    const pgoref_status status = room.status;
+    pgoref_buffer_free(&room);
+    return status;
+}
+
+static pgoref_status read_facts(void *state, const record_sink *sink)
+{
+    const pgoref_ap_profile *profile = &((const index_state *)state)->profile;
+    names seen = {.borrows = true};
+    ap_entry entry;
+    for (pgoref_bytes rest = profile->context; ap_next_entry(&rest, &entry);) {
+        const size_t size = entry.path.size + (entry.checksum.size > 0) + entry.checksum.size;
+        const uint32_t known = names_count(&seen);
+        if (names_add(&seen, (pgoref_bytes){entry.path.data, size}) == known) {
+            emit_record(sink, &(pgoref_record){.kind = "context",
+                                               .target = entry.path,
+                                               .detail = entry.checksum});
+        }
+    }
+    for (size_t i = 0; i < profile->file_count; i++) {
+        const pgoref_ap_file *file = &profile->files[i];
+        emit_record(sink, &(pgoref_record){.kind = "file",
+                                           .target = file->name,
+                                           .detail = bytes_of(ap_file_type_name(file->type))});
+    }
+    const uint8_t known_types = (uint8_t)('0' + profile->version_types);
+    emit_record(sink, &(pgoref_record){.kind = "version_types", .detail = {&known_types, 1}});
+    const pgoref_status status = seen.status;
+    names_free(&seen);
+    return status;
+}
+
+/* "LApp;.ask:(Animal)". A path that the context has holds no colon. */
+static void plain_name(pgoref_bytes name, pgoref_buffer *key)
+{
+    bytes_take_until(&name, ':');
+    while (name.size > 0 && name.data[name.size - 1] != ')') {
+        name.size--;
+    }
+    put_bytes(key, name);
+}
+
+const indexer ap_indexer = {.state_size = sizeof(index_state),
+                            .index = build_index,
+                            .read = read_method,
+                            .read_facts = read_facts,
+                            .plain_name = plain_name};

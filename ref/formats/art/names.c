@@ -1,0 +1,325 @@
+/* The name of a class or method: its parts, wildcards (spec/art.md, 5) and family. */
+#include "art.h"
+
+#include <pgoref/support/number.h>
+
+/* ---- Parts ---- */
+
+const char *pgoref_art_flag_letters(unsigned flags)
+{
+    static const char *const letters[ART_FLAG_SETS] = {"", "H", "S", "HS", "P", "HP", "SP", "HSP"};
+    return letters[flags % ART_FLAG_SETS];
+}
+
+unsigned art_take_flags(pgoref_bytes *text)
+{
+    unsigned flags = 0;
+    for (; text->size > 0 && art_flag(text->data[0]); *text = bytes_after(*text, 1)) {
+        flags |= art_flag(text->data[0]);
+    }
+    return flags;
+}
+
+pgoref_art_parts pgoref_art_split(pgoref_bytes name)
+{
+    pgoref_art_parts parts = {.type = {name.data, bytes_find(name, bytes_of("->"))}};
+    parts.method = parts.returns = bytes_after(name, min_size(parts.type.size + 2, name.size));
+    parts.method_name = bytes_take_until(&parts.returns, '(');
+    parts.parameters = bytes_take_until(&parts.returns, ')');
+    return parts;
+}
+
+bool pgoref_art_next_parameter(pgoref_bytes *parameters, pgoref_bytes *type)
+{
+    size_t size = 0;
+    while (size < parameters->size && parameters->data[size] == '[') {
+        size++;
+    }
+    const pgoref_bytes element = bytes_after(*parameters, size);
+    size += bytes_start_with(element, bytes_of("L")) ? bytes_index(element, ';') : 0;
+    *type = (pgoref_bytes){parameters->data, min_size(size + 1, parameters->size)};
+    *parameters = bytes_after(*parameters, type->size);
+    return type->size > 0;
+}
+
+bool pgoref_art_next_site(pgoref_bytes *caches, pgoref_art_site *site)
+{
+    const pgoref_bytes all = *caches;
+    *site = (pgoref_art_site){0};
+    if (bytes_start_with(all, bytes_of("]"))) {
+        *caches = bytes_after(all, 1);
+        pgoref_art_next_parameter(caches, &site->receiver);
+    }
+    site->seen = (pgoref_bytes){caches->data, bytes_index(*caches, ']')};
+    *caches = bytes_after(*caches, site->seen.size);
+    return all.size > 0;
+}
+
+/* ---- Wildcards ---- */
+
+/* The least wildcard that matches a character. Each matches all that the one before it does. */
+typedef enum { QUESTION_MARK, STAR, TWO_STARS, NO_WILDCARD } reach;
+
+static bool is_digit(uint8_t c)
+{
+    return digit_value(c) < 10;
+}
+
+static bool is_word_character(uint8_t c)
+{
+    return (unsigned)(c | 0x20) - 'a' < 26 || is_digit(c) || c == '_';
+}
+
+static reach reach_needed(uint8_t c, bool is_generous)
+{
+    if (is_word_character(c) || c == '<' || c == '>' || c == '[' || c == ']') {
+        return QUESTION_MARK;
+    }
+    if (c == '/' || c == ';') {
+        return TWO_STARS;
+    }
+    return c == '$' || c == '-' || is_generous ? STAR : NO_WILDCARD;
+}
+
+/* Where to go on if the latest wildcard of a kind is to match more. */
+typedef struct {
+    bool is_set;
+    size_t pattern, text;
+} retry;
+
+/* The earliest arrival at a wildcard can do all that a later one can, so only the latest * and
+ * the latest ** are ever retried. That bounds the time by the product of the sizes. */
+static bool matches(pgoref_bytes pattern, pgoref_bytes text, bool is_generous)
+{
+    retry star = {0};
+    retry stars = {0};
+    size_t p = 0;
+    size_t t = 0;
+    while (p < pattern.size || t < text.size) {
+        if (bytes_start_with(bytes_after(pattern, p), bytes_of("**"))) {
+            stars = (retry){true, p += 2, t};
+            star.is_set = false;
+        } else if (p < pattern.size && pattern.data[p] == '*') {
+            star = (retry){true, ++p, t};
+        } else if (p < pattern.size && t < text.size &&
+                   (pattern.data[p] == '?' ? reach_needed(text.data[t], false) == QUESTION_MARK
+                                           : pattern.data[p] == text.data[t])) {
+            p++;
+            t++;
+        } else if (star.is_set && star.text < text.size &&
+                   reach_needed(text.data[star.text], is_generous) <= STAR) {
+            p = star.pattern;
+            t = ++star.text;
+        } else {
+            /* A * that has failed would fail again from anywhere before the next separator. */
+            while (star.is_set && stars.text < text.size &&
+                   reach_needed(text.data[stars.text], is_generous) <= STAR) {
+                stars.text++;
+            }
+            if (!stars.is_set || stars.text == text.size ||
+                reach_needed(text.data[stars.text], is_generous) == NO_WILDCARD) {
+                return false;
+            }
+            star.is_set = false;
+            p = stars.pattern;
+            t = ++stars.text;
+        }
+    }
+    return true;
+}
+
+static bool covers(pgoref_bytes pattern, pgoref_bytes name, bool is_generous)
+{
+    const pgoref_art_parts wanted = pgoref_art_split(pattern);
+    const pgoref_art_parts found = pgoref_art_split(name);
+    if (!matches(wanted.type, found.type, is_generous)) {
+        return false;
+    }
+    if (bytes_equal(wanted.method, bytes_of("*")) || (is_generous && wanted.method.size == 0)) {
+        return true;
+    }
+    if (wanted.method.size == 0 || found.method.size == 0) {
+        return wanted.method.size == found.method.size;
+    }
+    return matches(wanted.method_name, found.method_name, is_generous) &&
+           matches(wanted.parameters, found.parameters, is_generous) &&
+           matches(wanted.returns, found.returns, is_generous);
+}
+
+bool pgoref_art_covers(pgoref_bytes pattern, pgoref_bytes name)
+{
+    return covers(pattern, name, false);
+}
+
+bool art_selects(pgoref_bytes pattern, pgoref_bytes name)
+{
+    return covers(pattern, name, true);
+}
+
+/* A character, or a wildcard with its reach. */
+typedef struct {
+    size_t size; /* 0 at the end */
+    uint8_t character;
+    reach wildcard;
+} token;
+
+static token token_at(pgoref_bytes pattern, size_t at)
+{
+    if (at == pattern.size) {
+        return (token){0, 0, NO_WILDCARD};
+    }
+    const uint8_t c = pattern.data[at];
+    if (bytes_start_with(bytes_after(pattern, at), bytes_of("**"))) {
+        return (token){2, c, TWO_STARS};
+    }
+    return (token){1, c, c == '*' ? STAR : c == '?' ? QUESTION_MARK : NO_WILDCARD};
+}
+
+static bool repeats(token t)
+{
+    return t.wildcard == STAR || t.wildcard == TWO_STARS;
+}
+
+static bool share_a_character(token filter, token rule)
+{
+    if (filter.size == 0 || rule.size == 0) {
+        return false;
+    }
+    if (filter.wildcard == NO_WILDCARD) {
+        return rule.wildcard == NO_WILDCARD
+                   ? filter.character == rule.character
+                   : reach_needed(filter.character, false) <= rule.wildcard;
+    }
+    return rule.wildcard != NO_WILDCARD || reach_needed(rule.character, true) <= filter.wildcard;
+}
+
+/* Whether some text matches both. For each position in the rule in turn, `now` tells which
+ * positions in the filter the same text can reach. */
+static bool parts_overlap(pgoref_bytes filter, pgoref_bytes rule, pgoref_buffer *scratch)
+{
+    const size_t width = filter.size + 1;
+    scratch->size = 0;
+    put_repeated(scratch, 0, 2 * width);
+    if (scratch->status != PGOREF_OK) {
+        return false;
+    }
+    uint8_t *now = scratch->data;
+    uint8_t *next = now + width;
+    now[0] = true;
+    for (size_t r = 0;; r += token_at(rule, r).size) {
+        const token theirs = token_at(rule, r);
+        for (size_t f = 0; f < width; f++) {
+            if (!now[f]) {
+                continue;
+            }
+            const token ours = token_at(filter, f);
+            const bool is_shared = share_a_character(ours, theirs);
+            now[f + ours.size] |= repeats(ours) || (is_shared && repeats(theirs));
+            next[f] |= repeats(theirs) || (is_shared && repeats(ours));
+            next[f + ours.size] |= is_shared;
+        }
+        if (theirs.size == 0) {
+            return now[filter.size];
+        }
+        memcpy(now, next, width);
+        memset(next, 0, width);
+    }
+}
+
+bool art_overlaps(pgoref_bytes filter, pgoref_bytes rule, pgoref_buffer *scratch)
+{
+    const pgoref_art_parts ours = pgoref_art_split(filter);
+    const pgoref_art_parts theirs = pgoref_art_split(rule);
+    if (!parts_overlap(ours.type, theirs.type, scratch)) {
+        return false;
+    }
+    if (ours.method.size == 0 || bytes_equal(ours.method, bytes_of("*")) ||
+        bytes_equal(theirs.method, bytes_of("*"))) {
+        return true;
+    }
+    return theirs.method.size > 0 && parts_overlap(ours.method_name, theirs.method_name, scratch) &&
+           parts_overlap(ours.parameters, theirs.parameters, scratch) &&
+           parts_overlap(ours.returns, theirs.returns, scratch);
+}
+
+bool pgoref_art_is_pattern(pgoref_bytes name)
+{
+    return bytes_index(name, '*') < name.size || bytes_index(name, '?') < name.size;
+}
+
+/* ---- Families ---- */
+
+enum { HASH_SIZE = 27 }; /* of SHA-1 in base 64 */
+
+static size_t run_size(pgoref_bytes text, bool (*belongs)(uint8_t c))
+{
+    size_t size = 0;
+    while (size < text.size && belongs(text.data[size])) {
+        size++;
+    }
+    return size;
+}
+
+static bool is_hash_character(uint8_t c)
+{
+    return is_word_character(c) || c == '-';
+}
+
+/* True after the stem of A$$ExternalSyntheticLambda3, or of any other kind of synthetic. */
+static bool ends_in_synthetic(pgoref_bytes text)
+{
+    size_t start = text.size;
+    while (start > 0 && is_word_character(text.data[start - 1])) {
+        start--;
+    }
+    return bytes_start_with(bytes_after(text, start), bytes_of("ExternalSynthetic"));
+}
+
+/* The size of a number or hash that a compiler gave out at `at`, or 0. */
+static size_t serial_size(pgoref_bytes name, size_t at, bool is_old_lambda)
+{
+    /* Shop$4, access$100 and lambda$3; Kotlin's lambda-3; Compose's getLambda-3 and lambda_3. */
+    static const char *const stems[] = {"$", "lambda-", "Lambda-", "lambda_"};
+    const pgoref_bytes before = {name.data, at};
+    const pgoref_bytes rest = bytes_after(name, at);
+    const bool follows_dollar = name.data[at - 1] == '$';
+    if (follows_dollar && (is_old_lambda || bytes_end_with(before, bytes_of("$r8$lambda$"))) &&
+        run_size(rest, is_hash_character) == HASH_SIZE) {
+        return HASH_SIZE;
+    }
+    if (is_digit(name.data[at - 1])) {
+        return 0;
+    }
+    /* Compose's numbers are hashes, and may be negative. */
+    const size_t sign = rest.data[0] == '-' || rest.data[0] == '_';
+    const size_t size = sign + run_size(bytes_after(rest, sign), is_digit);
+    if (size == sign || (size < rest.size && is_word_character(rest.data[size]))) {
+        return 0;
+    }
+    for (size_t i = 0; i < COUNT_OF(stems); i++) {
+        if (bytes_end_with(before, bytes_of(stems[i]))) {
+            return size;
+        }
+    }
+    return ends_in_synthetic(before) ? size : 0;
+}
+
+void art_family_name(pgoref_bytes name, pgoref_buffer *key)
+{
+    if (bytes_index(name, '$') == name.size) {
+        return;
+    }
+    const bool is_old_lambda = bytes_find(name, bytes_of("-$$Lambda$")) < name.size;
+    size_t copied = 0;
+    for (size_t at = 1; at < name.size; at++) {
+        const size_t size = serial_size(name, at, is_old_lambda);
+        if (size > 0) {
+            buffer_append(key, name.data + copied, at - copied);
+            put_char(key, '#');
+            copied = at += size;
+        }
+    }
+    if (copied > 0) {
+        put_bytes(key, bytes_after(name, copied));
+    }
+}

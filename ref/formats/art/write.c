@@ -1,0 +1,96 @@
+/* From a model to the text (spec/art.md, 7). */
+#include "art.h"
+#include "spec/json_rules.h"
+
+#include <pgoref/support/report.h>
+
+#include <pgoref/support/json.h>
+#include <stdio.h>
+
+static void put_part(pgoref_buffer *out, const char *opener, pgoref_bytes part, const char *closer)
+{
+    if (part.size > 0) {
+        put_text(out, opener);
+        put_bytes(out, part);
+        put_text(out, closer);
+    }
+}
+
+void art_put_entry(pgoref_buffer *out, const art_entry *entry)
+{
+    put_part(out, "{", entry->annotation, "}");
+    put_text(out, pgoref_art_flag_letters(entry->flags));
+    put_bytes(out, entry->type);
+    put_part(out, "->", entry->method, "");
+    for (size_t i = 0; i < entry->caches.count; i++) {
+        const art_cache *cache = &entry->caches.items[i];
+        put_text(out, i == 0 ? "+" : "");
+        put_part(out, "]", cache->receiver, "");
+        for (size_t k = 0; k < cache->seen.count; k++) {
+            put_text(out, k > 0 ? "," : "");
+            put_bytes(out, cache->seen.items[k]);
+        }
+    }
+    put_part(out, entry->type.size > 0 ? " " : "", entry->comment, "");
+}
+
+static pgoref_status refuse(const pgoref_input *output, size_t number, const pgoref_rule *rule,
+                            pgoref_bytes text, const char *reason)
+{
+    char path[32];
+    snprintf(path, sizeof path, "lines[%zu]", number);
+    return report(output, (pgoref_error){.rule = rule, .path = path}, "makes the line \"%.*s\": %s",
+                  QUOTED(text), reason);
+}
+
+/* Reads back the line that entry `number` has become. */
+static pgoref_status verify(const pgoref_input *output, size_t number, const art_entry *entry,
+                            pgoref_bytes text)
+{
+    const pgoref_rule *out_of_range = &json_rules[JSON_RULE_RANGE];
+    if (text.size == 0 || bytes_index(text, '\n') < text.size ||
+        bytes_index(text, '\r') < text.size) {
+        return refuse(output, number, out_of_range, text, "must be one rule or comment");
+    }
+    art_line line;
+    art_complaint complaint;
+    line.text = text;
+    line.ending = (pgoref_bytes){0};
+    if (!art_judge(output, &line, &complaint)) {
+        return refuse(output, number, complaint.rule, text, complaint.message);
+    }
+    arena memory = {0};
+    pgoref_buffer difference = {0};
+    pgoref_status status = PGOREF_OK;
+    const art_entry found = art_entry_of(&line.rule, &memory);
+    if (memory.status == PGOREF_OK && !model_equal(&art_entry_type, &found, entry, NULL)) {
+        put_text(&difference, "when read back, ");
+        json_equal(&art_entry_type, &found, entry, &difference);
+        status = refuse(output, number, out_of_range, text, buffer_string(&difference));
+    }
+    status = first_failure(first_failure(memory.status, difference.status), status);
+    pgoref_buffer_free(&difference);
+    arena_free(&memory);
+    return status;
+}
+
+pgoref_status art_write(const pgoref_input *output, const void *model, bool as_given,
+                        pgoref_buffer *out)
+{
+    (void)as_given; /* the order of the lines is part of the model */
+    const art_profile *profile = model;
+    pgoref_input strict = *output;
+    strict.strict = true;
+    pgoref_status status = PGOREF_OK;
+    for (size_t i = 0; i < profile->lines.count && out->status == PGOREF_OK; i++) {
+        const art_entry *entry = &profile->lines.items[i];
+        const size_t start = out->size;
+        art_put_entry(out, entry);
+        if (out->status == PGOREF_OK) {
+            const pgoref_bytes text = bytes_after(buffer_bytes(out), start);
+            status = first_failure(status, verify(&strict, i, entry, text));
+        }
+        put_char(out, '\n');
+    }
+    return first_failure(out->status, status);
+}

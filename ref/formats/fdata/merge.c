@@ -1,0 +1,313 @@
+/* Merging (spec/fdata.md, 7). A record's key is its locations in their one canonical spelling,
+ * which is also how its line starts and what the lines are sorted by. */
+#include "fdata.h"
+
+#include <pgoref/support/names.h>
+#include <pgoref/support/number.h>
+#include <pgoref/support/report.h>
+
+/* high * 2^64 + low. Being exact, it cannot depend on the order, and a term can be taken back. */
+typedef struct {
+    uint64_t low;
+    int64_t high;
+} sum;
+
+typedef struct {
+    sum mispredicts, count;
+    uint32_t successors[2]; /* the keys that last came after it, the latest first; at first, any */
+    uint32_t since;         /* the first valid input that had it, counted from 1; or 0 */
+} total;
+
+enum { BY_LENGTH = 1, BY_CALLS = 2 };
+
+typedef struct {
+    bool no_lbr, bolted, lists_symbols, has_events;
+    unsigned scaling;
+} mode;
+
+typedef struct {
+    uint32_t inputs; /* the valid ones so far */
+    const char *first_name, *first_with_events;
+    mode mode;
+    names events;
+    names keys; /* each with a total */
+    int64_t terms_cut;
+    pgoref_buffer spelling;
+    arena memory;
+} merge_state;
+
+/* ---- Headers ---- */
+
+static bool mentions(pgoref_bytes events, const char *word)
+{
+    return bytes_find(events, bytes_of(word)) < events.size;
+}
+
+static mode mode_of(const fdata_parser *p)
+{
+    const bool by_length = mentions(p->events, "cycles") || mentions(p->events, "instructions");
+    const bool by_calls = mentions(p->events, "branches");
+    return (mode){p->no_lbr, p->bolted, p->lists_symbols, p->events.size > 0,
+                  (by_length ? BY_LENGTH : 0U) | (by_calls ? BY_CALLS : 0U)};
+}
+
+static pgoref_status refuse_header(const merge_state *m, const pgoref_input *input, int rule,
+                                   const char *line, bool has_line)
+{
+    report(input, (pgoref_error){.rule = &fdata_rules[rule]}, "%s the %s line, but %s %s it",
+           has_line ? "has" : "lacks", line, m->first_name, has_line ? "lacks" : "has");
+    return PGOREF_CONFLICT;
+}
+
+static pgoref_status check_mode(const merge_state *m, const pgoref_input *input, mode own)
+{
+    static const char *const scalings[] = {"not at all", "by block length", "by calls",
+                                           "by block length and calls"};
+    if (own.lists_symbols != m->mode.lists_symbols) {
+        return refuse_header(m, input, FDATA_RULE_MERGE_MODE, FDATA_SYMBOLS, own.lists_symbols);
+    }
+    if (own.no_lbr != m->mode.no_lbr) {
+        return refuse_header(m, input, FDATA_RULE_MERGE_MODE, FDATA_NO_LBR, own.no_lbr);
+    }
+    if (own.bolted != m->mode.bolted) {
+        return refuse_header(m, input, FDATA_RULE_MERGE_BOLTED, FDATA_BOLTED, own.bolted);
+    }
+    if (own.has_events && own.scaling != m->mode.scaling) {
+        report(input, (pgoref_error){.rule = &fdata_rules[FDATA_RULE_MERGE_EVENTS]},
+               "has events whose samples llvm-bolt scales %s, but it scales those of %s %s",
+               scalings[own.scaling], m->first_with_events, scalings[m->mode.scaling]);
+        return PGOREF_CONFLICT;
+    }
+    return PGOREF_OK;
+}
+
+/* ---- Adding ---- */
+
+static pgoref_status status_of(const merge_state *m)
+{
+    return first_failure(first_failure(m->events.status, m->keys.status),
+                         first_failure(m->spelling.status, m->memory.status));
+}
+
+static fdata_location canonical(fdata_location location)
+{
+    location.kind = location.kind == FDATA_LOCAL ? FDATA_SYMBOL : location.kind;
+    location.verbatim = true;
+    return location;
+}
+
+/* NO_NAME without memory. */
+static uint32_t key_of(merge_state *m, const fdata_parser *p)
+{
+    m->spelling.size = 0;
+    fdata_put_locations(
+        &m->spelling, p->type,
+        &(fdata_record){.from = canonical(p->record.from), .to = canonical(p->record.to)});
+    return m->spelling.status == PGOREF_OK ? names_add(&m->keys, buffer_bytes(&m->spelling))
+                                           : NO_NAME;
+}
+
+/* What the locations are if the line is spelt canonically. */
+static pgoref_bytes before_counts(const fdata_parser *p, pgoref_bytes rest)
+{
+    size_t size = bytes_index(rest, '\n');
+    for (int counts = fdata_type_of(rest.data[0], p->no_lbr) == FDATA_BRANCH ? 2 : 1;
+         size > 0 && counts > 0;) {
+        counts -= rest.data[--size] == ' ';
+    }
+    return (pgoref_bytes){rest.data, size + 1};
+}
+
+/* The key that the next line starts with, or NO_NAME. Profiles of one program share most of their
+ * keys, often in one order, so a comparison or a lookup can mostly stand for parsing them. */
+static inline uint32_t next_known_key(const merge_state *m, fdata_parser *p, const uint32_t *likely,
+                                      size_t likely_count)
+{
+    const pgoref_bytes rest = bytes_between(p->at, p->end);
+    for (size_t i = 0; i < likely_count; i++) {
+        const pgoref_bytes known = names_at(&m->keys, likely[i]);
+        if (bytes_start_with(rest, known)) {
+            p->known_size = known.size;
+            return likely[i];
+        }
+    }
+    p->known_size = 0;
+    if (rest.size == 0) {
+        return NO_NAME;
+    }
+    const pgoref_bytes locations = before_counts(p, rest);
+    if (m->inputs == 0) {
+        names_prefetch(&m->keys, locations);
+        return NO_NAME;
+    }
+    const uint32_t key = names_find(&m->keys, locations);
+    if (key != NO_NAME) {
+        p->known_size = locations.size;
+    }
+    return key;
+}
+
+/* `sign` is 1 to add the term, and -1 to take it back. */
+static inline void accumulate(merge_state *m, sum *to, int64_t count, uint64_t weight, int sign)
+{
+    uint64_t term = 0;
+    if (__builtin_mul_overflow(count < 0 ? 0 - (uint64_t)count : (uint64_t)count, weight, &term)) {
+        term = UINT64_MAX;
+        m->terms_cut += sign;
+    }
+    if ((count < 0) == (sign < 0)) {
+        to->high += __builtin_add_overflow(to->low, term, &to->low);
+    } else {
+        to->high -= __builtin_sub_overflow(to->low, term, &to->low);
+    }
+}
+
+__attribute__((always_inline)) static inline void add_records(merge_state *m, fdata_parser *p,
+                                                              uint64_t weight, int sign)
+{
+    const uint32_t input = m->inputs + 1;
+    uint32_t last = 0;
+    uint32_t key = NO_NAME;
+    size_t surprises = 0; /* in a row */
+    while (fdata_next(p)) {
+        if (m->inputs > 0 &&
+            (p->no_lbr != m->mode.no_lbr || p->lists_symbols != m->mode.lists_symbols)) {
+            continue; /* a conflict, unless the input proves invalid */
+        }
+        key = p->known_size > 0 ? key : key_of(m, p);
+        total *sums = NAMES_VALUE(&m->keys, total, key);
+        if (!sums) {
+            return;
+        }
+        if (p->record.mispredicts != 0) { /* only hardware counts any */
+            accumulate(m, &sums->mispredicts, p->record.mispredicts, weight, sign);
+        }
+        accumulate(m, &sums->count, p->record.count, weight, sign);
+        if (sums->since == (sign > 0 ? 0 : input)) {
+            sums->since = sign > 0 ? input : 0;
+        }
+        if (p->lists_symbols) {
+            continue;
+        }
+        uint32_t *successors = BUFFER_ITEMS(&m->keys.values, total)[last].successors;
+        surprises = successors[0] == key || successors[1] == key ? 0 : surprises + 1;
+        if (successors[0] != key) {
+            successors[1] = successors[0];
+            successors[0] = key;
+        }
+        last = key;
+        key =
+            next_known_key(m, p, sums->successors, surprises < 2 ? COUNT_OF(sums->successors) : 0);
+    }
+}
+
+/* An invalid input adds nothing. Being rare, it is read again to take back what it has added. */
+static void take_back(merge_state *m, pgoref_input input, uint64_t weight)
+{
+    input.reporter = (pgoref_reporter){0};
+    fdata_parser p = fdata_start(&input);
+    add_records(m, &p, weight, -1);
+    if (m->inputs == 0 && status_of(m) == PGOREF_OK) {
+        names_free(&m->keys); /* they may be of another mode than the next input's */
+    }
+}
+
+static pgoref_status add(void *state, const pgoref_input *result, const pgoref_input *input,
+                         uint64_t weight)
+{
+    (void)result;
+    merge_state *m = state;
+    fdata_parser p = fdata_start(input);
+    add_records(m, &p, weight, 1);
+    if (p.status == PGOREF_OK && p.lists_symbols && weight > 1) {
+        report(input, (pgoref_error){.is_note = true},
+               "its weight changes nothing, since a list of symbols has no counts");
+    }
+    if (p.status == PGOREF_INVALID) {
+        take_back(m, *input, weight);
+    }
+    const pgoref_status status = first_failure(status_of(m), p.status);
+    if (status != PGOREF_OK) {
+        return status;
+    }
+    if (m->inputs++ == 0) {
+        m->first_name = (const char *)arena_copy(&m->memory, name_of(input)).data;
+        m->mode = mode_of(&p);
+    }
+    /* merge-fdata 22 drops the events, so a header without any says nothing of the scaling. */
+    if (!m->first_with_events && p.events.size > 0) {
+        m->first_with_events = (const char *)arena_copy(&m->memory, name_of(input)).data;
+        m->mode.scaling = mode_of(&p).scaling;
+    }
+    const pgoref_status verdict = check_mode(m, input, mode_of(&p));
+    for (pgoref_bytes event; (event = fdata_next_word(&p.events)).size > 0;) {
+        names_add(&m->events, event);
+    }
+    return first_failure(status_of(m), verdict);
+}
+
+/* ---- Finishing ---- */
+
+static int64_t settle(sum s, size_t *saturated)
+{
+    const bool fits = s.high == (s.low > INT64_MAX ? -1 : 0);
+    *saturated += !fits;
+    return fits ? (int64_t)s.low : s.high < 0 ? INT64_MIN : INT64_MAX;
+}
+
+static void put_header(merge_state *m, pgoref_buffer *out)
+{
+    const uint32_t count = names_count(&m->events);
+    const uint32_t *order = names_sorted(&m->events, &m->memory);
+    pgoref_bytes *events = ARENA_NEW(&m->memory, pgoref_bytes, count);
+    if (order && events) {
+        for (uint32_t i = 0; i < count; i++) {
+            events[i] = names_at(&m->events, order[i]);
+        }
+        fdata_put_header(out, &(fdata_profile){.no_lbr = m->mode.no_lbr,
+                                               .bolted = m->mode.bolted,
+                                               .lists_symbols = m->mode.lists_symbols,
+                                               .events = {events, count}});
+    }
+}
+
+static pgoref_status finish(void *state, const pgoref_input *result, pgoref_buffer *out)
+{
+    merge_state *m = state;
+    put_header(m, out);
+    size_t saturated = 0;
+    const uint32_t *order = names_sorted(&m->keys, &m->memory);
+    for (uint32_t i = 0; order && i < names_count(&m->keys); i++) {
+        names_prefetch_in_order(&m->keys, order, i, sizeof(total));
+        const total *sums = &BUFFER_ITEMS(&m->keys.values, total)[order[i]];
+        if (sums->since > 0) {
+            const pgoref_bytes key = names_at(&m->keys, order[i]);
+            fdata_record record = {.mispredicts = settle(sums->mispredicts, &saturated)};
+            record.count = settle(sums->count, &saturated);
+            put_bytes(out, key);
+            fdata_put_counts(out,
+                             m->mode.lists_symbols ? FDATA_LISTED
+                                                   : fdata_type_of(key.data[0], m->mode.no_lbr),
+                             &record);
+        }
+    }
+    saturated = max_size(saturated, m->terms_cut > 0);
+    if (saturated > 0 && !m->mode.lists_symbols) {
+        report(result, (pgoref_error){.is_note = true},
+               "%zu %s saturated at the end of the range that llvm-bolt reads", saturated,
+               saturated == 1 ? "count" : "counts");
+    }
+    return first_failure(status_of(m), out->status);
+}
+
+static void release(void *state)
+{
+    merge_state *m = state;
+    names_free(&m->events);
+    names_free(&m->keys);
+    pgoref_buffer_free(&m->spelling);
+    arena_free(&m->memory);
+}
+
+const merger fdata_merger = {
+    .state_size = sizeof(merge_state), .add = add, .finish = finish, .release = release};

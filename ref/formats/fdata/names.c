@@ -1,0 +1,96 @@
+/* Names, their escapes, and events (spec/fdata.md, 2 and 3). */
+#include "fdata.h"
+
+#include <pgoref/support/text.h>
+
+bool fdata_ends_in_escape(pgoref_bytes text)
+{
+    size_t backslashes = 0;
+    while (backslashes < text.size && text.data[text.size - 1 - backslashes] == '\\') {
+        backslashes++;
+    }
+    return backslashes % 2 == 1;
+}
+
+size_t fdata_name_size(pgoref_bytes text, uint8_t end)
+{
+    for (size_t size = 0;; size++) {
+        size += bytes_index(bytes_after(text, size), end);
+        if (size == text.size || !fdata_ends_in_escape((pgoref_bytes){text.data, size})) {
+            return size;
+        }
+    }
+}
+
+pgoref_bytes fdata_next_word(pgoref_bytes *rest)
+{
+    while (rest->size > 0 && rest->data[0] == ' ') {
+        *rest = bytes_after(*rest, 1);
+    }
+    const pgoref_bytes word = {rest->data, fdata_name_size(*rest, ' ')};
+    *rest = bytes_after(*rest, word.size);
+    return word;
+}
+
+static bool needs_escape(uint8_t byte)
+{
+    return byte == ' ' || byte == '\\';
+}
+
+bool fdata_has_odd_escape(pgoref_bytes escaped)
+{
+    for (size_t i = bytes_index(escaped, '\\'); i + 1 < escaped.size; i++) {
+        if (escaped.data[i] == '\\' && !needs_escape(escaped.data[++i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+pgoref_bytes pgoref_fdata_unescape(pgoref_bytes escaped, pgoref_buffer *scratch)
+{
+    if (bytes_index(escaped, '\\') == escaped.size || fdata_has_odd_escape(escaped)) {
+        return escaped;
+    }
+    scratch->size = 0;
+    for (size_t i = 0; i < escaped.size; i++) {
+        i += escaped.data[i] == '\\';
+        put_char(scratch, escaped.data[i]);
+    }
+    return buffer_bytes(scratch);
+}
+
+void fdata_put_escaped(pgoref_buffer *out, pgoref_bytes name)
+{
+    uint8_t *room = buffer_room(out, 2 * name.size);
+    size_t size = 0;
+    for (size_t i = 0; room && i < name.size; i++) {
+        room[size] = '\\';
+        size += needs_escape(name.data[i]);
+        room[size++] = name.data[i];
+    }
+    out->size += size;
+}
+
+bool fdata_is_event(pgoref_bytes text)
+{
+    for (size_t i = 0; i < text.size; i++) {
+        if (is_blank(text.data[i]) || text.data[i] == '\\' || text.data[i] == '\n') {
+            return false;
+        }
+    }
+    return text.size > 0;
+}
+
+pgoref_bytes pgoref_lto_common_name(pgoref_bytes name)
+{
+    /* By priority, not by position. */
+    static const char *const markers[] = {".__uniq.", ".lto_priv.", ".constprop.", ".llvm."};
+    for (size_t i = 0; i < COUNT_OF(markers); i++) {
+        const size_t at = bytes_find(name, bytes_of(markers[i]));
+        if (at < name.size) {
+            return (pgoref_bytes){name.data, at + strlen(markers[i])};
+        }
+    }
+    return (pgoref_bytes){0};
+}

@@ -1,0 +1,62 @@
+/* What a format provides for the reader interface: its functions, and their records. */
+#ifndef FORMATS_INDEXER_H
+#define FORMATS_INDEXER_H
+
+#include <pgoref/reader.h>
+#include <pgoref/support/arena.h>
+
+#define NO_LOCATOR UINT64_MAX
+
+typedef struct index_sink {
+    void (*add)(void *context, pgoref_bytes name, uint64_t locator, uint64_t weight);
+    void *context;
+} index_sink;
+
+/* Says that the function `name`, which is copied, has data at `locator`. A locator is a number that
+ * the format understands, such as the offset of a line. NO_LOCATOR only makes the name known. */
+static inline void index_function(const index_sink *index, pgoref_bytes name, uint64_t locator,
+                                  uint64_t weight)
+{
+    index->add(index->context, name, locator, weight);
+}
+
+typedef struct record_sink {
+    void (*emit)(void *context, const pgoref_record *record);
+    void *context;
+} record_sink;
+
+static inline void emit_record(const record_sink *sink, const pgoref_record *record)
+{
+    sink->emit(sink->context, record);
+}
+
+typedef struct indexer {
+    size_t state_size; /* the state starts as zeros; it and `memory` last as long as the reader */
+    /* Validates, calls index_function(), and sets the traits other than the two names. */
+    pgoref_status (*index)(void *state, const pgoref_input *input, arena *memory,
+                           const index_sink *functions, pgoref_traits *traits);
+    /* Calls emit_record() for the records of one function, given its locators in the order of
+     * indexing. `diff` adds up records that agree in kind, target and offsets. */
+    pgoref_status (*read)(void *state, const record_sink *sink, const uint64_t *locators,
+                          size_t count);
+
+    /* ---- All of the following may be left out. ---- */
+
+    /* Emits the records that belong to no function. */
+    pgoref_status (*read_facts)(void *state, const record_sink *sink);
+    /* Append to `key` the name as a symbol table has it, and the name of its family; or nothing
+     * if there is none. Where several plain names are possible, a NUL separates them. */
+    void (*plain_name)(pgoref_bytes name, pgoref_buffer *key);
+    void (*family_name)(pgoref_bytes name, pgoref_buffer *key);
+    /* For a local function: appends its symbol, and returns its source file if the name has one. */
+    pgoref_bytes (*local_name)(pgoref_bytes name, pgoref_buffer *key);
+    /* The function's name within a text that is looked up, such as a line of a profile. */
+    pgoref_bytes (*name_within)(pgoref_bytes text);
+    /* For formats whose functions can be wildcards. */
+    const char *wildcards; /* a name with one of these characters is a pattern */
+    bool (*pattern_covers)(pgoref_bytes pattern, pgoref_bytes name);
+
+    unsigned filters; /* bit i: takes filter i */
+} indexer;
+
+#endif

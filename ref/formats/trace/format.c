@@ -1,0 +1,26 @@
+#include "trace.h"
+
+/* By the start of a table, or by its end if the log has lost that. */
+static bool recognise(pgoref_bytes bytes)
+{
+    return bytes_find(bytes, bytes_of("========== PGO Trace ==========")) < bytes.size ||
+           bytes_find(bytes, trace_lines[TRACE_END - 1].text) < bytes.size;
+}
+
+const pgoref_format trace_format = {
+    .name = "trace",
+    .extension = ".log",
+    .dialects = (const char *const[]){"ark", NULL},
+    .is_text = true,
+    .is_embedded = true,
+    .rules = trace_rules,
+    .rule_count = TRACE_RULES,
+    .all_rule_count = TRACE_ALL_RULES,
+    .recognise = recognise,
+    .check = trace_check,
+    .model = &trace_log_type,
+    .read = trace_read,
+    .write = trace_write,
+    .merger = &trace_merger,
+    .indexer = &trace_indexer,
+};

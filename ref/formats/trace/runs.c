@@ -1,0 +1,356 @@
+/* From cumulative tables to runs, one for each life of a process (spec/trace.md, 5). */
+#include "trace.h"
+
+#include <pgoref/support/number.h>
+#include <pgoref/support/report.h>
+
+#include <stdio.h>
+
+enum { MOST_CANDIDATES = 64 }; /* so that time stays linear when many runs share a process ID */
+
+typedef struct {
+    trace_run run;
+    pgoref_buffer rows;
+} growing_run;
+
+typedef struct {
+    pgoref_buffer runs;    /* of growing_run */
+    trace_methods methods; /* of a run, each with the uint32_t position of its row */
+} joiner;
+
+static pgoref_status status_of(const joiner *j)
+{
+    return first_failure(j->runs.status, j->methods.keys.status);
+}
+
+static growing_run *run_at(const joiner *j, uint32_t run)
+{
+    return &BUFFER_ITEMS(&j->runs, growing_run)[run];
+}
+
+/* ---- Comparing ---- */
+
+/* Time grows only with the count, as long as that is printed exactly. */
+static bool can_grow_into(const trace_row *early, const trace_row *late)
+{
+    return early->count == late->count && late->count < TRACE_ROUNDED_COUNT
+               ? early->total_us == late->total_us
+               : early->count <= late->count && early->total_us <= late->total_us;
+}
+
+/* Of a table beside a run, over the methods that both have. */
+typedef struct {
+    bool is_later, is_earlier;
+    bool has_all; /* of the run's methods */
+    bool has_new_method;
+    bool has_same_row; /* which two processes hardly have, to the microsecond */
+} relation;
+
+static relation relate(joiner *j, uint32_t run, const trace_table *table)
+{
+    const pgoref_buffer *rows = &run_at(j, run)->rows;
+    relation r = {.is_later = true, .is_earlier = true};
+    size_t shared = 0;
+    for (size_t i = 0; i < table->row_count && (r.is_later || r.is_earlier); i++) {
+        const trace_row *row = &table->rows[i];
+        const uint32_t method = trace_method_number(&j->methods, run, row, false);
+        const uint32_t *position = NAMES_VALUE(&j->methods.keys, uint32_t, method);
+        if (position) {
+            const trace_row *known = &BUFFER_ITEMS(rows, trace_row)[*position];
+            r.is_later &= can_grow_into(known, row);
+            r.is_earlier &= can_grow_into(row, known);
+            r.has_same_row |= known->count == row->count && row->total_us > 0;
+            shared++;
+        }
+    }
+    r.has_all = shared == BUFFER_COUNT(rows, trace_row);
+    r.has_new_method = shared < table->row_count;
+    return r;
+}
+
+/* ---- Growing ---- */
+
+/* Makes `part` the latest of a run, or of a new one for NO_NAME. Sets the run's number. */
+static pgoref_status absorb(joiner *j, uint32_t *run, const trace_run *part)
+{
+    if (*run == NO_NAME) {
+        *run = (uint32_t)BUFFER_COUNT(&j->runs, growing_run);
+        growing_run fresh = {.run = *part};
+        fresh.run.table_count = 0;
+        buffer_append(&j->runs, &fresh, sizeof fresh);
+    }
+    if (status_of(j) != PGOREF_OK) {
+        return status_of(j);
+    }
+    trace_run *whole = &run_at(j, *run)->run;
+    pgoref_buffer *rows = &run_at(j, *run)->rows;
+    whole->end = part->end;
+    whole->table_count += part->table_count;
+    whole->weight = whole->weight > part->weight ? whole->weight : part->weight;
+    if (!part->table.is_partial) {
+        whole->table = part->table; /* for its footers; the rows are apart until the end */
+    }
+    for (size_t i = 0; i < part->table.row_count && rows->status == PGOREF_OK; i++) {
+        const uint32_t known = names_count(&j->methods.keys);
+        const uint32_t method = trace_method_number(&j->methods, *run, &part->table.rows[i], true);
+        uint32_t *position = NAMES_VALUE(&j->methods.keys, uint32_t, method);
+        if (position && method < known) {
+            BUFFER_ITEMS(rows, trace_row)[*position] = part->table.rows[i];
+        } else if (position) {
+            *position = (uint32_t)BUFFER_COUNT(rows, trace_row);
+            buffer_append(rows, &part->table.rows[i], sizeof(trace_row));
+        }
+    }
+    return first_failure(status_of(j), rows->status);
+}
+
+/* A table of these rows that points only into `memory`. */
+static trace_table keep_rows(const trace_row *rows, size_t count, arena *memory)
+{
+    trace_row *kept = arena_allocate(memory, count, sizeof *kept);
+    for (size_t i = 0; kept && i < count; i++) {
+        kept[i] = rows[i];
+        kept[i].name = arena_copy(memory, trace_unpadded(rows[i].name));
+    }
+    return (trace_table){.rows = kept, .row_count = kept ? count : 0};
+}
+
+/* Appends the runs, copied into `memory`, unless `status` is a failure. Frees the joiner. */
+static pgoref_status finish(joiner *j, pgoref_status status, arena *memory, pgoref_buffer *runs)
+{
+    status = first_failure(status, status_of(j));
+    for (uint32_t r = 0; r < BUFFER_COUNT(&j->runs, growing_run); r++) {
+        const trace_run *grown = &run_at(j, r)->run;
+        pgoref_buffer *rows = &run_at(j, r)->rows;
+        if (status == PGOREF_OK) {
+            trace_run run = *grown;
+            run.first = keep_rows(run.first.rows, run.first.row_count, memory);
+            run.table =
+                keep_rows(BUFFER_ITEMS(rows, trace_row), BUFFER_COUNT(rows, trace_row), memory);
+            run.table.is_partial = grown->table.is_partial;
+            memcpy(run.table.footers, grown->table.footers, sizeof run.table.footers);
+            buffer_append(runs, &run, sizeof run);
+        }
+        pgoref_buffer_free(rows);
+    }
+    trace_methods_free(&j->methods);
+    pgoref_buffer_free(&j->runs);
+    return first_failure(status, first_failure(memory->status, runs->status));
+}
+
+/* ---- The tables of one log ---- */
+
+static trace_run run_of(const trace_table *table, pgoref_bytes input, uint64_t weight)
+{
+    const trace_line line = trace_split_line(table->prefix);
+    trace_run run = {*table, .process = line.source.process, .table_count = 1, weight, input};
+    for (size_t i = 0; i < line.stamp.size; i++) {
+        const unsigned digit = digit_value(line.stamp.data[i]);
+        run.start = digit < 10 ? run.start * 10 + digit : run.start;
+    }
+    run.end = run.start;
+    run.first = run.process != TRACE_NO_PROCESS ? *table : trace_empty_table;
+    return run;
+}
+
+typedef enum { NEW_RUN, SAME_RUN, SAME_RUN_BY_GUESS, AMBIGUOUS } succession;
+
+static succession judge_succession(joiner *j, uint32_t run, const trace_run *part, unsigned tables)
+{
+    const relation r = relate(j, run, &part->table);
+    if (!r.is_later) {
+        return NEW_RUN;
+    }
+    /* A device drops lines, so there a missing method does not show another process. */
+    if (part->process != TRACE_NO_PROCESS) {
+        return SAME_RUN;
+    }
+    if (tables == PGOREF_TABLES_SEPARATE || !(r.has_all || part->table.is_partial)) {
+        return NEW_RUN;
+    }
+    if (tables == PGOREF_TABLES_CUMULATIVE || run_at(j, run)->rows.size == 0) {
+        return SAME_RUN;
+    }
+    return r.has_same_row || r.has_new_method || part->table.is_partial ? SAME_RUN_BY_GUESS
+                                                                        : AMBIGUOUS;
+}
+
+static pgoref_status refuse_ambiguous(const pgoref_input *input, size_t table)
+{
+    char path[32];
+    snprintf(path, sizeof path, "tables[%zu]", table);
+    report(input,
+           (pgoref_error){.rule = &trace_rules[TRACE_RULE_RUN_AMBIGUOUS],
+                          .path = path,
+                          .remedy = PGOREF_REMEDY_CHOOSE_TABLES},
+           "names no process, and has the methods of the table before it, each with more time: "
+           "it may be a later save or a second run");
+    return PGOREF_CONFLICT;
+}
+
+static pgoref_status join_tables(joiner *j, const pgoref_input *input, const trace_log *log,
+                                 pgoref_bytes name, uint64_t weight)
+{
+    names processes = {0}; /* each with the uint32_t number of its latest run */
+    size_t guesses = 0;
+    pgoref_status status = PGOREF_OK;
+    for (size_t i = 0; status == PGOREF_OK && i < log->table_count; i++) {
+        const trace_run part = run_of(&log->tables[i], name, weight);
+        const uint32_t known = names_count(&processes);
+        const uint32_t process = names_add(&processes, BYTES_OF_VALUE(part.process));
+        uint32_t *run = NAMES_VALUE(&processes, uint32_t, process);
+        if (!run) {
+            status = processes.status;
+            break;
+        }
+        const succession next =
+            process < known ? judge_succession(j, *run, &part, input->tables) : NEW_RUN;
+        *run = next == NEW_RUN ? NO_NAME : *run;
+        guesses += next == SAME_RUN_BY_GUESS;
+        status = next == AMBIGUOUS ? refuse_ambiguous(input, i) : absorb(j, run, &part);
+    }
+    if (status == PGOREF_OK && guesses > 0) {
+        report(input, (pgoref_error){.is_note = true, .remedy = PGOREF_REMEDY_SEPARATE_TABLES},
+               "%zu of its tables name no process, and replace the table before them as its "
+               "later save",
+               guesses);
+    }
+    names_free(&processes);
+    return status;
+}
+
+pgoref_status trace_read_runs(const pgoref_input *input, uint64_t weight, arena *memory,
+                              pgoref_buffer *runs)
+{
+    const pgoref_bytes name = arena_copy(memory, name_of(input));
+    arena tables = {0};
+    joiner j = {0};
+    trace_log log;
+    pgoref_status status = trace_read(input, &tables, &log);
+    if (status == PGOREF_OK) {
+        status = join_tables(&j, input, &log, name, weight);
+    }
+    status = finish(&j, status, memory, runs);
+    arena_free(&tables);
+    return status;
+}
+
+/* ---- The runs of all logs ---- */
+
+static int compare_tables(const trace_table *a, const trace_table *b)
+{
+    int order = COMPARE(pgoref_trace_total_us(a), pgoref_trace_total_us(b));
+    order = order ? order : COMPARE(a->row_count, b->row_count);
+    for (size_t i = 0; order == 0 && i < a->row_count; i++) {
+        order = trace_compare_methods(&a->rows[i], &b->rows[i]);
+        order = order ? order : COMPARE(a->rows[i].count, b->rows[i].count);
+        order = order ? order : COMPARE(a->rows[i].total_us, b->rows[i].total_us);
+        order = order ? order : COMPARE(a->rows[i].hotness, b->rows[i].hotness);
+    }
+    for (size_t i = 0; order == 0 && i < PGOREF_TRACE_FOOTERS; i++) {
+        order = COMPARE(a->footers[i], b->footers[i]);
+    }
+    return order ? order : COMPARE(b->is_partial, a->is_partial);
+}
+
+/* By process, time and size. The rest only keeps the order of the inputs from mattering. */
+static int compare_runs(const void *left, const void *right)
+{
+    const trace_run *a = left;
+    const trace_run *b = right;
+    int order = COMPARE(a->process, b->process);
+    order = order ? order : COMPARE(a->end, b->end);
+    order = order ? order : compare_tables(&a->table, &b->table);
+    order = order ? order : COMPARE(a->start, b->start);
+    order = order ? order : compare_tables(&a->first, &b->first);
+    return order ? order : COMPARE(a->weight, b->weight);
+}
+
+/* Other devices and other boots use the same IDs, so the ID alone shows nothing. */
+static bool goes_on_in(joiner *j, uint32_t run, const trace_run *part)
+{
+    const relation last = relate(j, run, &part->table);
+    if (!last.is_later || !(last.has_all || last.has_same_row || part->table.is_partial)) {
+        return false;
+    }
+    const relation first = relate(j, run, &part->first);
+    const uint64_t end = run_at(j, run)->run.end;
+    return part->start == end || (part->start > end ? first.is_later : first.is_earlier);
+}
+
+/* The run of which `part` is the continuation, or NO_NAME. */
+static uint32_t find_earlier_part(joiner *j, const trace_run *part)
+{
+    uint32_t run = (uint32_t)BUFFER_COUNT(&j->runs, growing_run);
+    for (int left = MOST_CANDIDATES;
+         left > 0 && run-- > 0 && run_at(j, run)->run.process == part->process; left--) {
+        if (goes_on_in(j, run, part)) {
+            return run;
+        }
+    }
+    return NO_NAME;
+}
+
+/* A time is MMDDhhmmssmmm, with no year. */
+#define MONTH UINT64_C(100000000000)
+
+static bool is_in_month(const trace_run *run, uint64_t month)
+{
+    return run->start / MONTH == month || run->end / MONTH == month;
+}
+
+static uint64_t after_new_year(uint64_t time)
+{
+    return time / MONTH <= 6 ? time + 12 * MONTH : time;
+}
+
+/* Where a process ID is seen in December and in January, the year turned between them.
+ * The runs are in order of their processes. */
+static void carry_over_new_year(pgoref_buffer *all)
+{
+    trace_run *runs = BUFFER_ITEMS(all, trace_run);
+    const size_t count = BUFFER_COUNT(all, trace_run);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        bool has_december = false;
+        bool has_january = false;
+        for (; end < count && runs[end].process == runs[first].process; end++) {
+            has_december |= is_in_month(&runs[end], 12);
+            has_january |= is_in_month(&runs[end], 1);
+        }
+        for (size_t i = first; has_december && has_january && i < end; i++) {
+            runs[i].start = after_new_year(runs[i].start);
+            runs[i].end = after_new_year(runs[i].end);
+        }
+    }
+}
+
+pgoref_status trace_join_runs(const pgoref_input *result, pgoref_buffer *runs, arena *memory)
+{
+    buffer_sort(runs, sizeof(trace_run), compare_runs);
+    carry_over_new_year(runs);
+    buffer_sort(runs, sizeof(trace_run), compare_runs);
+    pgoref_buffer parts = *runs;
+    *runs = (pgoref_buffer){0};
+    joiner j = {0};
+    pgoref_status status = PGOREF_OK;
+    for (size_t i = 0; status == PGOREF_OK && i < BUFFER_COUNT(&parts, trace_run); i++) {
+        const trace_run *part = &BUFFER_ITEMS(&parts, trace_run)[i];
+        const bool is_alone =
+            (i == 0 || part[-1].process != part->process) &&
+            (i + 1 == BUFFER_COUNT(&parts, trace_run) || part[1].process != part->process);
+        if (is_alone || part->process == TRACE_NO_PROCESS) {
+            buffer_append(runs, part, sizeof *part);
+            continue;
+        }
+        uint32_t run = find_earlier_part(&j, part);
+        if (run != NO_NAME && run_at(&j, run)->run.input.data != part->input.data) {
+            report(result, (pgoref_error){.file = (const char *)part->input.data, .is_note = true},
+                   "process %u continues that of %.*s, so it counts once; if they are two, merge "
+                   "each log alone first",
+                   (unsigned)part->process, QUOTED(run_at(&j, run)->run.input));
+        }
+        status = absorb(&j, &run, part);
+    }
+    pgoref_buffer_free(&parts);
+    return finish(&j, status, memory, runs);
+}

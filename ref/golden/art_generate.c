@@ -1,0 +1,178 @@
+/* Profiles from a seed, shaped like an app's: class by class, with synthetic classes, and with
+ * whatever else the dialect allows. */
+#include "art_generate.h"
+
+#include <pgoref/support/number.h>
+
+const pgoref_knob art_knobs[ART_KNOBS] = {
+    [ART_KNOB_METHODS] = {"methods", "method rules of a class, on average", 3, 0, 10000},
+    [ART_KNOB_CACHES] = {"caches", "percent of hot methods with inline caches, where allowed", 10,
+                         0, 100},
+    [ART_KNOB_WILDCARDS] = {"wildcards", "percent of classes given by a wildcard, where allowed", 5,
+                            0, 100},
+    [ART_KNOB_COMMENTS] = {"comments", "percent of classes with a comment", 5, 0, 100},
+};
+
+static const char *const nouns[] = {"Feed",  "Image", "Layout", "Player", "Query", "Route",
+                                    "State", "Store", "Theme",  "Token",  "Größe", "Window"};
+
+typedef struct {
+    generator *g;
+    pgoref_buffer entries;
+    pgoref_buffer line;
+    size_t room; /* in the file */
+    bool is_full;
+} maker;
+
+static bool allows(const generator *g, unsigned rule)
+{
+    return !pgoref_rule_applies(&art_rules[rule], g->output.dialect);
+}
+
+static void add(maker *m, art_entry entry)
+{
+    m->line.size = 0;
+    art_put_entry(&m->line, &entry);
+    m->is_full |= m->line.size >= m->room || m->line.status != PGOREF_OK;
+    if (!m->is_full) {
+        m->room -= m->line.size + 1;
+        buffer_append(&m->entries, &entry, sizeof entry);
+    }
+}
+
+/* Larger files draw from more modules, so that few rules repeat. */
+void art_put_random_class(generator *g, pgoref_buffer *out)
+{
+    static const char *const roots[] = {"Lcom/example/", "Landroidx/compose/", "Lkotlinx/", "Lio/"};
+    static const char *const modules[] = {"ui", "data", "net", "runtime"};
+    static const char *const endings[] = {"",   "",           "",   "",
+                                          "Kt", "$Companion", "$1", "$$ExternalSyntheticLambda0"};
+    put_text(out, RANDOM_ITEM(&g->random, roots));
+    put_text(out, RANDOM_ITEM(&g->random, modules));
+    put_decimal(out, random_below(&g->random, (uint32_t)(g->size >> 14) + 1));
+    put_char(out, '/');
+    put_text(out, RANDOM_ITEM(&g->random, nouns));
+    put_text(out, RANDOM_ITEM(&g->random, nouns));
+    put_text(out, RANDOM_ITEM(&g->random, endings));
+}
+
+static pgoref_bytes make_class(generator *g, const char *before, const char *after)
+{
+    pgoref_buffer text = {0};
+    put_text(&text, before);
+    art_put_random_class(g, &text);
+    put_text(&text, after);
+    return arena_keep(g->memory, &text);
+}
+
+static void put_type(generator *g, pgoref_buffer *out)
+{
+    static const char *const common[] = {
+        "I", "I", "Z", "J", "F", "[B", "[[D", "Ljava/lang/Object;", "Ljava/lang/String;"};
+    if (random_chance(&g->random, 75)) {
+        put_text(out, RANDOM_ITEM(&g->random, common));
+    } else {
+        art_put_random_class(g, out);
+        put_char(out, ';');
+    }
+}
+
+static pgoref_bytes make_method(generator *g)
+{
+    static const char *const verbs[] = {"get", "set", "on", "update", "access$get", "draw-"};
+    pgoref_buffer text = {0};
+    const bool is_constructor = random_chance(&g->random, 20);
+    put_text(&text, is_constructor ? "<init>" : RANDOM_ITEM(&g->random, verbs));
+    put_text(&text, is_constructor ? "" : RANDOM_ITEM(&g->random, nouns));
+    put_char(&text, '(');
+    while (random_chance(&g->random, 50)) {
+        put_type(g, &text);
+    }
+    put_char(&text, ')');
+    if (is_constructor || random_chance(&g->random, 40)) {
+        put_char(&text, 'V');
+    } else {
+        put_type(g, &text);
+    }
+    return arena_keep(g->memory, &text);
+}
+
+static bytes_list make_seen(generator *g)
+{
+    static const char *const markers[] = {ART_MISSING, ART_MEGAMORPHIC};
+    const size_t count = random_below(&g->random, 4);
+    pgoref_bytes *seen = ARENA_NEW(g->memory, pgoref_bytes, count + 1);
+    if (!seen) {
+        return (bytes_list){0};
+    }
+    seen[0] = bytes_of(RANDOM_ITEM(&g->random, markers));
+    for (size_t i = 0; i < count; i++) {
+        seen[i] = make_class(g, "", ";");
+    }
+    return (bytes_list){seen, max_size(count, 1)};
+}
+
+static art_caches make_caches(generator *g)
+{
+    const size_t receivers = random_below(&g->random, 4);
+    const size_t count = max_size(receivers, 1);
+    art_cache *caches = ARENA_NEW(g->memory, art_cache, count);
+    for (size_t i = 0; caches && i < count; i++) {
+        caches[i].receiver = receivers > 0 ? make_class(g, "", ";") : (pgoref_bytes){0};
+        caches[i].seen = make_seen(g);
+    }
+    return (art_caches){caches, caches ? count : 0};
+}
+
+static void add_class(maker *m)
+{
+    static const uint32_t flag_sets[] = {7, 7, 7, 7, 4, 4, 6, 5, 3, 2, 1};
+    generator *g = m->g;
+    if (random_chance(&g->random, g->knobs[ART_KNOB_COMMENTS])) {
+        add(m, (art_entry){.comment =
+                               arena_format(g->memory, "# %s", RANDOM_ITEM(&g->random, nouns))});
+    }
+    if (allows(g, ART_RULE_WILDCARD) && random_chance(&g->random, g->knobs[ART_KNOB_WILDCARDS])) {
+        add(m, (art_entry){.flags = flag_sets[0],
+                           .type = make_class(g, "", "**"),
+                           .method = bytes_of("**(**)**")});
+        return;
+    }
+    if (allows(g, ART_RULE_ARRAY) && random_chance(&g->random, 3)) {
+        add(m, (art_entry){.type = make_class(g, "[", ";")});
+    }
+    art_entry entry = {.type = make_class(g, "", ";")};
+    if (allows(g, ART_RULE_ANNOTATION) && random_chance(&g->random, 3)) {
+        entry.annotation = bytes_of("com.example");
+    }
+    add(m, entry);
+    for (uint32_t left = random_below(&g->random, 2 * g->knobs[ART_KNOB_METHODS] + 1);
+         left > 0 && !m->is_full; left--) {
+        entry.flags = RANDOM_ITEM(&g->random, flag_sets);
+        entry.method = make_method(g);
+        const bool has_caches = allows(g, ART_RULE_CACHE) && (entry.flags & PGOREF_ART_HOT) &&
+                                random_chance(&g->random, g->knobs[ART_KNOB_CACHES]);
+        entry.caches = has_caches ? make_caches(g) : (art_caches){0};
+        add(m, entry);
+    }
+}
+
+pgoref_status art_generate(generator *g, void *model)
+{
+    maker m = {.g = g, .room = g->size};
+    while (!m.is_full && g->memory->status == PGOREF_OK) {
+        add_class(&m);
+    }
+    /* A comment makes up the last bytes. */
+    if (m.room > 1) {
+        m.line.size = 0;
+        put_repeated(&m.line, '#', m.room - 1);
+        const art_entry filler = {.comment = arena_copy(g->memory, buffer_bytes(&m.line))};
+        buffer_append(&m.entries, &filler, sizeof filler);
+    }
+    art_profile *profile = model;
+    KEEP_LIST(profile->lines, g->memory, &m.entries);
+    const pgoref_status status = first_failure(m.line.status, g->memory->status);
+    pgoref_buffer_free(&m.line);
+    return status;
+}

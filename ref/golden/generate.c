@@ -1,0 +1,156 @@
+/* Generating, for any format. */
+#include "list.h"
+
+#include <pgoref/content.h>
+#include <pgoref/support/json.h>
+
+#include <pgoref/support/number.h>
+#include <pgoref/support/report.h>
+
+#include <inttypes.h>
+
+enum { USUAL_SIZE = 4096, TOLERANCE = 20 /* a twentieth */ };
+
+const pgoref_knob *pgoref_format_knob(const pgoref_format *format, size_t i)
+{
+    const golden_format *golden = golden_format_of(format);
+    return golden && i < golden->knob_count ? &golden->knobs[i] : NULL;
+}
+
+/* The format's rule_count if it is not one of the rules that its files can break. */
+static size_t rule_number(const pgoref_format *format, const pgoref_rule *rule)
+{
+    size_t number = 0;
+    while (number < format->rule_count && &format->rules[number] != rule) {
+        number++;
+    }
+    return number;
+}
+
+bool pgoref_can_generate(const pgoref_format *format, const pgoref_rule *breaks)
+{
+    const golden_format *golden = golden_format_of(format);
+    if (!golden || !breaks) {
+        return golden != NULL;
+    }
+    const size_t rule = rule_number(format, breaks);
+    return rule < format->rule_count && golden->can_break(rule);
+}
+
+static pgoref_status set_knobs(const pgoref_request *request, generator *g)
+{
+    const pgoref_knob *knob = NULL;
+    for (size_t i = 0; (knob = pgoref_format_knob(request->format, i)); i++) {
+        g->knobs[i] = request->knobs[i].is_set ? request->knobs[i].value : knob->usual;
+        if (g->knobs[i] < knob->least || g->knobs[i] > knob->most) {
+            return report_unsupported(
+                &g->output, "the shape's %s is %" PRIu32 ", must be from %" PRIu32 " to %" PRIu32,
+                knob->name, g->knobs[i], knob->least, knob->most);
+        }
+    }
+    return PGOREF_OK;
+}
+
+static pgoref_status make_broken(const pgoref_request *request, generator *g, pgoref_buffer *file)
+{
+    const pgoref_format *format = request->format;
+    const size_t rule = rule_number(format, request->breaks);
+    if (rule == format->rule_count || !pgoref_rule_applies(request->breaks, request->dialect)) {
+        report(&g->output, (pgoref_error){.remedy = PGOREF_REMEDY_LIST_RULES},
+               "no %s file breaks %s in the dialect %s", format->name, request->breaks->id,
+               format->dialects[request->dialect]);
+        return PGOREF_UNSUPPORTED;
+    }
+    if (!pgoref_can_generate(format, request->breaks)) {
+        return report_unsupported(&g->output,
+                                  "the generator cannot break %s; the corpus has cases that do",
+                                  request->breaks->id);
+    }
+    return golden_format_of(format)->generate_broken(g, rule, file);
+}
+
+static pgoref_status make_valid(generator *g, pgoref_buffer *file, const void **made)
+{
+    const pgoref_format *format = g->output.format;
+    void *model = model_new(format->model, g->memory);
+    if (!model) {
+        return PGOREF_NO_MEMORY;
+    }
+    const pgoref_status status = golden_format_of(format)->generate(g, model);
+    if (g->memory->status != PGOREF_OK || status != PGOREF_OK) {
+        return first_failure(g->memory->status, status);
+    }
+    *made = model;
+    return format->write(&g->output, model, true, file);
+}
+
+static pgoref_status check_request(const pgoref_request *request, generator *g)
+{
+    if (!pgoref_can_generate(request->format, NULL)) {
+        return report_unsupported(&g->output, "%s has no generator", request->format->name);
+    }
+    if (g->size > PGOREF_INPUT_LIMIT) {
+        return report_unsupported(&g->output, "the size is over the limit of 1 GiB");
+    }
+    const pgoref_status status = set_knobs(request, g);
+    if (status != PGOREF_OK) {
+        return status;
+    }
+    return admit_input(&g->output);
+}
+
+/* Breaking a rule can take a size of its own, so there a miss is only noted. */
+static pgoref_status judge_size(const pgoref_request *request, const pgoref_input *output,
+                                size_t size)
+{
+    const size_t miss = max_size(size, request->size) - min_size(size, request->size);
+    if (request->size == 0 || miss <= request->size / TOLERANCE) {
+        return PGOREF_OK;
+    }
+    report(output, (pgoref_error){.is_note = request->breaks != NULL},
+           "no such file is within 5%% of %zu bytes; the nearest has %zu", request->size, size);
+    return request->breaks ? PGOREF_OK : PGOREF_UNSUPPORTED;
+}
+
+pgoref_status pgoref_generate_content(const pgoref_request *request, arena *memory,
+                                      pgoref_buffer *file, const void **content)
+{
+    pgoref_request complete = *request;
+    complete.format = request->format ? request->format : pgoref_format_at(0);
+    request = &complete;
+    generator g = {.output = {.format = request->format,
+                              .dialect = request->dialect,
+                              .reporter = request->reporter},
+                   .random = {request->seed},
+                   .size = request->size > 0 ? request->size : USUAL_SIZE,
+                   .memory = memory};
+    pgoref_status status = check_request(request, &g);
+    if (status == PGOREF_OK) {
+        status = request->breaks ? make_broken(request, &g, file) : make_valid(&g, file, content);
+    }
+    status = first_failure(memory->status, first_failure(status, file->status));
+    if (status != PGOREF_OK) {
+        return status;
+    }
+    return judge_size(request, &g.output, file->size);
+}
+
+pgoref_status pgoref_generate(const pgoref_request *request, pgoref_buffer *out,
+                              pgoref_buffer *json)
+{
+    arena memory = {0};
+    pgoref_buffer file = {0};
+    const void *model = NULL;
+    pgoref_status status = pgoref_generate_content(request, &memory, &file, &model);
+    if (status == PGOREF_OK && model && json) {
+        const pgoref_format *format = request->format ? request->format : pgoref_format_at(0);
+        json_write_document(json, format->model, model);
+        status = json->status;
+    }
+    if (status == PGOREF_OK) {
+        status = buffer_move(out, &file);
+    }
+    pgoref_buffer_free(&file);
+    arena_free(&memory);
+    return status;
+}

@@ -1,0 +1,33 @@
+/* What a format provides so that files can be generated for it. */
+#ifndef GOLDEN_GENERATOR_H
+#define GOLDEN_GENERATOR_H
+
+#include "formats/format.h"
+#include "support/random.h"
+
+#include <pgoref/golden.h>
+
+/* The state of one request. */
+typedef struct generator {
+    pgoref_input output; /* its format, dialect, name and reporter; no bytes */
+    rng random;
+    size_t size;                  /* never 0. Come within 5%, or as near as the format can */
+    uint32_t knobs[PGOREF_KNOBS]; /* within their ranges */
+    arena *memory;
+} generator;
+
+typedef struct golden_format {
+    const pgoref_format *format;
+    const pgoref_knob *knobs; /* at most PGOREF_KNOBS */
+    size_t knob_count;
+    /* A realistic model that is valid in the dialect and reads back as itself. */
+    pgoref_status (*generate)(generator *g, void *model);
+
+    /* True if generate_broken() knows how to break rule number `rule`. */
+    bool (*can_break)(size_t rule);
+    /* A file whose first fault is that rule, which applies in the dialect. It breaks no other rule
+     * where the format allows. `out` is empty and has no drain. */
+    pgoref_status (*generate_broken)(generator *g, size_t rule, pgoref_buffer *out);
+} golden_format;
+
+#endif

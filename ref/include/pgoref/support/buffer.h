@@ -1,0 +1,94 @@
+/* Appending to a pgoref_buffer: for output, and as a growing array.
+ * A failure sticks in `status` and later appends do nothing, so callers check once, at the end. */
+#ifndef PGOREF_SUPPORT_BUFFER_H
+#define PGOREF_SUPPORT_BUFFER_H
+
+#include "bytes.h"
+
+#include <pgoref/pgoref.h>
+#include <stdarg.h>
+
+#define BUFFER_ITEMS(buffer, type) ((type *)(void *)(buffer)->data)
+#define BUFFER_COUNT(buffer, type) ((buffer)->size / sizeof(type))
+
+uint8_t *buffer_make_room(pgoref_buffer *buffer, size_t size);
+
+/* Room for `size` more bytes, or NULL. The caller adds what it used to `buffer->size`. */
+static inline uint8_t *buffer_room(pgoref_buffer *buffer, size_t size)
+{
+    return size < buffer->capacity - buffer->size ? buffer->data + buffer->size
+                                                  : buffer_make_room(buffer, size);
+}
+
+/* Appends `size` bytes for the caller to fill. NULL on failure. */
+static inline void *buffer_extend(pgoref_buffer *buffer, size_t size)
+{
+    uint8_t *room = buffer_room(buffer, size);
+    if (room) {
+        buffer->size += size;
+    }
+    return room;
+}
+
+static inline void buffer_append(pgoref_buffer *buffer, const void *data, size_t size)
+{
+    void *room = size > 0 ? buffer_extend(buffer, size) : NULL;
+    if (room) {
+        memcpy(room, data, size);
+    }
+}
+
+static inline void put_bytes(pgoref_buffer *buffer, pgoref_bytes bytes)
+{
+    buffer_append(buffer, bytes.data, bytes.size);
+}
+
+static inline void put_text(pgoref_buffer *buffer, const char *text)
+{
+    buffer_append(buffer, text, strlen(text));
+}
+
+static inline void put_char(pgoref_buffer *buffer, int character)
+{
+    const uint8_t byte = (uint8_t)character;
+    buffer_append(buffer, &byte, 1);
+}
+
+static inline pgoref_bytes buffer_bytes(const pgoref_buffer *buffer)
+{
+    return (pgoref_bytes){buffer->data, buffer->size};
+}
+
+void put_repeated(pgoref_buffer *buffer, int character, size_t count);
+void put_decimal(pgoref_buffer *buffer, uint64_t value);
+void put_signed(pgoref_buffer *buffer, int64_t value);
+
+/* Lower case, without a prefix, in at least `digits` digits. */
+void put_hex(pgoref_buffer *buffer, uint64_t value, size_t digits);
+
+/* Two digits for each byte. */
+void put_hex_bytes(pgoref_buffer *buffer, pgoref_bytes bytes);
+
+/* As printf in the C locale. Slow beside the calls above. */
+__attribute__((format(printf, 2, 3))) void put_format(pgoref_buffer *buffer, const char *format,
+                                                      ...);
+__attribute__((format(printf, 2, 0))) void put_format_list(pgoref_buffer *buffer,
+                                                           const char *format, va_list arguments);
+
+/* The content as a C string, valid until the next append. "" after a failure. */
+const char *buffer_string(pgoref_buffer *buffer);
+
+/* Appends `from` to `to` and frees it. An empty `to` takes its memory instead of a copy. */
+pgoref_status buffer_move(pgoref_buffer *to, pgoref_buffer *from);
+
+/* Sorts the buffer's items as qsort() does, unless they are in order already. */
+void buffer_sort(pgoref_buffer *buffer, size_t item_size,
+                 int (*compare)(const void *, const void *));
+
+/* `first`, unless that is success. */
+static inline pgoref_status first_failure(pgoref_status first, pgoref_status second)
+{
+    return first != PGOREF_OK ? first : second;
+}
+
+#endif

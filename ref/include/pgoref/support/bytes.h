@@ -1,0 +1,106 @@
+/* Small operations on borrowed bytes. */
+#ifndef PGOREF_SUPPORT_BYTES_H
+#define PGOREF_SUPPORT_BYTES_H
+
+#include <pgoref/bytes.h>
+#include <string.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* The initialiser of a pgoref_bytes for a string literal. */
+#define BYTES_LITERAL(literal)                                                                     \
+    {                                                                                              \
+        (const uint8_t *)(literal), sizeof(literal) - 1                                            \
+    }
+
+/* A variable without padding, as a key. */
+#define BYTES_OF_VALUE(variable) ((pgoref_bytes){(const uint8_t *)&(variable), sizeof(variable)})
+
+/* For printf's "%.*s". A message quotes the start of a long text. */
+#define QUOTED(bytes)                                                                              \
+    (int)((bytes).size < 200 ? (bytes).size : 200), (bytes).size ? (const char *)(bytes).data : ""
+
+static inline pgoref_bytes bytes_of(const char *text)
+{
+    return (pgoref_bytes){(const uint8_t *)text, strlen(text)};
+}
+
+static inline pgoref_bytes bytes_between(const uint8_t *start, const uint8_t *end)
+{
+    return (pgoref_bytes){start, (size_t)(end - start)};
+}
+
+/* `count` is at most the size. */
+static inline pgoref_bytes bytes_after(pgoref_bytes bytes, size_t count)
+{
+    return count == 0 ? bytes : (pgoref_bytes){bytes.data + count, bytes.size - count};
+}
+
+static inline bool bytes_start_with(pgoref_bytes bytes, pgoref_bytes start)
+{
+    return start.size == 0 ||
+           (bytes.size >= start.size && memcmp(bytes.data, start.data, start.size) == 0);
+}
+
+static inline bool bytes_end_with(pgoref_bytes bytes, pgoref_bytes end)
+{
+    return bytes.size >= end.size &&
+           bytes_start_with(bytes_after(bytes, bytes.size - end.size), end);
+}
+
+static inline bool bytes_equal(pgoref_bytes a, pgoref_bytes b)
+{
+    return a.size == b.size && bytes_start_with(a, b);
+}
+
+/* Bytewise, a prefix first. */
+static inline int bytes_compare(pgoref_bytes a, pgoref_bytes b)
+{
+    const size_t shared = a.size < b.size ? a.size : b.size;
+    const int order = shared > 0 ? memcmp(a.data, b.data, shared) : 0;
+    return order != 0 ? order : (a.size > b.size) - (a.size < b.size);
+}
+
+/* The offset of the first `byte`, or the size. */
+static inline size_t bytes_index(pgoref_bytes bytes, uint8_t byte)
+{
+    const uint8_t *found = bytes.size > 0 ? memchr(bytes.data, byte, bytes.size) : NULL;
+    return found ? (size_t)(found - bytes.data) : bytes.size;
+}
+
+/* The offset of the first `needle`, which is not empty, or the size. */
+static inline size_t bytes_find(pgoref_bytes bytes, pgoref_bytes needle)
+{
+    const uint8_t *found =
+        bytes.size > 0 ? memmem(bytes.data, bytes.size, needle.data, needle.size) : NULL;
+    return found ? (size_t)(found - bytes.data) : bytes.size;
+}
+
+/* From the start through the last `byte`; empty if there is none. */
+static inline pgoref_bytes bytes_through_last(pgoref_bytes bytes, uint8_t byte)
+{
+    const uint8_t *found = bytes.size > 0 ? memrchr(bytes.data, byte, bytes.size) : NULL;
+    return (pgoref_bytes){bytes.data, found ? (size_t)(found + 1 - bytes.data) : 0};
+}
+
+/* What follows the last `byte`; all of it if there is none. */
+static inline pgoref_bytes bytes_after_last(pgoref_bytes bytes, uint8_t byte)
+{
+    return bytes_after(bytes, bytes_through_last(bytes, byte).size);
+}
+
+/* What follows the last slash. */
+static inline pgoref_bytes base_name(pgoref_bytes path)
+{
+    return bytes_after_last(path, '/');
+}
+
+/* Returns what stands before the first `separator`, and leaves in `rest` what follows it. */
+static inline pgoref_bytes bytes_take_until(pgoref_bytes *rest, uint8_t separator)
+{
+    const pgoref_bytes head = {rest->data, bytes_index(*rest, separator)};
+    *rest = bytes_after(*rest, head.size + (head.size < rest->size));
+    return head;
+}
+
+#endif

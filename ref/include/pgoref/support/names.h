@@ -1,0 +1,64 @@
+/* A set of byte strings, numbered from 0 in order of arrival. All zeros is an empty set.
+ * Each may have a value, all of one type. Any bytes serve as a key, a struct's too. */
+#ifndef PGOREF_SUPPORT_NAMES_H
+#define PGOREF_SUPPORT_NAMES_H
+
+#include "arena.h"
+
+#define NO_NAME UINT32_MAX
+
+typedef struct names {
+    pgoref_buffer list;   /* of pgoref_bytes, by number */
+    pgoref_buffer slots;  /* the hash table */
+    pgoref_buffer values; /* by number */
+    uint64_t seed;
+    arena copies;
+    bool borrows; /* set it to keep the caller's bytes instead of copies */
+    pgoref_status status;
+} names;
+
+/* The name's number, new or old. NO_NAME without memory, which sticks in `status`. */
+uint32_t names_add(names *set, pgoref_bytes name);
+
+/* NO_NAME if it is absent. */
+uint32_t names_find(const names *set, pgoref_bytes name);
+
+static inline uint32_t names_count(const names *set)
+{
+    return (uint32_t)BUFFER_COUNT(&set->list, pgoref_bytes);
+}
+
+/* Valid until the set is freed. */
+static inline pgoref_bytes names_at(const names *set, uint32_t number)
+{
+    return BUFFER_ITEMS(&set->list, pgoref_bytes)[number];
+}
+
+/* The value of a number that names_add() has given: zeros at first, and valid until the next
+ * name's is made. NULL without memory, which sticks in `status`. */
+#define NAMES_VALUE(set, type, number) ((type *)names_value(set, number, sizeof(type)))
+
+static inline void *names_value(names *set, uint32_t number, size_t size)
+{
+    const uint64_t at = (uint64_t)number * size;
+    if (at == set->values.size) {
+        put_repeated(&set->values, 0, size);
+        set->status = first_failure(set->status, set->values.status);
+    }
+    return at < set->values.size ? set->values.data + (size_t)at : NULL;
+}
+
+/* The numbers, in bytewise order of their names. NULL without memory. */
+uint32_t *names_sorted(const names *set, arena *memory);
+
+/* Hints for a set that is too large for the cache: this name will soon be sought; and the names
+ * and values after `order[at]` will soon be read. */
+void names_prefetch(const names *set, pgoref_bytes name);
+void names_prefetch_in_order(const names *set, const uint32_t *order, uint32_t at,
+                             size_t value_size);
+
+void names_free(names *set);
+
+uint64_t hash_bytes(pgoref_bytes bytes, uint64_t seed);
+
+#endif

@@ -1,0 +1,194 @@
+/* Finding a reader's functions by name: exactly, by a wildcard pattern, or by family. */
+#include "reader.h"
+
+#include <pgoref/support/number.h>
+
+static bool make_key(void (*spell)(pgoref_bytes, pgoref_buffer *), pgoref_bytes name,
+                     pgoref_buffer *key)
+{
+    key->size = 0;
+    if (spell) {
+        spell(name, key);
+    }
+    return key->size > 0;
+}
+
+bool reader_family_key(const pgoref_reader *reader, pgoref_bytes name, pgoref_buffer *key)
+{
+    return make_key(reader->indexer->family_name, name, key);
+}
+
+bool reader_local_key(const pgoref_reader *reader, pgoref_bytes name, pgoref_buffer *key,
+                      bool *has_file)
+{
+    key->size = 0;
+    *has_file = reader->indexer->local_name && reader->indexer->local_name(name, key).size > 0;
+    return key->size > 0;
+}
+
+size_t reader_function_named(const pgoref_reader *reader, pgoref_bytes name)
+{
+    const uint32_t function = names_find(&reader->functions.keys, name);
+    return function == NO_NAME ? SIZE_MAX : function;
+}
+
+static void list_under(pgoref_reader *reader, multimap *map, pgoref_bytes key, uint32_t function)
+{
+    const uint64_t weight = pgoref_reader_function(reader, function).weight;
+    multimap_list *list = multimap_add(map, names_add(&map->keys, key), function);
+    if (list && (list->first == list->last || weight > list->weight)) {
+        list->weight = weight;
+        list->heaviest = function;
+    }
+    reader->lookup_status = first_failure(reader->lookup_status, multimap_status(map));
+}
+
+static pgoref_status prepare_lookup(pgoref_reader *reader, pgoref_buffer *key)
+{
+    const indexer *format = reader->indexer;
+    for (uint32_t i = 0; !reader->can_look_up && i < names_count(&reader->functions.keys); i++) {
+        const pgoref_bytes name = names_at(&reader->functions.keys, i);
+        make_key(format->plain_name, name, key);
+        for (pgoref_bytes rest = buffer_bytes(key); rest.size > 0;) {
+            list_under(reader, &reader->plain_names, bytes_take_until(&rest, 0), i);
+        }
+        if (!reader->traits.ignores_families && make_key(format->family_name, name, key)) {
+            list_under(reader, &reader->families, buffer_bytes(key), i);
+        }
+        const size_t literal =
+            format->wildcards ? strcspn((const char *)name.data, format->wildcards) : name.size;
+        if (literal < name.size) {
+            const pgoref_bytes start = {name.data, min_size(literal, LONGEST_START)};
+            list_under(reader, &reader->patterns, start, i);
+            reader->has_start_of_size[start.size] = true;
+        }
+    }
+    reader->can_look_up = true;
+    reader->lookup_status = first_failure(reader->lookup_status, key->status);
+    return reader->lookup_status;
+}
+
+static void get_functions(const multimap *map, pgoref_bytes key, bool only_heaviest,
+                          pgoref_buffer *functions)
+{
+    const uint32_t number = names_find(&map->keys, key);
+    if (only_heaviest && number != NO_NAME) {
+        const uint64_t heaviest = multimap_at(map, number)->heaviest;
+        buffer_append(functions, &heaviest, sizeof heaviest);
+    } else {
+        multimap_get(map, number, functions);
+    }
+}
+
+static void get_patterns(const pgoref_reader *reader, pgoref_bytes name, pgoref_buffer *functions)
+{
+    size_t kept = BUFFER_COUNT(functions, uint64_t);
+    for (size_t size = 0; size <= min_size(name.size, LONGEST_START); size++) {
+        if (reader->has_start_of_size[size]) {
+            get_functions(&reader->patterns, (pgoref_bytes){name.data, size}, false, functions);
+        }
+    }
+    uint64_t *tried = BUFFER_ITEMS(functions, uint64_t);
+    for (size_t i = kept; i < BUFFER_COUNT(functions, uint64_t); i++) {
+        const pgoref_bytes pattern = pgoref_reader_function(reader, (size_t)tried[i]).name;
+        if (!bytes_equal(pattern, name) && reader->indexer->pattern_covers(pattern, name)) {
+            tried[kept++] = tried[i];
+        }
+    }
+    functions->size = kept * sizeof *tried;
+}
+
+/* What a lookup must find. */
+typedef enum { FIND_HEAVIEST, FIND_BEST_KIND, FIND_ALL } lookup_scope;
+
+typedef struct {
+    pgoref_buffer functions;      /* of uint64_t */
+    size_t exact_count;           /* these come first */
+    pgoref_match_kind other_kind; /* of the rest */
+} candidates;
+
+static pgoref_match candidate_at(const candidates *found, size_t i)
+{
+    return (pgoref_match){i < found->exact_count ? PGOREF_MATCH_EXACT : found->other_kind,
+                          (size_t)BUFFER_ITEMS(&found->functions, uint64_t)[i]};
+}
+
+static void add_candidates(const pgoref_reader *reader, pgoref_bytes name, lookup_scope scope,
+                           pgoref_buffer *key, candidates *found)
+{
+    pgoref_buffer *functions = &found->functions;
+    const uint64_t exact = names_find(&reader->functions.keys, name);
+    if (exact != NO_NAME) {
+        buffer_append(functions, &exact, sizeof exact);
+    }
+    if (functions->size == 0 || scope == FIND_ALL) {
+        get_functions(&reader->plain_names, name, scope == FIND_HEAVIEST, functions);
+    }
+    found->exact_count = BUFFER_COUNT(functions, uint64_t);
+    if (reader->indexer->wildcards && (functions->size == 0 || scope == FIND_ALL)) {
+        found->other_kind = PGOREF_MATCH_PATTERN;
+        get_patterns(reader, name, functions);
+    }
+    if (functions->size == 0 && make_key(reader->indexer->family_name, name, key)) {
+        found->other_kind = PGOREF_MATCH_FAMILY;
+        get_functions(&reader->families, buffer_bytes(key), scope == FIND_HEAVIEST, functions);
+    }
+}
+
+/* Finds none after a failure. The caller frees `found->functions`. */
+static pgoref_status find_candidates(pgoref_reader *reader, pgoref_bytes name, lookup_scope scope,
+                                     candidates *found)
+{
+    pgoref_buffer key = {0};
+    pgoref_status status = prepare_lookup(reader, &key);
+    if (status == PGOREF_OK) {
+        name = reader->indexer->name_within ? reader->indexer->name_within(name) : name;
+        add_candidates(reader, name, scope, &key, found);
+        status = first_failure(key.status, found->functions.status);
+    }
+    if (status != PGOREF_OK) {
+        pgoref_buffer_free(&found->functions);
+    }
+    pgoref_buffer_free(&key);
+    return status;
+}
+
+pgoref_status pgoref_reader_find(pgoref_reader *reader, pgoref_bytes name, pgoref_score *score,
+                                 void *context, pgoref_match *match)
+{
+    candidates found = {0};
+    const pgoref_status status =
+        find_candidates(reader, name, score ? FIND_BEST_KIND : FIND_HEAVIEST, &found);
+    *match = (pgoref_match){PGOREF_MATCH_NONE, SIZE_MAX};
+    double best = 0;
+    for (size_t i = 0; i < BUFFER_COUNT(&found.functions, uint64_t); i++) {
+        const pgoref_match next = candidate_at(&found, i);
+        const double fit = score ? score(context, next.function)
+                                 : (double)pgoref_reader_function(reader, next.function).weight;
+        if (i == 0 || fit > best) {
+            best = fit;
+            *match = next;
+        }
+    }
+    pgoref_buffer_free(&found.functions);
+    return status;
+}
+
+pgoref_status pgoref_reader_find_all(pgoref_reader *reader, pgoref_bytes name,
+                                     pgoref_match_visitor *visit, void *context)
+{
+    candidates found = {0};
+    const pgoref_status status = find_candidates(reader, name, FIND_ALL, &found);
+    for (size_t i = 0; i < BUFFER_COUNT(&found.functions, uint64_t); i++) {
+        visit(context, candidate_at(&found, i));
+    }
+    pgoref_buffer_free(&found.functions);
+    return status;
+}
+
+bool pgoref_reader_may_have_data(pgoref_reader *reader, pgoref_bytes name)
+{
+    pgoref_match match;
+    return pgoref_reader_find(reader, name, NULL, NULL, &match) != PGOREF_OK ||
+           match.kind != PGOREF_MATCH_NONE;
+}

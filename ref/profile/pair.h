@@ -1,0 +1,12 @@
+/* Which function of one profile is which of the other. */
+#ifndef PROFILE_PAIR_H
+#define PROFILE_PAIR_H
+
+#include "reader.h"
+
+#define UNPAIRED SIZE_MAX
+
+/* Sets `partners[side][function]`, in `memory`, to the other side's function or UNPAIRED. */
+pgoref_status pair_functions(pgoref_reader *const readers[2], arena *memory, size_t *partners[2]);
+
+#endif

@@ -1,0 +1,76 @@
+/* A set of .abc files, known by their checksums. */
+#include "abc.h"
+
+#include <pgoref/support/names.h>
+#include <pgoref/support/report.h>
+
+#include <libdeflate.h>
+#include <pgoref/bytecode.h>
+#include <stdlib.h>
+
+struct pgoref_bytecode {
+    names checksums;
+    pgoref_buffer files; /* of abc_file, by the checksum's number */
+    arena memory;
+};
+
+pgoref_bytecode *pgoref_bytecode_new(void)
+{
+    return calloc(1, sizeof(pgoref_bytecode));
+}
+
+const abc_file *abc_file_at(const pgoref_bytecode *set, size_t i)
+{
+    return i < BUFFER_COUNT(&set->files, abc_file) ? &BUFFER_ITEMS(&set->files, abc_file)[i] : NULL;
+}
+
+const abc_file *abc_file_with(const pgoref_bytecode *set, uint32_t checksum)
+{
+    return abc_file_at(set, names_find(&set->checksums, BYTES_OF_VALUE(checksum)));
+}
+
+pgoref_status pgoref_bytecode_add(pgoref_bytecode *set, const pgoref_input *file)
+{
+    pgoref_input copy = *file;
+    copy.name = (const char *)arena_copy(&set->memory, name_of(file)).data;
+    copy.bytes = arena_copy(&set->memory, file->bytes);
+    abc_file added;
+    pgoref_status status = set->memory.status;
+    if (status == PGOREF_OK) {
+        status = abc_open(&copy, &set->memory, &added);
+    }
+    if (status != PGOREF_OK) {
+        return status;
+    }
+    const pgoref_bytes covered = bytes_after(added.bytes, ABC_CHECKSUM_AT + sizeof added.checksum);
+    const uint32_t actual = libdeflate_adler32(1, covered.data, covered.size);
+    pgoref_error error = {.has_offset = true, .offset = ABC_CHECKSUM_AT, .size = sizeof actual};
+    if (added.checksum != actual) {
+        error.rule = &abc_rules[ABC_RULE_CHECKSUM];
+        return report(file, error, "the checksum is %08x, must be %08x", (unsigned)added.checksum,
+                      (unsigned)actual);
+    }
+    const abc_file *twin = abc_file_with(set, actual);
+    if (twin && !bytes_equal(twin->bytes, added.bytes)) {
+        error.rule = &abc_rules[ABC_RULE_AMBIGUOUS];
+        report(file, error, "differs from %s, but has its checksum; give only one of them",
+               twin->name);
+        return PGOREF_CONFLICT;
+    }
+    if (!twin) {
+        names_add(&set->checksums, BYTES_OF_VALUE(actual));
+        buffer_append(&set->files, &added, sizeof added);
+    }
+    set->memory.status = first_failure(set->checksums.status, set->files.status);
+    return set->memory.status;
+}
+
+void pgoref_bytecode_free(pgoref_bytecode *set)
+{
+    if (set) {
+        names_free(&set->checksums);
+        pgoref_buffer_free(&set->files);
+        arena_free(&set->memory);
+        free(set);
+    }
+}

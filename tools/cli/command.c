@@ -1,0 +1,223 @@
+#include "command.h"
+
+#include "bytecode.h"
+#include "input.h"
+#include "output.h"
+
+#include <getopt.h>
+#include <pgoref/bytecode.h>
+
+static const option_spec option_help = {"help", NULL, "print this", 'h'};
+
+enum { MOST_OPTIONS = 40, FIRST_CODE = 256, HELP_COLUMN = 26 };
+
+static void put_option_help(pgoref_buffer *out, const option_spec *spec)
+{
+    pgoref_buffer name = {0};
+    if (spec->letter) {
+        put_format(&name, "-%c, ", spec->letter);
+    }
+    put_format(&name, "--%s %s", spec->name, spec->value ? spec->value : "");
+    put_format(out, "  %-*s %s\n", HELP_COLUMN - 3, buffer_string(&name), spec->help);
+    pgoref_buffer_free(&name);
+}
+
+void put_command_help(pgoref_buffer *out, const command *which)
+{
+    put_format(out, "Usage: pgoref %s %s\n\n%s\n\n%s\nOptions:\n", which->name, which->usage,
+               which->summary, which->details);
+    for (const option_spec *const *spec = which->options; *spec; spec++) {
+        put_option_help(out, *spec);
+    }
+    put_option_help(out, &option_help);
+    if (which->put_more_help) {
+        which->put_more_help(out);
+    }
+}
+
+/* ---- Parsing ---- */
+
+typedef struct {
+    const option_spec *specs[MOST_OPTIONS];
+    struct option long_forms[MOST_OPTIONS + 1];
+    char short_forms[2 * MOST_OPTIONS + 2];
+    size_t count;
+} option_table;
+
+static void add_option(option_table *table, const option_spec *spec)
+{
+    const int code = spec->letter ? spec->letter : FIRST_CODE + (int)table->count;
+    table->specs[table->count] = spec;
+    table->long_forms[table->count++] =
+        (struct option){spec->name, spec->value != NULL, NULL, code};
+    if (spec->letter) {
+        char *end = strchr(table->short_forms, 0);
+        end[0] = spec->letter;
+        end[1] = spec->value ? ':' : '\0';
+    }
+}
+
+/* The value that getopt_long() has just found in `word`. It leaves the "=" in that of -o=X. */
+static const char *value_of_option(const char *word)
+{
+    if (!optarg) {
+        return "";
+    }
+    const bool is_joined_to_letter = optarg != word && word[1] != '-';
+    return is_joined_to_letter && optarg[0] == '=' ? optarg + 1 : optarg;
+}
+
+static int parse_options(arguments *args, int argc, char **argv)
+{
+    option_table table = {.short_forms = ":"};
+    for (const option_spec *const *spec = args->command->options; *spec; spec++) {
+        add_option(&table, *spec);
+    }
+    add_option(&table, &option_help);
+
+    /* Short options can share an argument, so count characters. */
+    size_t most = 0;
+    for (int i = 1; i < argc; i++) {
+        most += argv[i][0] == '-' ? strlen(argv[i]) : 0;
+    }
+    given_option *given = ARENA_NEW(args->memory, given_option, most);
+    args->options = given;
+    if (!given) {
+        return exit_code(PGOREF_NO_MEMORY);
+    }
+    for (int code;
+         (code = getopt_long(argc, argv, table.short_forms, table.long_forms, NULL)) != -1;) {
+        size_t i = 0;
+        while (i < table.count && table.long_forms[i].val != code) {
+            i++;
+        }
+        if (i == table.count) {
+            const bool is_short = optopt > 0 && optopt < FIRST_CODE && code == '?';
+            return usage_error(args,
+                               code == ':' ? "%s needs a value" : "%s is not one of its options",
+                               is_short ? (char[]){'-', (char)optopt, 0} : argv[optind - 1]);
+        }
+        given[args->option_count++] =
+            (given_option){table.specs[i], value_of_option(argv[optind - 1])};
+    }
+    args->operands = argv + optind;
+    args->operand_count = (size_t)(argc - optind);
+    return EXIT_OK;
+}
+
+static int choose_format(arguments *args)
+{
+    const char *format = option_value(args, &option_format);
+    const char *dialect = option_value(args, &option_dialect);
+    const pgoref_format *named = format ? pgoref_format_named(format) : NULL;
+    const pgoref_format *implied =
+        dialect ? pgoref_format_with_dialect(dialect, &args->settings.dialect) : named;
+    if (format && !named) {
+        return complain("there is no format \"%s\"; `pgoref --help` lists them", format);
+    }
+    if (dialect && (!implied || (named && named != implied))) {
+        return complain("%s has no dialect \"%s\"; `pgoref --help` lists them",
+                        named ? pgoref_format_name(named) : "pgoref", dialect);
+    }
+    args->settings.format = implied;
+    return EXIT_OK;
+}
+
+static int choose_tables(arguments *args)
+{
+    const char *kind = option_value(args, &option_tables);
+    if (!kind) {
+        return EXIT_OK;
+    }
+    if (strcmp(kind, "cumulative") == 0) {
+        args->settings.tables = PGOREF_TABLES_CUMULATIVE;
+    } else if (strcmp(kind, "separate") == 0) {
+        args->settings.tables = PGOREF_TABLES_SEPARATE;
+    } else {
+        return usage_error(args, "--tables is \"%s\", must be cumulative or separate", kind);
+    }
+    return EXIT_OK;
+}
+
+static int choose_settings(arguments *args)
+{
+    args->settings.lenient = true;
+    args->settings.reporter.report = print_error;
+    args->settings.salvage = option_value(args, &option_salvage) != NULL;
+    for (size_t f = 0; f < PGOREF_FILTERS; f++) {
+        if (option_value(args, &option_filters[f])) {
+            const char **values = ARENA_NEW(args->memory, const char *, args->option_count + 1);
+            if (!values) {
+                return exit_code(PGOREF_NO_MEMORY);
+            }
+            args->settings.filters[f] = values;
+            for (size_t position = 0;
+                 (*values = next_option_value(args, &option_filters[f], &position));) {
+                values++;
+            }
+        }
+    }
+    const int code = choose_tables(args);
+    return code == EXIT_OK ? choose_format(args) : code;
+}
+
+static int check_operands(const arguments *args)
+{
+    const command *which = args->command;
+    if (which->runs_a_program && !(args->program && args->program[0])) {
+        return usage_error(args, "needs a command to run, after --");
+    }
+    if (args->operand_count < which->least_operands) {
+        return usage_error(args, "needs more arguments: %s", which->usage);
+    }
+    if (which->needs_output && !option_value(args, &option_output)) {
+        return usage_error(args, "needs -o OUT, where - is standard output");
+    }
+    if (args->operand_count > which->most_operands) {
+        return usage_error(args, "\"%s\" is an argument too many",
+                           args->operands[which->most_operands]);
+    }
+    return EXIT_OK;
+}
+
+static int print_help(const command *which)
+{
+    output out;
+    open_standard_output(&out);
+    put_command_help(&out.buffer, which);
+    return close_output(&out, EXIT_OK);
+}
+
+int run_command(const command *which, int argc, char **argv)
+{
+    arena memory = {0};
+    pgoref_bytecode *bytecode = NULL;
+    arguments args = {.command = which, .memory = &memory};
+    for (int i = 1; which->runs_a_program && i < argc; i++) {
+        if (strcmp(argv[i], "--") == 0) {
+            args.program = argv + i + 1;
+            argc = i;
+        }
+    }
+    int code = parse_options(&args, argc, argv);
+    if (code == EXIT_OK && option_value(&args, &option_help)) {
+        code = print_help(which);
+    } else {
+        if (code == EXIT_OK) {
+            code = check_operands(&args);
+        }
+        if (code == EXIT_OK) {
+            code = choose_settings(&args);
+        }
+        if (code == EXIT_OK) {
+            code = load_bytecode(&args, &bytecode);
+        }
+        args.settings.bytecode = bytecode;
+        if (code == EXIT_OK) {
+            code = which->run ? which->run(&args) : with_profile(&args, which->run_on_profile);
+        }
+    }
+    pgoref_bytecode_free(bytecode);
+    arena_free(&memory);
+    return code;
+}

@@ -1,0 +1,90 @@
+#include "folders.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <pgoref/support/names.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+file_identity identify_file(const char *path, int standard)
+{
+    struct stat facts;
+    const int result = strcmp(path, "-") == 0 ? fstat(standard, &facts) : stat(path, &facts);
+    return result == 0 ? (file_identity){facts.st_dev, facts.st_ino} : (file_identity){0};
+}
+
+typedef struct {
+    file_visitor *visit;
+    void *context;
+    names folders; /* the identities of those entered so far */
+} walk;
+
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+static int visit_path(walk *w, const char *path, bool is_in_folder);
+
+static int visit_entry(walk *w, const char *folder, const char *name)
+{
+    pgoref_buffer path = {0};
+    put_format(&path, "%s%s%s", folder, bytes_end_with(bytes_of(folder), bytes_of("/")) ? "" : "/",
+               name);
+    int code = exit_code(path.status);
+    if (code == EXIT_OK) {
+        code = visit_path(w, buffer_string(&path), true);
+    }
+    pgoref_buffer_free(&path);
+    return code;
+}
+
+static int visit_folder(walk *w, const char *path)
+{
+    struct dirent **entries = NULL;
+    const int count = scandir(path, &entries, is_visible, alphasort);
+    int code = count < 0 ? complain("%s: cannot be read: %s", path, strerror(errno)) : EXIT_OK;
+    for (int i = 0; i < count; i++) {
+        if (code == EXIT_OK) {
+            code = visit_entry(w, path, entries[i]->d_name);
+        }
+        free(entries[i]);
+    }
+    free(entries);
+    return code;
+}
+
+/* By its real path, since a path may hold only a few links. */
+static int visit_linked_folder(walk *w, const char *path)
+{
+    char *real = realpath(path, NULL);
+    const int code =
+        real ? visit_folder(w, real) : complain("%s: cannot be read: %s", path, strerror(errno));
+    free(real);
+    return code;
+}
+
+static int visit_path(walk *w, const char *path, bool is_in_folder)
+{
+    struct stat facts;
+    const bool exists = strcmp(path, "-") != 0 && stat(path, &facts) == 0;
+    if (!exists || !S_ISDIR(facts.st_mode)) {
+        const bool is_special = is_in_folder && exists && !S_ISREG(facts.st_mode);
+        return is_special ? EXIT_OK : w->visit(w->context, path, is_in_folder);
+    }
+    const file_identity identity = {facts.st_dev, facts.st_ino};
+    const uint32_t known = names_count(&w->folders);
+    if (names_add(&w->folders, BYTES_OF_VALUE(identity)) != known) {
+        return exit_code(w->folders.status);
+    }
+    const bool is_link = is_in_folder && lstat(path, &facts) == 0 && S_ISLNK(facts.st_mode);
+    return is_link ? visit_linked_folder(w, path) : visit_folder(w, path);
+}
+
+int visit_files(const char *path, file_visitor *visit, void *context)
+{
+    walk w = {.visit = visit, .context = context};
+    const int code = visit_path(&w, path, false);
+    names_free(&w.folders);
+    return code;
+}

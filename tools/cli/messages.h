@@ -1,0 +1,26 @@
+/* Standard error, and exit codes. */
+#ifndef CLI_MESSAGES_H
+#define CLI_MESSAGES_H
+
+#include <pgoref/pgoref.h>
+
+enum { EXIT_OK = 0, EXIT_FINDING = 1, EXIT_ERROR = 2 };
+
+/* "pgoref: MESSAGE" on standard error. Returns EXIT_ERROR. */
+__attribute__((format(printf, 1, 2))) int complain(const char *format, ...);
+
+/* A reporter's function that prints on standard error. */
+void print_error(void *context, const pgoref_error *error);
+
+/* One line on a terminal's standard error, rewritten by the next. An empty one clears it. */
+__attribute__((format(printf, 1, 2))) void show_progress(const char *format, ...);
+
+/* Also says so if memory ran out. */
+int exit_code(pgoref_status status);
+
+static inline int worse(int a, int b)
+{
+    return a > b ? a : b;
+}
+
+#endif

@@ -1,0 +1,13 @@
+/* The formats that have reports of their own. */
+#ifndef REPORT_LIST_H
+#define REPORT_LIST_H
+
+#include "summary.h"
+
+/* The format's own, or else one that lists the heaviest functions. */
+const summariser *summariser_of(const pgoref_format *format);
+
+/* NULL if the format has none. */
+const dumper *dumper_of(const pgoref_format *format);
+
+#endif

@@ -1,0 +1,184 @@
+#include "table.h"
+
+#include "colours.h"
+
+#include <pgoref/support/number.h>
+#include <pgoref/support/text.h>
+
+#include <pgoref/support/json.h>
+
+/* A cell wider than WIDEST pushes its own row out, and not the whole column. */
+enum { WIDEST = 60, BAR_CELLS = 10 };
+
+typedef struct {
+    screen out;
+    pgoref_buffer cell;
+    size_t owed_spaces; /* written only if something follows them on the line */
+    bool has_lines;
+} printer;
+
+static bool is_number(const model_type *type)
+{
+    return type->kind >= MODEL_U32 && type->kind <= MODEL_DOUBLE && !type->words;
+}
+
+static bool is_table(const model_type *type)
+{
+    return type->kind == MODEL_LIST && type->element->kind == MODEL_OBJECT;
+}
+
+static void put_bar(pgoref_buffer *out, double share)
+{
+    static const char *const eighths[] = {" ", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
+    const size_t length = share < 1 ? (size_t)(share * BAR_CELLS * 8) : (size_t)BAR_CELLS * 8;
+    put_char(out, ' ');
+    for (size_t cell = 0; cell < BAR_CELLS; cell++) {
+        put_text(out, eighths[min_size(length - min_size(length, 8 * cell), 8)]);
+    }
+}
+
+static void put_value(printer *p, const model_type *type, const void *value)
+{
+    const char *word = model_word_for(type, value);
+    if (word) {
+        put_text(&p->cell, word);
+    } else if (type->is_share) {
+        put_format(&p->cell, "%.1f%%", 100 * *(const double *)value);
+        if (p->out.is_terminal) {
+            put_bar(&p->cell, *(const double *)value);
+        }
+    } else if (type->kind == MODEL_DOUBLE) {
+        put_format(&p->cell, "%.3f", *(const double *)value);
+    } else if (type->kind == MODEL_BYTES) {
+        put_bytes(&p->cell, *(const pgoref_bytes *)value);
+    } else if (type->kind == MODEL_BOOL) {
+        put_text(&p->cell, *(const bool *)value ? "yes" : "no");
+    } else if (type->kind == MODEL_U64) {
+        put_decimal(&p->cell, *(const uint64_t *)value);
+    } else if (type->element) {
+        const model_list list = model_elements(type, value);
+        for (size_t i = 0; i < list.count; i++) {
+            put_text(&p->cell, i > 0 ? ", " : "");
+            put_value(p, type->element, model_at(list.items, i * type->element->size));
+        }
+    } else {
+        json_write(&p->cell, type, value, 0);
+    }
+}
+
+/* Puts a member's value in the cell, or its heading if `object` is NULL. Returns the width. */
+static size_t fill_cell(printer *p, const model_type *type, const model_member *member,
+                        const void *object)
+{
+    p->cell.size = p->cell.status == PGOREF_OK ? 0 : p->cell.size;
+    for (size_t i = 0; !object && i < member->key.size; i++) {
+        put_char(&p->cell, member->key.data[i] == '_' ? ' ' : member->key.data[i]);
+    }
+    if (object && !model_is_omitted(type, member, object)) {
+        put_value(p, member->type, model_at(object, member->offset));
+    }
+    return put_printable(NULL, buffer_bytes(&p->cell));
+}
+
+static void print_cell(printer *p, size_t width, size_t column_width, bool to_the_right)
+{
+    const size_t padding = column_width - min_size(column_width, width);
+    p->owed_spaces += to_the_right ? padding : 0;
+    if (width > 0) {
+        put_repeated(p->out.buffer, ' ', p->owed_spaces);
+        put_printable(p->out.buffer, buffer_bytes(&p->cell));
+        p->owed_spaces = 0;
+    }
+    p->owed_spaces += (to_the_right ? 0 : padding) + 2;
+}
+
+static void end_line(printer *p)
+{
+    put_char(p->out.buffer, '\n');
+    p->owed_spaces = 0;
+    p->has_lines = true;
+}
+
+/* A column of width 0 has nothing in it, and is left out. */
+static void print_row(printer *p, const model_type *type, const void *row, const size_t *widths)
+{
+    p->owed_spaces = 2;
+    for (size_t c = 0; c < type->member_count; c++) {
+        const model_member *member = &type->members[c];
+        const bool has_bar = member->type->is_share && p->out.is_terminal;
+        if (widths[c] > 0) {
+            print_cell(p, fill_cell(p, type, member, row), widths[c],
+                       is_number(member->type) && (row || !has_bar));
+        }
+    }
+}
+
+static void print_table(printer *p, const model_type *type, model_list rows)
+{
+    size_t widths[MODEL_MOST_MEMBERS] = {0};
+    for (size_t c = 0; c < type->member_count; c++) {
+        for (size_t i = 0; i < rows.count && widths[c] < WIDEST; i++) {
+            const size_t width =
+                fill_cell(p, type, &type->members[c], model_at(rows.items, i * type->size));
+            widths[c] = max_size(widths[c], min_size(width, WIDEST));
+        }
+        widths[c] = widths[c] > 0 ? max_size(widths[c], type->members[c].key.size) : 0;
+    }
+    put_colour(p->out.buffer, p->out.has_colour, DIM);
+    print_row(p, type, NULL, widths);
+    put_colour(p->out.buffer, p->out.has_colour, PLAIN);
+    end_line(p);
+    for (size_t i = 0; i < rows.count; i++) {
+        print_row(p, type, model_at(rows.items, i * type->size), widths);
+        end_line(p);
+    }
+}
+
+static void print_heading(printer *p, const model_type *type, const model_member *member)
+{
+    put_text(p->out.buffer, p->has_lines ? "\n" : "");
+    put_colour(p->out.buffer, p->out.has_colour, BOLD);
+    print_cell(p, fill_cell(p, type, member, NULL), 0, false);
+    put_colour(p->out.buffer, p->out.has_colour, PLAIN);
+    end_line(p);
+}
+
+static void print_object(printer *p, const model_type *type, const void *object, size_t indent)
+{
+    size_t key_width = 0;
+    for (size_t i = 0; i < type->member_count; i++) {
+        const model_member *member = &type->members[i];
+        if (member->type->kind != MODEL_OBJECT && !is_table(member->type)) {
+            key_width = max_size(key_width, member->key.size);
+        }
+    }
+    for (size_t i = 0; i < type->member_count; i++) {
+        const model_member *member = &type->members[i];
+        const void *value = model_at(object, member->offset);
+        if (model_is_omitted(type, member, object) ||
+            (member->type->element && model_elements(member->type, value).count == 0)) {
+            continue;
+        }
+        if (member->type->kind == MODEL_OBJECT) {
+            print_heading(p, type, member);
+            print_object(p, member->type, value, 2);
+        } else if (is_table(member->type)) {
+            print_heading(p, type, member);
+            print_table(p, member->type->element, model_elements(member->type, value));
+        } else {
+            p->owed_spaces = indent;
+            print_cell(p, fill_cell(p, type, member, NULL), key_width, false);
+            print_cell(p, fill_cell(p, type, member, object), 0, false);
+            end_line(p);
+        }
+    }
+}
+
+pgoref_status put_report_text(screen out, const model_type *type, const void *report)
+{
+    printer p = {.out = out};
+    print_object(&p, type, report, 0);
+    const pgoref_status status = p.cell.status;
+    pgoref_buffer_free(&p.cell);
+    return status;
+}
