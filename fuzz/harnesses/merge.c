@@ -29,7 +29,10 @@ static outcome merged(trial *t, const term *terms, size_t count)
     pgoref_status status = PGOREF_OK;
     for (size_t i = 0; i < count && (status == PGOREF_OK || status == PGOREF_INVALID); i++) {
         status = pgoref_merge_add(merge, &terms[i].input, terms[i].weight);
-        succeeds(t, status);
+        if (succeeds(t, status)) { /* a merge must take nothing that the reader refuses */
+            pgoref_input added = terms[i].input;
+            REQUIRE(succeeds(t, pgoref_read_content(&added, &t->memory, &(void *){NULL})));
+        }
     }
     pgoref_buffer out = {0};
     const bool exists = (status == PGOREF_OK || status == PGOREF_INVALID) &&

@@ -9,7 +9,7 @@ typedef struct {
     uint32_t number; /* NO_NAME in a free slot */
 } slot;
 
-enum { FIRST_SLOTS = 64, AHEAD = 8, FAR_AHEAD = 16 };
+enum { FIRST_SLOTS = 64 };
 
 uint64_t hash_bytes(pgoref_bytes bytes, uint64_t seed)
 {
@@ -83,27 +83,6 @@ uint32_t names_find(const names *set, pgoref_bytes name)
 {
     return set->slots.size > 0 ? probe(set, name, (uint32_t)hash_bytes(name, set->seed))->number
                                : NO_NAME;
-}
-
-void names_prefetch(const names *set, pgoref_bytes name)
-{
-    const size_t count = BUFFER_COUNT(&set->slots, slot);
-    if (count > 0) {
-        __builtin_prefetch(BUFFER_ITEMS(&set->slots, slot) +
-                           (hash_bytes(name, set->seed) & (count - 1)));
-    }
-}
-
-void names_prefetch_in_order(const names *set, const uint32_t *order, uint32_t at,
-                             size_t value_size)
-{
-    if (names_count(set) - at > FAR_AHEAD) {
-        const pgoref_bytes name = names_at(set, order[at + AHEAD]);
-        __builtin_prefetch(name.data);
-        __builtin_prefetch(bytes_after(name, name.size).data);
-        __builtin_prefetch(set->values.data + order[at + AHEAD] * value_size);
-        __builtin_prefetch(BUFFER_ITEMS(&set->list, pgoref_bytes) + order[at + FAR_AHEAD]);
-    }
 }
 
 void names_free(names *set)

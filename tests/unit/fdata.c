@@ -242,6 +242,27 @@ Test(fdata, a_record_that_starts_as_the_last_inputs_did_is_still_judged)
                      "1 main 8 1 main 2 2 14\n4 main 0 4 g 8 6\n");
 }
 
+/* The first input fills the cache of locations. In the other order, the damaged one is parsed. */
+Test(fdata, a_damaged_rerun_merges_the_same_with_and_without_the_cache)
+{
+    static const char first[] = "1 f 0 1 g\\ h 0 0 5\n2 f 0A 1 g 0 1 2\n1 f a 1 g 0 0 7\n" LOAD;
+    static const char replacements[] = "\n \\014x-\r";
+    for (size_t at = 0; first[at]; at++) {
+        for (const char *byte = replacements; *byte; byte++) {
+            char rerun[sizeof first];
+            memcpy(rerun, first, sizeof first);
+            rerun[at] = *byte;
+            for (int salvage = 0; salvage < 2; salvage++) {
+                const outcome cached = merged_by(1, salvage, (const char *[]){first, rerun, NULL});
+                const outcome parsed = merged_by(1, salvage, (const char *[]){rerun, first, NULL});
+                insist(strcmp(cached.text, parsed.text) == 0 &&
+                           strcmp(cached.errors, parsed.errors) == 0,
+                       "%s: %s%s", rerun, cached.errors, parsed.errors);
+            }
+        }
+    }
+}
+
 Test(fdata, a_conflict_names_both_sides)
 {
     const outcome modes = MERGED(CALL, "no_lbr\n1 f 0 1\n");

@@ -153,7 +153,6 @@ static merged_method *find_settled(addition *a, method_key key)
     const size_t end = min_size(a->next_method + NEARBY, settled);
     merged_method *found = NULL;
     for (size_t i = a->next_method; !found && i < end; i++) {
-        ap_prefetch_records(&methods[min_size(i + NEARBY, settled - 1)].records);
         found = compare_keys(&methods[i], &key) == 0 ? &methods[i] : NULL;
     }
     if (!found && settled > 0) {

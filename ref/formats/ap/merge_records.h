@@ -15,14 +15,6 @@ typedef struct ap_method_records {
     ap_records caches, branches, throws;
 } ap_method_records;
 
-/* Lists lie far apart, and unless they are asked for early, a merge mostly waits for memory. */
-static inline void ap_prefetch_records(const ap_method_records *records)
-{
-    __builtin_prefetch(records->caches.items);
-    __builtin_prefetch(records->branches.items);
-    __builtin_prefetch(records->throws.items);
-}
-
 /* What one input's records are subject to. */
 typedef struct ap_source {
     const int32_t *files; /* the merge's number for each file index, PGOREF_AP_NO_FILE too */

@@ -8,8 +8,6 @@
 /* The owners of extras: these two, and then the rules. */
 enum { HEADER, FOOTER, FIRST_RULE };
 
-enum { LONGEST_EXPECTED = 512, AHEAD = 8 };
-
 /* Stands between comments of different origin, so that a later merge can tell them apart. */
 #define SEPARATOR "# (also)\n"
 
@@ -114,25 +112,12 @@ static uint32_t add_name(art_set *set, const pgoref_art_rule *rule)
     return number;
 }
 
-/* Most lines are flags and a name, and the time to scan the next one hides the wait for its slot.
- */
-static void expect_next_line(const art_set *set, const art_parser *parser, const art_line *line)
-{
-    const pgoref_bytes text = parser->input->bytes;
-    pgoref_bytes rest = bytes_between(line->ending.data, text.data + text.size);
-    rest.size = min_size(rest.size, LONGEST_EXPECTED);
-    bytes_take_until(&rest, '\n');
-    art_take_flags(&rest);
-    names_prefetch(&set->rules, bytes_take_until(&rest, '\n'));
-}
-
 static void add_line(const art_parser *parser, const art_line *line)
 {
     adder *a = parser->context;
     art_set *set = a->set;
     const pgoref_art_rule *rule = &line->rule;
     const size_t header = header_size(a);
-    expect_next_line(set, parser, line);
     if (rule->comment.size > 0) {
         put_bytes(&a->comments, rule->comment);
         put_char(&a->comments, '\n');
@@ -261,11 +246,6 @@ pgoref_status art_set_visit(art_set *set, const pgoref_input *input, bool is_sor
     visit(context, &frame);
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t number = order ? order[i] : i;
-        if (order) {
-            names_prefetch_in_order(&set->rules, order, i, sizeof(art_tally));
-            __builtin_prefetch(
-                &set->extras.starts[FIRST_RULE + order[min_size(i + AHEAD, count - 1)]]);
-        }
         art_joined rule = {.annotation = names_at(&set->rules, number),
                            .tally = *NAMES_VALUE(&set->rules, art_tally, number)};
         rule.name = bytes_take_until(&rule.annotation, '\n');

@@ -171,7 +171,7 @@ static void complain(art_parser *parser, const art_line *line, const art_complai
     parser->status = error.is_note ? parser->status : PGOREF_INVALID;
 }
 
-/* Flattened, since calls are much of the time that a short line takes. */
+/* Function calls would be much of the time that a short line takes. */
 __attribute__((flatten)) void art_parse_lines(art_parser *parser, pgoref_bytes text)
 {
     art_lines lines = {.text = text};

@@ -387,7 +387,7 @@ static bool scan_rule(scanner *s)
            fail(s, ART_RULE_FLAG_CLASS, "no flags, as the rule names no method");
 }
 
-/* Flattened, so that the scanner lives in registers. */
+/* With every call inlined, the scanner stays in registers. */
 __attribute__((flatten)) bool art_scan(art_line *line)
 {
     const pgoref_bytes text = bytes_after(line->text, bom_size(line->text));

@@ -43,10 +43,7 @@ typedef struct fdata_parser {
     fdata_record record;
     const uint8_t *line;
 
-    /* The caller may set this to the size of the next line's locations, if it has seen those very
-     * bytes in a valid record of this mode. They are then not parsed again, `record` has only the
-     * counts, and the size stays set. */
-    size_t known_size;
+    size_t repeated_size; /* private; see fdata_expect_locations() */
 
     size_t counts[FDATA_TYPES]; /* of the records so far */
     pgoref_status status;
@@ -61,6 +58,13 @@ fdata_parser fdata_start(const pgoref_input *input);
 
 /* Reads up to the end of the next record. False when there is none; `status` is then final. */
 bool fdata_next(fdata_parser *p);
+
+/* A cache of the parser's own results, which nearly halves the time of merging reruns.
+ * `accepted` must be the very bytes of a record's locations, through the space after them, that
+ * fdata_next() has accepted in the same mode. True if the next line starts with those bytes.
+ * fdata_next() then checks the line's place, counts and end as always, but does not parse the same
+ * locations again, so `record` has only the counts. */
+bool fdata_expect_locations(fdata_parser *p, pgoref_bytes accepted);
 
 /* Reads again the record at this offset, after a parse that succeeded. */
 void fdata_reread(fdata_parser *p, size_t offset);

@@ -16,6 +16,7 @@ typedef struct {
     sum mispredicts, count;
     uint32_t successors[2]; /* the keys that last came after it, the latest first; at first, any */
     uint32_t since;         /* the first valid input that had it, counted from 1; or 0 */
+    bool was_parsed; /* the parser has accepted a line that starts with the key's very bytes */
 } total;
 
 enum { BY_LENGTH = 1, BY_CALLS = 2 };
@@ -96,15 +97,23 @@ static fdata_location canonical(fdata_location location)
     return location;
 }
 
-/* NO_NAME without memory. */
+/* The key of the record that was just parsed. NO_NAME without memory. */
 static uint32_t key_of(merge_state *m, const fdata_parser *p)
 {
+    const fdata_record locations = {.from = canonical(p->record.from),
+                                    .to = canonical(p->record.to)};
     m->spelling.size = 0;
-    fdata_put_locations(
-        &m->spelling, p->type,
-        &(fdata_record){.from = canonical(p->record.from), .to = canonical(p->record.to)});
-    return m->spelling.status == PGOREF_OK ? names_add(&m->keys, buffer_bytes(&m->spelling))
-                                           : NO_NAME;
+    fdata_put_locations(&m->spelling, p->type, &locations);
+    if (m->spelling.status != PGOREF_OK) {
+        return NO_NAME;
+    }
+    const pgoref_bytes spelling = buffer_bytes(&m->spelling);
+    const uint32_t key = names_add(&m->keys, spelling);
+    total *sums = NAMES_VALUE(&m->keys, total, key);
+    if (sums && !sums->was_parsed) {
+        sums->was_parsed = bytes_start_with(bytes_between(p->line, p->at), spelling);
+    }
+    return key;
 }
 
 /* What the locations are if the line is spelt canonically. */
@@ -120,31 +129,27 @@ static pgoref_bytes before_counts(const fdata_parser *p, pgoref_bytes rest)
 
 /* The key that the next line starts with, or NO_NAME. Profiles of one program share most of their
  * keys, often in one order, so a comparison or a lookup can mostly stand for parsing them. */
-static inline uint32_t next_known_key(const merge_state *m, fdata_parser *p, const uint32_t *likely,
-                                      size_t likely_count)
+static bool starts_next_line(const merge_state *m, fdata_parser *p, uint32_t key)
 {
-    const pgoref_bytes rest = bytes_between(p->at, p->end);
+    return BUFFER_ITEMS(&m->keys.values, total)[key].was_parsed &&
+           fdata_expect_locations(p, names_at(&m->keys, key));
+}
+
+/* The known key that the next line starts with, or NO_NAME. Profiles of one program share most of
+ * their keys, often in the same order, so the keys in `likely` are tried before the hash table. */
+static uint32_t predict_key(const merge_state *m, fdata_parser *p, const uint32_t *likely,
+                            size_t likely_count)
+{
     for (size_t i = 0; i < likely_count; i++) {
-        const pgoref_bytes known = names_at(&m->keys, likely[i]);
-        if (bytes_start_with(rest, known)) {
-            p->known_size = known.size;
+        if (starts_next_line(m, p, likely[i])) {
             return likely[i];
         }
     }
-    p->known_size = 0;
-    if (rest.size == 0) {
+    if (m->inputs == 0 || p->at == p->end) {
         return NO_NAME;
     }
-    const pgoref_bytes locations = before_counts(p, rest);
-    if (m->inputs == 0) {
-        names_prefetch(&m->keys, locations);
-        return NO_NAME;
-    }
-    const uint32_t key = names_find(&m->keys, locations);
-    if (key != NO_NAME) {
-        p->known_size = locations.size;
-    }
-    return key;
+    const uint32_t key = names_find(&m->keys, before_counts(p, bytes_between(p->at, p->end)));
+    return key != NO_NAME && starts_next_line(m, p, key) ? key : NO_NAME;
 }
 
 /* `sign` is 1 to add the term, and -1 to take it back. */
@@ -162,42 +167,60 @@ static inline void accumulate(merge_state *m, sum *to, int64_t count, uint64_t w
     }
 }
 
-__attribute__((always_inline)) static inline void add_records(merge_state *m, fdata_parser *p,
-                                                              uint64_t weight, int sign)
+/* Notes that `key` came after `previous`. True if that was expected. */
+static bool note_successor(merge_state *m, uint32_t previous, uint32_t key)
+{
+    uint32_t *successors = BUFFER_ITEMS(&m->keys.values, total)[previous].successors;
+    if (successors[0] == key) {
+        return true;
+    }
+    const bool was_expected = successors[1] == key;
+    successors[1] = successors[0];
+    successors[0] = key;
+    return was_expected;
+}
+
+static inline void add_record(merge_state *m, total *sums, const fdata_record *record,
+                              uint64_t weight, int sign)
 {
     const uint32_t input = m->inputs + 1;
-    uint32_t last = 0;
-    uint32_t key = NO_NAME;
-    size_t surprises = 0; /* in a row */
+    if (record->mispredicts != 0) {
+        accumulate(m, &sums->mispredicts, record->mispredicts, weight, sign);
+    }
+    accumulate(m, &sums->count, record->count, weight, sign);
+    if (sign > 0 && sums->since == 0) {
+        sums->since = input;
+    } else if (sign < 0 && sums->since == input) {
+        sums->since = 0;
+    }
+}
+
+static void add_records(merge_state *m, fdata_parser *p, uint64_t weight, int sign)
+{
+    uint32_t previous = 0;
+    uint32_t predicted = NO_NAME;
+    const uint8_t *predicted_line = NULL; /* salvage may leave that line out */
+    size_t misses = 0;                    /* in a row */
     while (fdata_next(p)) {
         if (m->inputs > 0 &&
             (p->no_lbr != m->mode.no_lbr || p->lists_symbols != m->mode.lists_symbols)) {
             continue; /* a conflict, unless the input proves invalid */
         }
-        key = p->known_size > 0 ? key : key_of(m, p);
+        const uint32_t key =
+            predicted != NO_NAME && p->line == predicted_line ? predicted : key_of(m, p);
         total *sums = NAMES_VALUE(&m->keys, total, key);
         if (!sums) {
             return;
         }
-        if (p->record.mispredicts != 0) { /* only hardware counts any */
-            accumulate(m, &sums->mispredicts, p->record.mispredicts, weight, sign);
-        }
-        accumulate(m, &sums->count, p->record.count, weight, sign);
-        if (sums->since == (sign > 0 ? 0 : input)) {
-            sums->since = sign > 0 ? input : 0;
-        }
+        add_record(m, sums, &p->record, weight, sign);
         if (p->lists_symbols) {
             continue;
         }
-        uint32_t *successors = BUFFER_ITEMS(&m->keys.values, total)[last].successors;
-        surprises = successors[0] == key || successors[1] == key ? 0 : surprises + 1;
-        if (successors[0] != key) {
-            successors[1] = successors[0];
-            successors[0] = key;
-        }
-        last = key;
-        key =
-            next_known_key(m, p, sums->successors, surprises < 2 ? COUNT_OF(sums->successors) : 0);
+        misses = note_successor(m, previous, key) ? 0 : misses + 1;
+        previous = key;
+        predicted_line = p->at;
+        predicted =
+            predict_key(m, p, sums->successors, misses < 2 ? COUNT_OF(sums->successors) : 0);
     }
 }
 
@@ -248,7 +271,7 @@ static pgoref_status add(void *state, const pgoref_input *result, const pgoref_i
 
 /* ---- Finishing ---- */
 
-static int64_t settle(sum s, size_t *saturated)
+static int64_t clamp(sum s, size_t *saturated)
 {
     const bool fits = s.high == (s.low > INT64_MAX ? -1 : 0);
     *saturated += !fits;
@@ -278,12 +301,11 @@ static pgoref_status finish(void *state, const pgoref_input *result, pgoref_buff
     size_t saturated = 0;
     const uint32_t *order = names_sorted(&m->keys, &m->memory);
     for (uint32_t i = 0; order && i < names_count(&m->keys); i++) {
-        names_prefetch_in_order(&m->keys, order, i, sizeof(total));
         const total *sums = &BUFFER_ITEMS(&m->keys.values, total)[order[i]];
         if (sums->since > 0) {
             const pgoref_bytes key = names_at(&m->keys, order[i]);
-            fdata_record record = {.mispredicts = settle(sums->mispredicts, &saturated)};
-            record.count = settle(sums->count, &saturated);
+            fdata_record record = {.mispredicts = clamp(sums->mispredicts, &saturated)};
+            record.count = clamp(sums->count, &saturated);
             put_bytes(out, key);
             fdata_put_counts(out,
                              m->mode.lists_symbols ? FDATA_LISTED

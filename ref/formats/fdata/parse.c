@@ -126,8 +126,7 @@ static inline const uint8_t *after_blanks(const uint8_t *at)
 
 /* Takes a field other than a name, which is empty at the end of the line. A blank within a line is
  * part of it. True if it is a few digits, as nearly all are; `value` is then theirs. */
-__attribute__((always_inline)) static inline bool take_field(fdata_parser *p, unsigned base,
-                                                             pgoref_bytes *text, uint64_t *value)
+static inline bool take_field(fdata_parser *p, unsigned base, pgoref_bytes *text, uint64_t *value)
 {
     const uint8_t *start = after_spaces(p->at);
     const uint8_t *at = start;
@@ -234,8 +233,9 @@ static bool read_location(fdata_parser *p, const char *role, fdata_location *loc
 static bool read_locations(fdata_parser *p)
 {
     const fdata_terms *terms = &fdata_terms_of[p->type];
-    if (p->known_size > 0) {
-        p->at += p->known_size;
+    if (p->repeated_size > 0) {
+        p->at += p->repeated_size;
+        p->repeated_size = 0;
         return true;
     }
     p->record = (fdata_record){0};
@@ -260,8 +260,8 @@ static bool parse_count(fdata_parser *p, pgoref_bytes text, int64_t *count)
 }
 
 /* Most of a merge's time is spent here. */
-__attribute__((always_inline)) static inline bool read_count(fdata_parser *p, const char *part,
-                                                             const char *meaning, int64_t *count)
+static inline bool read_count(fdata_parser *p, const char *part, const char *meaning,
+                              int64_t *count)
 {
     pgoref_bytes text;
     uint64_t value = 0;
@@ -489,7 +489,7 @@ bool fdata_next(fdata_parser *p)
         }
         if (!is_good) {
             p->at = p->line + rest_of_line(p, p->line).size + 1;
-            p->known_size = 0;
+            p->repeated_size = 0;
         } else if (has_record) {
             return true;
         }
@@ -498,6 +498,13 @@ bool fdata_next(fdata_parser *p)
         read_tail(p);
     }
     return false;
+}
+
+bool fdata_expect_locations(fdata_parser *p, pgoref_bytes accepted)
+{
+    const bool is_repeated = bytes_start_with(bytes_between(p->at, p->end), accepted);
+    p->repeated_size = is_repeated ? accepted.size : 0;
+    return is_repeated;
 }
 
 void fdata_reread(fdata_parser *p, size_t offset)

@@ -51,12 +51,6 @@ static inline void *names_value(names *set, uint32_t number, size_t size)
 /* The numbers, in bytewise order of their names. NULL without memory. */
 uint32_t *names_sorted(const names *set, arena *memory);
 
-/* Hints for a set that is too large for the cache: this name will soon be sought; and the names
- * and values after `order[at]` will soon be read. */
-void names_prefetch(const names *set, pgoref_bytes name);
-void names_prefetch_in_order(const names *set, const uint32_t *order, uint32_t at,
-                             size_t value_size);
-
 void names_free(names *set);
 
 uint64_t hash_bytes(pgoref_bytes bytes, uint64_t seed);
