@@ -1,4 +1,4 @@
-/* Reading names from an .abc file. Every read goes through take(), which keeps to the bounds. */
+/* Reading names from an .abc file. Every read goes through take(), which checks the bounds. */
 #include "abc.h"
 
 #include <pgoref/support/number.h>
@@ -24,7 +24,9 @@ typedef struct {
 
 static pgoref_bytes take(cursor *c, uint64_t size)
 {
-    c->failed = c->failed || size > c->rest.size;
+    if (size > c->rest.size) {
+        c->failed = true;
+    }
     const pgoref_bytes taken = {c->rest.data, c->failed ? 0 : (size_t)size};
     c->rest = bytes_after(c->rest, taken.size);
     return taken;
@@ -57,14 +59,15 @@ static uint32_t take_leb128(cursor *c)
     return 0;
 }
 
-/* Word `i` of the bytes; 0 past their end. */
+/* Returns word `i` of the bytes, or 0 if it is past their end. */
 static uint32_t word_at(pgoref_bytes bytes, uint64_t i)
 {
     cursor c = cursor_at(bytes, i * WORD);
     return take_number(&c, WORD);
 }
 
-/* The array that word `i` of `owner` counts and the next locates. False if it leaves the file. */
+/* Finds the array whose count is word `i` of `owner`, and whose offset is the next word.
+ * False if the array does not fit in the file. */
 static bool find_array(pgoref_bytes file, pgoref_bytes owner, size_t i, size_t item_size,
                        pgoref_bytes *array)
 {
@@ -74,14 +77,15 @@ static bool find_array(pgoref_bytes file, pgoref_bytes owner, size_t i, size_t i
     return !c.failed;
 }
 
-/* Empty if no string is there. */
+/* The result is empty if no string is at `offset`. */
 static pgoref_bytes string_at(const abc_file *file, uint32_t offset)
 {
     cursor c = cursor_at(file->bytes, offset);
     take_leb128(&c); /* the length in UTF-16 */
-    const pgoref_bytes most = take(&c, min_size(c.rest.size, ABC_LONGEST_NAME + 1));
-    const size_t size = bytes_index(most, 0);
-    return (pgoref_bytes){most.data, offset >= SHORT_HEADER && size < most.size ? size : 0};
+    const pgoref_bytes window = take(&c, min_size(c.rest.size, ABC_LONGEST_NAME + 1));
+    const size_t size = bytes_index(window, 0);
+    const bool is_string = offset >= SHORT_HEADER && size < window.size;
+    return (pgoref_bytes){window.data, is_string ? size : 0};
 }
 
 /* ---- The header and the regions (2, 3) ---- */
@@ -93,7 +97,7 @@ static pgoref_error fault_at(const pgoref_input *input, size_t rule, size_t offs
                           .offset = min_size(offset, input->bytes.size)};
 }
 
-/* The class index follows the header, so its offset tells which of the two sizes that has. */
+/* The class index follows the header, so its offset is the size of the header. */
 static pgoref_status find_regions(const pgoref_input *input, abc_file *file)
 {
     const uint32_t size = word_at(file->bytes, HEADER_SIZE_AT / WORD);
@@ -166,7 +170,10 @@ pgoref_status abc_open(const pgoref_input *input, arena *memory, abc_file *file)
     }
     uint8_t *class_starts = arena_zeroed(memory, bytes.size / 8 + 1, 1);
     file->class_starts = class_starts;
-    return class_starts ? read_regions(input, file, class_starts) : PGOREF_NO_MEMORY;
+    if (!class_starts) {
+        return PGOREF_NO_MEMORY;
+    }
+    return read_regions(input, file, class_starts);
 }
 
 /* ---- Names (4) ---- */
@@ -178,7 +185,8 @@ pgoref_bytes abc_class(const abc_file *file, uint32_t offset)
     return is_class ? string_at(file, offset) : (pgoref_bytes){0};
 }
 
-/* Entry `i` of an index of the region that holds `owner`. 0, where nothing is, if it has none. */
+/* Returns entry `i` of an index of the region that holds `owner`. Returns 0 if there is no such
+ * entry; no item has that offset. */
 static uint32_t resolve(const abc_file *file, uint32_t owner, size_t index, uint32_t i)
 {
     size_t low = 0;
@@ -238,17 +246,21 @@ static bool put_prototype(const abc_file *file, uint32_t offset, size_t start, a
 
     /* The return type comes first in the file, and last in the name. */
     prototype first = proto;
-    take(&proto.references, shorty_at(proto.shorty, 0) == SHORTY_REFERENCE ? 2 : 0);
-    bool is_sound = offset >= SHORT_HEADER;
+    if (shorty_at(proto.shorty, 0) == SHORTY_REFERENCE) {
+        take(&proto.references, 2);
+    }
+    bool is_valid = offset >= SHORT_HEADER;
     put_text(out, ":(");
-    for (size_t i = 1; is_sound && i < count; i++) {
-        put_text(out, i > 1 ? "," : "");
-        is_sound = put_type(&proto, i, out) && out->size - start < ABC_LONGEST_NAME;
+    for (size_t i = 1; is_valid && i < count; i++) {
+        if (i > 1) {
+            put_char(out, ',');
+        }
+        is_valid = put_type(&proto, i, out) && out->size - start < ABC_LONGEST_NAME;
     }
     put_char(out, ')');
     method->signature_size = out->size - start;
     put_char(out, ':');
-    return is_sound && put_type(&first, 0, out);
+    return is_valid && put_type(&first, 0, out);
 }
 
 bool abc_read_method(const abc_file *file, uint32_t offset, abc_method *method, pgoref_buffer *out)
@@ -264,6 +276,8 @@ bool abc_read_method(const abc_file *file, uint32_t offset, abc_method *method, 
     put_bytes(out, name);
     const bool is_method = !c.failed && method->class.size > 0 && name.size > 0 &&
                            put_prototype(file, proto, start, method, out);
-    put_text(out, access & ACCESS_STATIC ? " static" : "");
+    if (access & ACCESS_STATIC) {
+        put_text(out, " static");
+    }
     return is_method && out->status == PGOREF_OK;
 }

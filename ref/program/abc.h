@@ -1,4 +1,4 @@
-/* As much of the .abc format as names need (spec/abc.md). */
+/* The parts of the .abc format that are needed to read names (spec/abc.md). */
 #ifndef PROGRAM_ABC_H
 #define PROGRAM_ABC_H
 
@@ -18,8 +18,8 @@ typedef struct abc_file {
     const uint8_t *class_starts; /* a bit for each byte of the file */
 } abc_file;
 
-/* Checks all but the checksum, so that a fuzzer can call it on any bytes, and then the two
- * lookups below on any offset. `file` borrows the input's name and bytes. */
+/* Checks everything except the checksum, so that a fuzzer can call it on any bytes, and then call
+ * the two lookups below on any offset. `file` borrows the input's name and bytes. */
 pgoref_status abc_open(const pgoref_input *input, arena *memory, abc_file *file);
 
 /* The descriptor of the class at `offset`. Empty if none is there. */
@@ -42,7 +42,7 @@ bool abc_put_type(pgoref_buffer *out, pgoref_bytes descriptor);
 
 /* ---- bytecode.c ---- */
 
-/* The set's files by position, and by checksum. NULL when there is none. */
+/* These find a file of the set by position or by checksum. They return NULL if there is none. */
 const abc_file *abc_file_at(const pgoref_bytecode *set, size_t i);
 const abc_file *abc_file_with(const pgoref_bytecode *set, uint32_t checksum);
 

@@ -3,30 +3,32 @@
 
 #include <pgoref/support/names.h>
 
-enum { DEEPEST_UNION = 8 };
+enum { MAX_UNION_DEPTH = 8 };
 
 static bool take_type(pgoref_bytes *rest, unsigned depth, pgoref_buffer *out);
 
 static bool take_prefix(pgoref_bytes *rest, const char *prefix)
 {
-    const bool is_there = bytes_start_with(*rest, bytes_of(prefix));
-    *rest = bytes_after(*rest, is_there ? strlen(prefix) : 0);
-    return is_there;
+    if (!bytes_start_with(*rest, bytes_of(prefix))) {
+        return false;
+    }
+    *rest = bytes_after(*rest, strlen(prefix));
+    return true;
 }
 
-/* Its members are sorted, and each is given once. */
+/* Writes the members of the union in sorted order, each once. */
 static bool take_union(pgoref_bytes *rest, unsigned depth, pgoref_buffer *out)
 {
     names members = {0};
     const size_t start = out->size;
-    bool is_sound = depth < DEEPEST_UNION;
+    bool is_valid = depth < MAX_UNION_DEPTH;
     do {
-        is_sound = is_sound && take_type(rest, depth + 1, out) && out->status == PGOREF_OK;
-        if (is_sound) {
+        is_valid = is_valid && take_type(rest, depth + 1, out) && out->status == PGOREF_OK;
+        if (is_valid) {
             names_add(&members, bytes_after(buffer_bytes(out), start));
             out->size = start;
         }
-    } while (is_sound && !take_prefix(rest, "}"));
+    } while (is_valid && !take_prefix(rest, "}"));
 
     const uint32_t *order = names_sorted(&members, &members.copies);
     for (uint32_t i = 0; order && i < names_count(&members); i++) {
@@ -36,7 +38,7 @@ static bool take_union(pgoref_bytes *rest, unsigned depth, pgoref_buffer *out)
     put_char(out, '}');
     buffer_move(out, &(pgoref_buffer){.status = order ? members.status : PGOREF_NO_MEMORY});
     names_free(&members);
-    return is_sound;
+    return is_valid;
 }
 
 static bool take_component(pgoref_bytes *rest, unsigned depth, pgoref_buffer *out)
@@ -66,19 +68,21 @@ static bool take_type(pgoref_bytes *rest, unsigned depth, pgoref_buffer *out)
     while (take_prefix(rest, "[")) {
         rank++;
     }
-    const bool is_sound = take_component(rest, depth, out);
+    const bool is_valid = take_component(rest, depth, out);
     for (; rank > 0; rank--) {
         put_text(out, "[]");
     }
-    return is_sound;
+    return is_valid;
 }
 
 bool abc_put_type(pgoref_buffer *out, pgoref_bytes descriptor)
 {
     const size_t start = out->size;
-    const bool is_sound = take_type(&descriptor, 0, out) && descriptor.size == 0;
+    const bool is_valid = take_type(&descriptor, 0, out) && descriptor.size == 0;
     for (size_t i = start; i < out->size; i++) {
-        out->data[i] = out->data[i] == '/' ? '.' : out->data[i];
+        if (out->data[i] == '/') {
+            out->data[i] = '.';
+        }
     }
-    return is_sound;
+    return is_valid;
 }

@@ -1,11 +1,11 @@
 /* A set of .abc files, known by their checksums. */
 #include "abc.h"
 
+#include <pgoref/bytecode.h>
 #include <pgoref/support/names.h>
 #include <pgoref/support/report.h>
 
 #include <libdeflate.h>
-#include <pgoref/bytecode.h>
 #include <stdlib.h>
 
 struct pgoref_bytecode {
@@ -34,11 +34,11 @@ pgoref_status pgoref_bytecode_add(pgoref_bytecode *set, const pgoref_input *file
     pgoref_input copy = *file;
     copy.name = (const char *)arena_copy(&set->memory, name_of(file)).data;
     copy.bytes = arena_copy(&set->memory, file->bytes);
-    abc_file added;
-    pgoref_status status = set->memory.status;
-    if (status == PGOREF_OK) {
-        status = abc_open(&copy, &set->memory, &added);
+    if (set->memory.status != PGOREF_OK) {
+        return set->memory.status;
     }
+    abc_file added;
+    const pgoref_status status = abc_open(&copy, &set->memory, &added);
     if (status != PGOREF_OK) {
         return status;
     }
@@ -50,14 +50,14 @@ pgoref_status pgoref_bytecode_add(pgoref_bytecode *set, const pgoref_input *file
         return report(file, error, "the checksum is %08x, must be %08x", (unsigned)added.checksum,
                       (unsigned)actual);
     }
-    const abc_file *twin = abc_file_with(set, actual);
-    if (twin && !bytes_equal(twin->bytes, added.bytes)) {
+    const abc_file *existing = abc_file_with(set, actual);
+    if (existing && !bytes_equal(existing->bytes, added.bytes)) {
         error.rule = &abc_rules[ABC_RULE_AMBIGUOUS];
         report(file, error, "differs from %s, but has its checksum; give only one of them",
-               twin->name);
+               existing->name);
         return PGOREF_CONFLICT;
     }
-    if (!twin) {
+    if (!existing) {
         names_add(&set->checksums, BYTES_OF_VALUE(actual));
         buffer_append(&set->files, &added, sizeof added);
     }

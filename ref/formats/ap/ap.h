@@ -24,7 +24,8 @@ void ap_put_fault(pgoref_buffer *out, const pgoref_ap_fault *fault, pgoref_bytes
 
 /* ---- read.c ---- */
 
-/* The dialect's caps, and scratch in `memory` for a file of `size` bytes; NULL without memory. */
+/* Returns the dialect's caps, and scratch in `memory` for a file of `size` bytes. The scratch is
+ * NULL if memory ran out. */
 pgoref_ap_options ap_options(unsigned dialect, size_t size, arena *memory);
 
 /* Decodes with the core, and reports a fault. `observer` may be NULL. */
@@ -45,7 +46,7 @@ pgoref_status ap_write(const pgoref_input *output, const void *model, bool as_gi
 /* ---- model.c ---- */
 
 DECLARE_TYPE(ap_profile_type, pgoref_ap_profile);
-extern const pgoref_ap_cache ap_idle_cache; /* every slot unused */
+extern const pgoref_ap_cache ap_empty_cache; /* every slot unused */
 
 static inline bool ap_same_slot(pgoref_ap_slot a, pgoref_ap_slot b)
 {

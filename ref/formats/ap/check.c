@@ -1,4 +1,4 @@
-/* The strict verdict, and the walk over a file's fields. */
+/* Checking a file strictly, and visiting its fields. */
 #include "fields.h"
 #include "naming.h"
 
@@ -29,8 +29,10 @@ static void put_name(walk *w, pgoref_ap_place place, pgoref_ap_field_id id)
             pgoref_ap_name_method(w->naming, section->file, method, &w->name);
         name = id == PGOREF_AP_FIELD_METHOD_IDX ? both.signature : both.class;
     }
-    put_text(&w->text, name.size > 0 ? ": " : "");
-    put_printable(&w->text, name);
+    if (name.size > 0) {
+        put_text(&w->text, ": ");
+        put_printable(&w->text, name);
+    }
 }
 
 static void describe(void *context, pgoref_ap_place place, pgoref_ap_field field)
@@ -67,12 +69,14 @@ pgoref_status ap_check(const pgoref_input *input, pgoref_field_visitor *visit, v
     pgoref_ap_profile profile;
     ap_naming naming;
     pgoref_status status = PGOREF_OK;
-    /* Names come from a reading of their own, since fields are visited before they are checked. */
+    /* Fields are visited before they are checked, so the names come from a separate pass. */
     pgoref_input quiet = *input;
     quiet.reporter.report = NULL;
     if (input->bytecode && ap_read(&quiet, &memory, &profile) == PGOREF_OK) {
         status = ap_check_naming(input, &profile, &memory, &naming);
-        w.naming = status != PGOREF_NO_MEMORY ? &naming : NULL;
+        if (status != PGOREF_NO_MEMORY) {
+            w.naming = &naming;
+        }
     }
     pgoref_ap_view view;
     status = first_failure(status, ap_open(input, &memory, visit ? describe : NULL, &w, &view));

@@ -1,6 +1,7 @@
 #include "fields.h"
 
-/* In a pattern, each capital stands for an index of the place. */
+/* In a pattern, I, M, R and S stand for the item, method, record and slot of the place, and K for
+ * its kind of record. */
 #define ENTRY "files[I]"
 #define ROW "table[I]"
 #define SECTION "sections[I]"
@@ -62,21 +63,36 @@ static const char *const kind_names[] = {[PGOREF_AP_CACHES] = "caches",
                                          [PGOREF_AP_BRANCHES] = "branches",
                                          [PGOREF_AP_THROWS] = "throws"};
 
+static void put_placeholder(pgoref_buffer *out, char letter, const pgoref_ap_place *place)
+{
+    switch (letter) {
+    case 'I':
+        put_decimal(out, place->item);
+        break;
+    case 'M':
+        put_decimal(out, place->method);
+        break;
+    case 'K':
+        put_text(out, kind_names[place->kind]);
+        break;
+    case 'R':
+        put_decimal(out, place->record);
+        break;
+    default:
+        put_decimal(out, place->slot);
+    }
+}
+
 static void put_pattern(pgoref_buffer *out, const char *pattern, const pgoref_ap_place *place)
 {
     while (*pattern) {
         const size_t plain = strcspn(pattern, "IMKRS");
-        const char mark = pattern[plain];
         buffer_append(out, pattern, plain);
-        if (mark == 'K') {
-            put_text(out, kind_names[place->kind]);
-        } else if (mark) {
-            put_decimal(out, mark == 'I'   ? place->item
-                             : mark == 'M' ? place->method
-                             : mark == 'R' ? place->record
-                                           : place->slot);
+        pattern += plain;
+        if (*pattern) {
+            put_placeholder(out, *pattern, place);
+            pattern++;
         }
-        pattern += plain + (mark != 0);
     }
 }
 
@@ -116,17 +132,30 @@ static void put_kinds(pgoref_buffer *out, uint64_t mask)
             put_text(out, kind_names[kind]);
         }
     }
-    put_text(out, mask == 0 ? " none" : mask > PGOREF_AP_ALL ? " unknown" : "");
+    if (mask == 0) {
+        put_text(out, " none");
+    } else if (mask > PGOREF_AP_ALL) {
+        put_text(out, " unknown");
+    }
+}
+
+static const char *meaning_of(pgoref_ap_field field)
+{
+    if (field.id == PGOREF_AP_FIELD_SLOT_CLASS && field.value == PGOREF_AP_UNUSED) {
+        return "no class";
+    }
+    if (field.id == PGOREF_AP_FIELD_SLOT_CLASS && field.value == PGOREF_AP_MEGAMORPHIC) {
+        return "megamorphic";
+    }
+    if (field.id == PGOREF_AP_FIELD_SLOT_FILE && field.value == UINT32_MAX) {
+        return "no listed file";
+    }
+    return descriptions[field.id].meaning;
 }
 
 void ap_put_meaning(pgoref_buffer *out, pgoref_ap_field field)
 {
-    const bool is_class = field.id == PGOREF_AP_FIELD_SLOT_CLASS;
-    const bool is_no_file = field.id == PGOREF_AP_FIELD_SLOT_FILE && field.value == UINT32_MAX;
-    put_text(out, is_class && field.value == PGOREF_AP_UNUSED        ? "no class"
-                  : is_class && field.value == PGOREF_AP_MEGAMORPHIC ? "megamorphic"
-                  : is_no_file                                       ? "no listed file"
-                               : descriptions[field.id].meaning);
+    put_text(out, meaning_of(field));
     if (field.id == PGOREF_AP_FIELD_MAGIC || field.id == PGOREF_AP_FIELD_VERSION) {
         for (uint64_t rest = field.value; rest % 256 != 0; rest /= 256) {
             put_char(out, (int)(rest % 256));

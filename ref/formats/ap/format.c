@@ -1,9 +1,11 @@
+/* Recognising an .ap file, and the format's entry in the table of formats. */
 #include "ap.h"
 #include "program/abc.h"
 
 #include <pgoref/support/number.h>
 
-/* By the magic or by the version, as the other may be damaged. AP-MAGIC names a PANDA file. */
+/* Either the magic or the version is enough, since the other may be damaged. A PANDA file is
+ * accepted too, so that the message of AP-MAGIC can say what it is. */
 static bool recognise(pgoref_bytes bytes)
 {
     const pgoref_bytes magic = {bytes.data, min_size(bytes.size, 4)};
@@ -13,7 +15,7 @@ static bool recognise(pgoref_bytes bytes)
                             (pgoref_bytes){(const uint8_t *)"001", 4});
 }
 
-/* PGOREF_AP_RULES if it breaks none, or memory ran out. */
+/* Returns PGOREF_AP_RULES if the input breaks no rule, or if memory ran out. */
 static pgoref_ap_rule first_broken_rule(const pgoref_input *input)
 {
     arena memory = {0};

@@ -18,51 +18,57 @@ typedef struct {
     pgoref_bytes *paths; /* by file */
 } index_state;
 
-/* Every name repeats its path, so a hash stands for the end of a very long one. */
+/* Every name repeats its path, so the end of a very long path is replaced by a hash. */
 static pgoref_bytes shortened(pgoref_bytes path, arena *memory)
 {
-    return path.size <= LONGEST_PATH ? path
-                                     : arena_format(memory, "%.*s...%016" PRIx64, LONGEST_PATH,
-                                                    (const char *)path.data, hash_bytes(path, 0));
-}
-
-/* Valid until `room` is used again. */
-static pgoref_bytes qualified(const index_state *s, int32_t file, uint32_t offset,
-                              pgoref_bytes name, pgoref_buffer *room)
-{
-    room->size = room->status == PGOREF_OK ? 0 : room->size;
-    put_bytes(room, file < 0 ? bytes_of("?") : s->paths[file]);
-    put_char(room, ':');
-    put_bytes(room, name);
-    if (name.size == 0) {
-        put_decimal(room, offset);
+    if (path.size <= LONGEST_PATH) {
+        return path;
     }
-    return buffer_bytes(room);
+    return arena_format(memory, "%.*s...%016" PRIx64, LONGEST_PATH, (const char *)path.data,
+                        hash_bytes(path, 0));
 }
 
-static pgoref_bytes class_target(const index_state *s, pgoref_ap_slot class, pgoref_buffer *room)
+/* Returns "PATH:name", or "PATH:offset" if the name is empty. The result points into `scratch`. */
+static pgoref_bytes qualified(const index_state *s, int32_t file, uint32_t offset,
+                              pgoref_bytes name, pgoref_buffer *scratch)
 {
-    return qualified(s, class.file, class.class_idx, pgoref_ap_class_name(&s->naming, class), room);
+    if (scratch->status == PGOREF_OK) {
+        scratch->size = 0;
+    }
+    put_bytes(scratch, file < 0 ? bytes_of("?") : s->paths[file]);
+    put_char(scratch, ':');
+    put_bytes(scratch, name);
+    if (name.size == 0) {
+        put_decimal(scratch, offset);
+    }
+    return buffer_bytes(scratch);
+}
+
+static pgoref_bytes class_target(const index_state *s, pgoref_ap_slot class, pgoref_buffer *scratch)
+{
+    return qualified(s, class.file, class.class_idx, pgoref_ap_class_name(&s->naming, class),
+                     scratch);
 }
 
 static pgoref_status index_methods(const index_state *s, const index_sink *functions)
 {
-    pgoref_buffer rooms[2] = {{0}};
+    pgoref_buffer name_scratch = {0};
+    pgoref_buffer qualified_scratch = {0};
     for (size_t at = 0; at < s->profile.section_count; at++) {
         const pgoref_ap_section *section = &s->profile.sections[at];
         for (size_t i = 0; i < section->method_count; i++) {
             const pgoref_ap_method *method = &section->methods[i];
             const pgoref_bytes name =
-                pgoref_ap_name_method(&s->naming, section->file, method, &rooms[0]).unique;
+                pgoref_ap_name_method(&s->naming, section->file, method, &name_scratch).unique;
             index_function(
                 functions,
-                qualified(s, (int32_t)section->file, method->method_idx, name, &rooms[1]),
+                qualified(s, (int32_t)section->file, method->method_idx, name, &qualified_scratch),
                 (uint64_t)at << 32 | i, pgoref_ap_method_weight(method));
         }
     }
-    const pgoref_status status = first_failure(rooms[0].status, rooms[1].status);
-    pgoref_buffer_free(&rooms[0]);
-    pgoref_buffer_free(&rooms[1]);
+    const pgoref_status status = first_failure(name_scratch.status, qualified_scratch.status);
+    pgoref_buffer_free(&name_scratch);
+    pgoref_buffer_free(&qualified_scratch);
     return status;
 }
 
@@ -71,9 +77,10 @@ static pgoref_status build_index(void *state, const pgoref_input *input, arena *
 {
     index_state *s = state;
     pgoref_status status = ap_read(input, memory, &s->profile);
-    if (status == PGOREF_OK) {
-        status = pgoref_ap_start_naming(input, &s->profile, memory, &s->naming);
+    if (status != PGOREF_OK) {
+        return status;
     }
+    status = pgoref_ap_start_naming(input, &s->profile, memory, &s->naming);
     if (status != PGOREF_OK) {
         return status;
     }
@@ -85,12 +92,15 @@ static pgoref_status build_index(void *state, const pgoref_input *input, arena *
     pgoref_bytes context = s->profile.context;
     traits->is_trusted = ap_next_entry(&context, &entry) && entry.checksum.size > 0;
     traits->ignores_families = true;
-    return s->paths ? index_methods(s, functions) : PGOREF_NO_MEMORY;
+    if (!s->paths) {
+        return PGOREF_NO_MEMORY;
+    }
+    return index_methods(s, functions);
 }
 
-/* A record for each distinct receiver, or one without a target if the site never ran. */
+/* Emits a record for each distinct receiver, or one without a target if the site never ran. */
 static void emit_cache(const index_state *s, const record_sink *sink, const pgoref_ap_cache *cache,
-                       pgoref_buffer *room)
+                       pgoref_buffer *scratch)
 {
     pgoref_record record = {.kind = "cache", .has_offset = true, .offset = cache->pc};
     pgoref_ap_slot receivers[PGOREF_AP_SLOTS];
@@ -98,7 +108,7 @@ static void emit_cache(const index_state *s, const record_sink *sink, const pgor
     for (size_t i = 0; i < count; i++) {
         record.target = receivers[i].class_idx == PGOREF_AP_MEGAMORPHIC
                             ? bytes_of("megamorphic")
-                            : class_target(s, receivers[i], room);
+                            : class_target(s, receivers[i], scratch);
         emit_record(sink, &record);
     }
     if (count == 0) {
@@ -116,15 +126,15 @@ static pgoref_status read_method(void *state, const record_sink *sink, const uin
                                  size_t count)
 {
     const index_state *s = state;
-    pgoref_buffer room = {0};
+    pgoref_buffer scratch = {0};
     for (const uint64_t *at = locators; at < locators + count; at++) {
         const pgoref_ap_section *section = &s->profile.sections[*at >> 32];
         const pgoref_ap_method *method = &section->methods[*at & UINT32_MAX];
         const pgoref_ap_slot class = {method->class_idx, (int32_t)section->file};
         emit_record(sink,
-                    &(pgoref_record){.kind = "class", .target = class_target(s, class, &room)});
+                    &(pgoref_record){.kind = "class", .target = class_target(s, class, &scratch)});
         for (size_t i = 0; i < method->cache_count; i++) {
-            emit_cache(s, sink, &method->caches[i], &room);
+            emit_cache(s, sink, &method->caches[i], &scratch);
         }
         for (size_t i = 0; i < method->branch_count; i++) {
             const pgoref_ap_branch *branch = &method->branches[i];
@@ -135,8 +145,8 @@ static pgoref_status read_method(void *state, const record_sink *sink, const uin
             emit_count(sink, "throw", method->throws[i].pc, method->throws[i].taken);
         }
     }
-    const pgoref_status status = room.status;
-    pgoref_buffer_free(&room);
+    const pgoref_status status = scratch.status;
+    pgoref_buffer_free(&scratch);
     return status;
 }
 
@@ -146,7 +156,10 @@ static pgoref_status read_facts(void *state, const record_sink *sink)
     names seen = {.borrows = true};
     ap_entry entry;
     for (pgoref_bytes rest = profile->context; ap_next_entry(&rest, &entry);) {
-        const size_t size = entry.path.size + (entry.checksum.size > 0) + entry.checksum.size;
+        size_t size = entry.path.size;
+        if (entry.checksum.size > 0) {
+            size += strlen("*") + entry.checksum.size;
+        }
         const uint32_t known = names_count(&seen);
         if (names_add(&seen, (pgoref_bytes){entry.path.data, size}) == known) {
             emit_record(sink, &(pgoref_record){.kind = "context",
@@ -167,7 +180,8 @@ static pgoref_status read_facts(void *state, const record_sink *sink)
     return status;
 }
 
-/* "LApp;.ask:(Animal)". A path that the context has holds no colon. */
+/* Keeps only a part like "LApp;.ask:(Animal)". A path in the context cannot hold a colon, so the
+ * first colon ends the path. */
 static void plain_name(pgoref_bytes name, pgoref_buffer *key)
 {
     bytes_take_until(&name, ':');

@@ -8,14 +8,18 @@ size_t pgoref_ap_receivers(const pgoref_ap_cache *cache, pgoref_ap_slot *receive
     size_t count = 0;
     for (size_t i = 0; i < PGOREF_AP_SLOTS; i++) {
         pgoref_ap_slot slot = cache->slots[i];
-        slot.file = slot.class_idx == PGOREF_AP_MEGAMORPHIC ? PGOREF_AP_NO_FILE : slot.file;
+        if (slot.class_idx == PGOREF_AP_MEGAMORPHIC) {
+            slot.file = PGOREF_AP_NO_FILE;
+        }
         size_t known = 0;
         while (known < count && !ap_same_slot(receivers[known], slot)) {
             known++;
         }
         receivers[known] = slot;
-        count += known == count &&
-                 (slot.file != PGOREF_AP_NO_FILE || slot.class_idx != PGOREF_AP_UNUSED);
+        const bool is_used = slot.file != PGOREF_AP_NO_FILE || slot.class_idx != PGOREF_AP_UNUSED;
+        if (known == count && is_used) {
+            count++;
+        }
     }
     return count;
 }

@@ -9,7 +9,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* An origin is the name of the first input that had the thing, for telling a conflict. */
+/* An `origin` is the name of the first input that had the item. Conflict messages quote it. */
 typedef struct {
     pgoref_bytes checksum;
     const char *origin;
@@ -30,16 +30,16 @@ typedef struct {
     names paths;           /* of the context */
     pgoref_buffer entries; /* of merged_entry, by path */
     names files;
-    /* The first `settled` methods are in order, as an input has them, so that it mostly finds
-     * each just after the last. The rest are found by their keys' numbers. */
+    /* The first `sorted_count` methods are sorted like those of an input, so the next method is
+     * usually just after the last one found. The other methods are found through `keys`. */
     pgoref_buffer methods; /* of merged_method */
-    size_t settled;
+    size_t sorted_count;
     names keys;
     uint64_t dropped_slots;
     arena memory;
 } merge_state;
 
-/* Also of merged_methods, which start with their keys. */
+/* This also compares merged_method values, which start with their keys. */
 static int compare_keys(const void *left, const void *right)
 {
     const method_key *a = left;
@@ -49,10 +49,10 @@ static int compare_keys(const void *left, const void *right)
 
 static pgoref_status state_status(const merge_state *m)
 {
-    const bool is_whole = m->paths.status == PGOREF_OK && m->entries.status == PGOREF_OK &&
-                          m->files.status == PGOREF_OK && m->keys.status == PGOREF_OK &&
-                          m->methods.status == PGOREF_OK && m->memory.status == PGOREF_OK;
-    return is_whole ? PGOREF_OK : PGOREF_NO_MEMORY;
+    const bool is_ok = m->paths.status == PGOREF_OK && m->entries.status == PGOREF_OK &&
+                       m->files.status == PGOREF_OK && m->keys.status == PGOREF_OK &&
+                       m->methods.status == PGOREF_OK && m->memory.status == PGOREF_OK;
+    return is_ok ? PGOREF_OK : PGOREF_NO_MEMORY;
 }
 
 /* ---- Adding ---- */
@@ -64,10 +64,10 @@ typedef struct {
     pgoref_ap_view view;
     ap_source source;
     const char *origin;
-    size_t next_method; /* among the settled, where a search starts */
+    size_t next_method; /* where the next search of the sorted methods starts */
 } addition;
 
-/* Kept only for an input that brings something new, so that memory follows the result. */
+/* The name is copied only if the input adds something, so memory grows only with the result. */
 static const char *origin_of(addition *a)
 {
     if (!a->origin) {
@@ -122,7 +122,7 @@ static pgoref_status add_context(addition *a)
     return PGOREF_OK;
 }
 
-/* "238", or "238 (LApp;.ask:(Animal))" if the bytecode knows it. */
+/* Returns "238", or "238 (LApp;.ask:(Animal))" if the bytecode knows it. */
 static pgoref_bytes describe_method(addition *a, uint32_t file, const merged_method *known,
                                     uint32_t class_idx)
 {
@@ -130,43 +130,49 @@ static pgoref_bytes describe_method(addition *a, uint32_t file, const merged_met
     quiet.reporter.report = NULL;
     pgoref_ap_profile profile;
     ap_naming naming;
-    pgoref_buffer room = {0};
+    pgoref_buffer scratch = {0};
     pgoref_bytes name = {0};
     if (ap_copy_view(&a->view, &a->memory, &profile) == PGOREF_OK &&
         pgoref_ap_start_naming(&quiet, &profile, &a->memory, &naming) == PGOREF_OK) {
         pgoref_ap_method method = {.method_idx = known->key.method_idx, .class_idx = class_idx};
-        name = pgoref_ap_name_method(&naming, file, &method, &room).whole;
-        method.class_idx = known->class_idx;
-        name = name.size > 0 ? name : pgoref_ap_name_method(&naming, file, &method, &room).whole;
+        name = pgoref_ap_name_method(&naming, file, &method, &scratch).whole;
+        if (name.size == 0) {
+            method.class_idx = known->class_idx;
+            name = pgoref_ap_name_method(&naming, file, &method, &scratch).whole;
+        }
     }
     name = arena_format(&a->memory, "%u%s%.*s%s", (unsigned)known->key.method_idx,
                         name.size > 0 ? " (" : "", QUOTED(name), name.size > 0 ? ")" : "");
-    pgoref_buffer_free(&room);
+    pgoref_buffer_free(&scratch);
     return name;
 }
 
-static merged_method *find_settled(addition *a, method_key key)
+static merged_method *find_sorted(addition *a, method_key key)
 {
     enum { NEARBY = 16 };
     merged_method *methods = BUFFER_ITEMS(&a->merge->methods, merged_method);
-    const size_t settled = a->merge->settled;
-    const size_t end = min_size(a->next_method + NEARBY, settled);
+    const size_t sorted_count = a->merge->sorted_count;
+    const size_t end = min_size(a->next_method + NEARBY, sorted_count);
     merged_method *found = NULL;
     for (size_t i = a->next_method; !found && i < end; i++) {
-        found = compare_keys(&methods[i], &key) == 0 ? &methods[i] : NULL;
+        if (compare_keys(&methods[i], &key) == 0) {
+            found = &methods[i];
+        }
     }
-    if (!found && settled > 0) {
-        found = bsearch(&key, methods, settled, sizeof *methods, compare_keys);
+    if (!found && sorted_count > 0) {
+        found = bsearch(&key, methods, sorted_count, sizeof *methods, compare_keys);
     }
-    a->next_method = found ? (size_t)(found - methods) + 1 : a->next_method;
+    if (found) {
+        a->next_method = (size_t)(found - methods) + 1;
+    }
     return found;
 }
 
-/* NULL without memory. */
-static merged_method *find_or_add_unsettled(addition *a, method_key key, uint32_t class_idx)
+/* Returns NULL if memory ran out. */
+static merged_method *find_or_add_unsorted(addition *a, method_key key, uint32_t class_idx)
 {
     merge_state *m = a->merge;
-    const uint64_t at = (uint64_t)m->settled + names_add(&m->keys, BYTES_OF_VALUE(key));
+    const uint64_t at = (uint64_t)m->sorted_count + names_add(&m->keys, BYTES_OF_VALUE(key));
     if (at == BUFFER_COUNT(&m->methods, merged_method)) {
         const merged_method added = {key, class_idx, .origin = origin_of(a)};
         buffer_append(&m->methods, &added, sizeof added);
@@ -174,12 +180,12 @@ static merged_method *find_or_add_unsettled(addition *a, method_key key, uint32_
     return state_status(m) == PGOREF_OK ? &BUFFER_ITEMS(&m->methods, merged_method)[at] : NULL;
 }
 
-/* Only once they have grown by an eighth, so that sorting costs a logarithm for each. */
-static void settle_methods(merge_state *m)
+/* Sorts only after the list has grown by an eighth, so the cost per method is logarithmic. */
+static void sort_methods(merge_state *m)
 {
-    if (names_count(&m->keys) > m->settled / 8) {
+    if (names_count(&m->keys) > m->sorted_count / 8) {
         buffer_sort(&m->methods, sizeof(merged_method), compare_keys);
-        m->settled = BUFFER_COUNT(&m->methods, merged_method);
+        m->sorted_count = BUFFER_COUNT(&m->methods, merged_method);
         names_free(&m->keys);
     }
 }
@@ -188,8 +194,10 @@ static pgoref_status add_method(addition *a, uint32_t file, const pgoref_ap_meth
 {
     merge_state *m = a->merge;
     const method_key key = {(uint32_t)a->source.files[file], method->method_idx};
-    merged_method *known = find_settled(a, key);
-    known = known ? known : find_or_add_unsettled(a, key, method->class_idx);
+    merged_method *known = find_sorted(a, key);
+    if (!known) {
+        known = find_or_add_unsorted(a, key, method->class_idx);
+    }
     if (!known) {
         return PGOREF_NO_MEMORY;
     }
@@ -211,7 +219,7 @@ static pgoref_status add_sections(addition *a)
     if (!files) {
         return PGOREF_NO_MEMORY;
     }
-    *files++ = PGOREF_AP_NO_FILE;
+    *files++ = PGOREF_AP_NO_FILE; /* so that files[PGOREF_AP_NO_FILE] is valid */
     pgoref_ap_file file;
     for (uint32_t i = 0; pgoref_ap_get_file(&a->view, i, &file); i++) {
         files[i] = (int32_t)names_add(&a->merge->files, file.name);
@@ -229,22 +237,30 @@ static pgoref_status add_sections(addition *a)
     return status;
 }
 
+static pgoref_status add_input(addition *a)
+{
+    pgoref_status status = ap_open(a->input, &a->memory, NULL, NULL, &a->view);
+    if (status != PGOREF_OK) {
+        return status;
+    }
+    status = check_context(a);
+    if (status != PGOREF_OK) {
+        return status;
+    }
+    status = add_context(a);
+    if (status != PGOREF_OK) {
+        return status;
+    }
+    return add_sections(a);
+}
+
 static pgoref_status add(void *state, const pgoref_input *result, const pgoref_input *input,
                          uint64_t weight)
 {
     (void)result;
     addition a = {.merge = state, .input = input, .source.weight = weight};
-    pgoref_status status = ap_open(input, &a.memory, NULL, NULL, &a.view);
-    if (status == PGOREF_OK) {
-        status = check_context(&a);
-    }
-    if (status == PGOREF_OK) {
-        status = add_context(&a);
-    }
-    if (status == PGOREF_OK) {
-        status = add_sections(&a);
-    }
-    settle_methods(a.merge);
+    const pgoref_status status = add_input(&a);
+    sort_methods(a.merge);
     a.merge->dropped_slots += a.source.dropped_slots;
     arena_free(&a.memory);
     return status;
@@ -257,7 +273,9 @@ static pgoref_bytes finish_context(merge_state *m)
     pgoref_buffer context = {0};
     const uint32_t *order = names_sorted(&m->paths, &m->memory);
     for (uint32_t i = 0; order && i < names_count(&m->paths); i++) {
-        put_text(&context, i > 0 ? ":" : "");
+        if (i > 0) {
+            put_char(&context, ':');
+        }
         put_bytes(&context, names_at(&m->paths, order[i]));
         put_char(&context, '*');
         put_bytes(&context, BUFFER_ITEMS(&m->entries, merged_entry)[order[i]].checksum);
@@ -265,7 +283,7 @@ static pgoref_bytes finish_context(merge_state *m)
     return arena_keep(&m->memory, &context);
 }
 
-/* Returns the final index of each file number, or NULL without memory. */
+/* Returns the final index of each file number, or NULL if memory ran out. */
 static const uint32_t *finish_files(merge_state *m, pgoref_ap_profile *profile)
 {
     const uint32_t count = names_count(&m->files);
@@ -331,13 +349,16 @@ static pgoref_status finish(void *state, const pgoref_input *result, pgoref_buff
     names_free(&m->keys);
     pgoref_ap_profile profile = {.version_types = PGOREF_AP_ALL, .context = finish_context(m)};
     const uint32_t *indices = finish_files(m, &profile);
-    const size_t saturated = indices ? finish_sections(m, indices, &profile) : 0;
+    size_t saturated = 0;
+    if (indices) {
+        saturated = finish_sections(m, indices, &profile);
+    }
     pgoref_buffer_free(&m->methods);
 
-    pgoref_status status = m->memory.status;
-    if (status == PGOREF_OK) {
-        status = ap_write(result, &profile, true, out);
+    if (m->memory.status != PGOREF_OK) {
+        return m->memory.status;
     }
+    const pgoref_status status = ap_write(result, &profile, true, out);
     if (status == PGOREF_OK) {
         note_losses(result, saturated, m->dropped_slots);
     } else if (status == PGOREF_INVALID) {

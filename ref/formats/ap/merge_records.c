@@ -41,7 +41,7 @@ static void add_slot(pgoref_ap_slot *set, pgoref_ap_slot slot)
 static void join_caches(void *into, const void *from)
 {
     if (memcmp(into, from, sizeof(pgoref_ap_cache)) == 0) {
-        return; /* as with most sites of a rerun */
+        return; /* the usual case when a program is run again */
     }
     const pgoref_ap_slot *slots = ((const pgoref_ap_cache *)from)->slots;
     for (size_t i = 0; i < PGOREF_AP_SLOTS; i++) {
@@ -56,10 +56,10 @@ static void join_caches(void *into, const void *from)
 typedef struct {
     size_t size;
     void (*join)(void *into, const void *from);
-    const void *idle; /* a record that never ran */
+    const void *empty; /* a record that never ran */
 } record_kind;
 
-static const record_kind caches = {sizeof ap_idle_cache, join_caches, &ap_idle_cache};
+static const record_kind caches = {sizeof ap_empty_cache, join_caches, &ap_empty_cache};
 static const record_kind branches = {sizeof(pgoref_ap_branch), join_branches,
                                      &(const pgoref_ap_branch){0}};
 static const record_kind throws = {sizeof(pgoref_ap_throw), join_throws,
@@ -70,9 +70,9 @@ static uint32_t *record_at(const ap_records *list, const record_kind *kind, size
     return (void *)((uint8_t *)list->items + i * kind->size);
 }
 
-static void settle(ap_records *list, const record_kind *kind)
+static void sort_and_join(ap_records *list, const record_kind *kind)
 {
-    if (list->settled == list->count) {
+    if (list->sorted_count == list->count) {
         return;
     }
     qsort(list->items, list->count, kind->size, compare_first_u32);
@@ -85,69 +85,81 @@ static void settle(ap_records *list, const record_kind *kind)
             memmove(record_at(list, kind, ++last), record, kind->size);
         }
     }
-    list->count = list->settled = last + 1;
+    list->count = list->sorted_count = last + 1;
 }
 
-/* A list is settled when it is full, and then left at most half full. So sorting costs a
- * logarithm for each record, and memory follows the number of distinct pcs. */
-static bool make_room(ap_records *list, const record_kind *kind, uint32_t coming, arena *memory)
+/* A full list is sorted, and then left at most half full. So the cost of sorting per record is
+ * logarithmic, and memory grows only with the number of distinct pcs. */
+static bool reserve(ap_records *list, const record_kind *kind, uint32_t input_count, arena *memory)
 {
-    settle(list, kind);
-    const size_t capacity = max_size(2 * (size_t)list->count, coming);
+    sort_and_join(list, kind);
+    const size_t capacity = max_size(2 * (size_t)list->count, input_count);
     if (capacity > list->capacity) {
         const size_t grown = max_size(capacity, 2 * (size_t)list->capacity);
         void *items = arena_allocate(memory, grown <= INT32_MAX ? grown : SIZE_MAX, kind->size);
         if (!items) {
             return false;
         }
-        list->items =
-            list->count > 0 ? memcpy(items, list->items, list->count * kind->size) : items;
+        if (list->count > 0) {
+            memcpy(items, list->items, list->count * kind->size);
+        }
+        list->items = items;
         list->capacity = (uint32_t)grown;
     }
     return true;
 }
 
-/* One input's records on their way into a list. */
+/* The state of adding one input's records to a list. */
 typedef struct {
     ap_records *list;
     const record_kind *kind;
-    uint32_t coming; /* how many there are */
+    uint32_t input_count; /* of the records to add */
     arena *memory;
-    uint32_t next; /* where the next one is, if the input is a rerun */
+    uint32_t next; /* where the next record is, if the input has the list's pcs */
 } walk;
 
-/* A record with this pc, new if need be. NULL without memory. */
+/* Returns a sorted record with this pc, or else a new one. Returns NULL if memory ran out. */
 static uint32_t *find_or_append(walk *w, uint32_t pc)
 {
     ap_records *list = w->list;
-    uint32_t high = list->settled;
+    uint32_t high = list->sorted_count;
     for (w->next = 0; w->next < high;) {
         const uint32_t middle = w->next + (high - w->next) / 2;
-        const bool is_before = *record_at(list, w->kind, middle) < pc;
-        w->next = is_before ? middle + 1 : w->next;
-        high = is_before ? high : middle;
+        if (*record_at(list, w->kind, middle) < pc) {
+            w->next = middle + 1;
+        } else {
+            high = middle;
+        }
     }
-    if (high < list->settled && *record_at(list, w->kind, high) == pc) {
+    if (high < list->sorted_count && *record_at(list, w->kind, high) == pc) {
         return record_at(list, w->kind, w->next++);
     }
     if (list->count == list->capacity) {
-        return make_room(list, w->kind, w->coming, w->memory) ? find_or_append(w, pc) : NULL;
+        if (!reserve(list, w->kind, w->input_count, w->memory)) {
+            return NULL;
+        }
+        return find_or_append(w, pc);
     }
-    list->settled += high == list->count;
-    uint32_t *added = memcpy(record_at(list, w->kind, list->count++), w->kind->idle, w->kind->size);
+    if (high == list->count) {
+        list->sorted_count++; /* the new record keeps the whole list sorted */
+    }
+    uint32_t *added =
+        memcpy(record_at(list, w->kind, list->count++), w->kind->empty, w->kind->size);
     *added = pc;
     return added;
 }
 
 static inline void *record_for(walk *w, uint32_t pc)
 {
-    const bool is_next = w->next < w->list->settled && *record_at(w->list, w->kind, w->next) == pc;
-    return is_next ? record_at(w->list, w->kind, w->next++) : find_or_append(w, pc);
+    if (w->next < w->list->sorted_count && *record_at(w->list, w->kind, w->next) == pc) {
+        return record_at(w->list, w->kind, w->next++);
+    }
+    return find_or_append(w, pc);
 }
 
 /* ---- A method's three lists ---- */
 
-/* Without a branch, as used and unused slots alternate at random. */
+/* This hot loop has no branch, because used and unused slots alternate at random. */
 static void renumber_slots(pgoref_ap_slot *slots, ap_source *source)
 {
     for (pgoref_ap_slot *slot = slots; slot < slots + PGOREF_AP_SLOTS; slot++) {
@@ -158,35 +170,58 @@ static void renumber_slots(pgoref_ap_slot *slots, ap_source *source)
     }
 }
 
-void ap_add_records(ap_method_records *records, const pgoref_ap_method_view *method,
-                    ap_source *source, arena *memory)
+static void add_caches(ap_records *list, const pgoref_ap_method_view *method, ap_source *source,
+                       arena *memory)
 {
-    void *sum = NULL;
+    walk w = {list, &caches, method->caches.count, memory, 0};
     pgoref_ap_cache cache;
-    walk w = {&records->caches, &caches, method->caches.count, memory, 0};
-    for (uint32_t i = 0;
-         i < w.coming && pgoref_ap_get_cache(method, i, &cache) && (sum = record_for(&w, cache.pc));
-         i++) {
+    for (uint32_t i = 0; i < w.input_count && pgoref_ap_get_cache(method, i, &cache); i++) {
+        void *sum = record_for(&w, cache.pc);
+        if (!sum) {
+            return;
+        }
         renumber_slots(cache.slots, source);
         join_caches(sum, &cache);
     }
+}
+
+static void add_branches(ap_records *list, const pgoref_ap_method_view *method, uint64_t weight,
+                         arena *memory)
+{
+    walk w = {list, &branches, method->branches.count, memory, 0};
     pgoref_ap_branch branch;
-    w = (walk){&records->branches, &branches, method->branches.count, memory, 0};
-    for (uint32_t i = 0; i < w.coming && pgoref_ap_get_branch(method, i, &branch) &&
-                         (sum = record_for(&w, branch.pc));
-         i++) {
-        branch.taken = saturating_multiply(branch.taken, source->weight);
-        branch.not_taken = saturating_multiply(branch.not_taken, source->weight);
+    for (uint32_t i = 0; i < w.input_count && pgoref_ap_get_branch(method, i, &branch); i++) {
+        void *sum = record_for(&w, branch.pc);
+        if (!sum) {
+            return;
+        }
+        branch.taken = saturating_multiply(branch.taken, weight);
+        branch.not_taken = saturating_multiply(branch.not_taken, weight);
         join_branches(sum, &branch);
     }
+}
+
+static void add_throws(ap_records *list, const pgoref_ap_method_view *method, uint64_t weight,
+                       arena *memory)
+{
+    walk w = {list, &throws, method->throws.count, memory, 0};
     pgoref_ap_throw site;
-    w = (walk){&records->throws, &throws, method->throws.count, memory, 0};
-    for (uint32_t i = 0;
-         i < w.coming && pgoref_ap_get_throw(method, i, &site) && (sum = record_for(&w, site.pc));
-         i++) {
-        site.taken = saturating_multiply(site.taken, source->weight);
+    for (uint32_t i = 0; i < w.input_count && pgoref_ap_get_throw(method, i, &site); i++) {
+        void *sum = record_for(&w, site.pc);
+        if (!sum) {
+            return;
+        }
+        site.taken = saturating_multiply(site.taken, weight);
         join_throws(sum, &site);
     }
+}
+
+void ap_add_records(ap_method_records *records, const pgoref_ap_method_view *method,
+                    ap_source *source, arena *memory)
+{
+    add_caches(&records->caches, method, source, memory);
+    add_branches(&records->branches, method, source->weight, memory);
+    add_throws(&records->throws, method, source->weight, memory);
 }
 
 static int compare_slots(const void *left, const void *right)
@@ -209,9 +244,9 @@ static void finish_slots(pgoref_ap_slot *set, const uint32_t *files)
 size_t ap_finish_records(ap_method_records *records, const uint32_t *files,
                          pgoref_ap_method *method)
 {
-    settle(&records->caches, &caches);
-    settle(&records->branches, &branches);
-    settle(&records->throws, &throws);
+    sort_and_join(&records->caches, &caches);
+    sort_and_join(&records->branches, &branches);
+    sort_and_join(&records->throws, &throws);
     *method =
         (pgoref_ap_method){method->method_idx,    method->class_idx,       records->caches.items,
                            records->caches.count, records->branches.items, records->branches.count,
@@ -221,11 +256,17 @@ size_t ap_finish_records(ap_method_records *records, const uint32_t *files,
     }
     size_t saturated = 0;
     for (size_t i = 0; i < method->branch_count; i++) {
-        saturated += method->branches[i].taken == UINT64_MAX;
-        saturated += method->branches[i].not_taken == UINT64_MAX;
+        if (method->branches[i].taken == UINT64_MAX) {
+            saturated++;
+        }
+        if (method->branches[i].not_taken == UINT64_MAX) {
+            saturated++;
+        }
     }
     for (size_t i = 0; i < method->throw_count; i++) {
-        saturated += method->throws[i].taken == UINT64_MAX;
+        if (method->throws[i].taken == UINT64_MAX) {
+            saturated++;
+        }
     }
     return saturated;
 }

@@ -20,13 +20,13 @@ static DESCRIBE_OBJECT(slot_type, slot_members, MODEL_ONE_LINE, MODEL_DEFAULT(un
 #undef MODEL_OWNER
 static DESCRIBE_ARRAY(slots_type, slot_type, PGOREF_AP_SLOTS, MODEL_ONE_LINE);
 
-const pgoref_ap_cache ap_idle_cache = {0, {UNUSED_SLOT, UNUSED_SLOT, UNUSED_SLOT, UNUSED_SLOT}};
+const pgoref_ap_cache ap_empty_cache = {0, {UNUSED_SLOT, UNUSED_SLOT, UNUSED_SLOT, UNUSED_SLOT}};
 #define MODEL_OWNER pgoref_ap_cache
 static const model_member cache_members[] = {
     MODEL_MEMBER(pc, model_u32, REQUIRED),
     MODEL_MEMBER(slots, slots_type, OPTIONAL),
 };
-static DESCRIBE_OBJECT(cache_type, cache_members, MODEL_ONE_LINE, MODEL_DEFAULT(ap_idle_cache));
+static DESCRIBE_OBJECT(cache_type, cache_members, MODEL_ONE_LINE, MODEL_DEFAULT(ap_empty_cache));
 #undef MODEL_OWNER
 static DESCRIBE_LIST(caches_type, cache_type, MODEL_INDENTED);
 

@@ -25,17 +25,17 @@ typedef struct {
     const pgoref_input *input;
     const pgoref_ap_profile *profile;
     bool is_strict;
-    names paths;                  /* of the profile's files, which are distinct */
-    const abc_file **bytecode;    /* by file */
-    bool *is_listed, *is_stale;   /* by file */
-    names matched;                /* the checksums of the given files that some entry has */
-    names spare;                  /* the base names of the others */
-    pgoref_buffer spare_bytecode; /* of abc_file, by base name */
+    names paths;                      /* of the profile's files, which are distinct */
+    const abc_file **bytecode;        /* by file */
+    bool *is_listed, *is_stale;       /* by file */
+    names matched;                    /* the checksums of the given files that some entry has */
+    names unmatched_names;            /* the base names of the others */
+    pgoref_buffer unmatched_bytecode; /* of abc_file, by base name */
     bool is_refused;
 } matching;
 
-/* An error if the matching is strict, and otherwise a note. */
-static pgoref_error breach(matching *m, size_t rule)
+/* Returns an error if the matching is strict, and otherwise a note. */
+static pgoref_error violation(matching *m, size_t rule)
 {
     m->is_refused = m->is_strict;
     return (pgoref_error){.rule = &abc_rules[rule], .is_note = !m->is_strict};
@@ -45,9 +45,10 @@ static const abc_file *bytecode_of(const matching *m, ap_entry entry)
 {
     uint64_t checksum = 0;
     const bool is_number = parse_digits(entry.checksum, 16, &checksum) == NUMBER_OK;
-    return is_number && checksum <= UINT32_MAX
-               ? abc_file_with(m->input->bytecode, (uint32_t)checksum)
-               : NULL;
+    if (!is_number || checksum > UINT32_MAX) {
+        return NULL;
+    }
+    return abc_file_with(m->input->bytecode, (uint32_t)checksum);
 }
 
 static void match_entries(matching *m)
@@ -60,29 +61,37 @@ static void match_entries(matching *m)
         }
         const uint32_t file = names_find(&m->paths, entry.path);
         if (file != NO_NAME) {
-            /* With two checksums for one path, there is no telling which the offsets are for. */
-            m->bytecode[file] = !m->is_listed[file] || m->bytecode[file] == found ? found : NULL;
+            /* If one path has two checksums, it is unknown which file the offsets refer to. */
+            const bool is_ambiguous = m->is_listed[file] && m->bytecode[file] != found;
+            m->bytecode[file] = is_ambiguous ? NULL : found;
             m->is_listed[file] = true;
+        }
+    }
+}
+
+/* Keeps one file for each base name, of the given files whose checksum no entry has. */
+static void collect_unmatched_bytecode(matching *m)
+{
+    const abc_file *given = NULL;
+    for (size_t i = 0; (given = abc_file_at(m->input->bytecode, i)); i++) {
+        if (names_find(&m->matched, BYTES_OF_VALUE(given->checksum)) != NO_NAME) {
+            continue;
+        }
+        const uint32_t number = names_add(&m->unmatched_names, base_name(bytes_of(given->name)));
+        if (number == BUFFER_COUNT(&m->unmatched_bytecode, abc_file)) {
+            buffer_append(&m->unmatched_bytecode, given, sizeof *given);
         }
     }
 }
 
 static void find_stale_entries(matching *m)
 {
-    const abc_file *given = NULL;
-    for (size_t i = 0; (given = abc_file_at(m->input->bytecode, i)); i++) {
-        if (names_find(&m->matched, BYTES_OF_VALUE(given->checksum)) == NO_NAME &&
-            names_add(&m->spare, base_name(bytes_of(given->name))) ==
-                BUFFER_COUNT(&m->spare_bytecode, abc_file)) {
-            buffer_append(&m->spare_bytecode, given, sizeof *given);
-        }
-    }
     ap_entry entry;
     for (pgoref_bytes rest = m->profile->context; ap_next_entry(&rest, &entry);) {
-        const uint32_t spare = names_find(&m->spare, base_name(entry.path));
-        if (spare < BUFFER_COUNT(&m->spare_bytecode, abc_file) && !bytecode_of(m, entry)) {
-            given = &BUFFER_ITEMS(&m->spare_bytecode, abc_file)[spare];
-            report(m->input, breach(m, ABC_RULE_STALE),
+        const uint32_t number = names_find(&m->unmatched_names, base_name(entry.path));
+        if (number < BUFFER_COUNT(&m->unmatched_bytecode, abc_file) && !bytecode_of(m, entry)) {
+            const abc_file *given = &BUFFER_ITEMS(&m->unmatched_bytecode, abc_file)[number];
+            report(m->input, violation(m, ABC_RULE_STALE),
                    "is stale: it was made with %.*s of checksum %.*s, but %s has %08x",
                    QUOTED(entry.path), QUOTED(entry.checksum), given->name,
                    (unsigned)given->checksum);
@@ -107,7 +116,7 @@ static void find_unmatched_sections(matching *m)
         }
     }
     if (unmatched > 0 && unmatched == profile->section_count) {
-        report(m->input, breach(m, ABC_RULE_UNMATCHED),
+        report(m->input, violation(m, ABC_RULE_UNMATCHED),
                "is stale for the given bytecode, or of another program: none has the checksum that "
                "the context gives for %.*s%s",
                QUOTED(profile->files[first].name),
@@ -122,7 +131,8 @@ static void find_unmatched_sections(matching *m)
 static pgoref_status match(const pgoref_input *input, const pgoref_ap_profile *profile,
                            bool is_strict, arena *memory, ap_naming *naming)
 {
-    matching m = {input, profile, is_strict, .paths.borrows = true, .spare.borrows = true};
+    matching m = {input, profile, is_strict, .paths.borrows = true,
+                  .unmatched_names.borrows = true};
     m.bytecode = ARENA_NEW(memory, const abc_file *, profile->file_count);
     *naming = (ap_naming){profile, m.bytecode};
     if (!input->bytecode) {
@@ -136,15 +146,16 @@ static pgoref_status match(const pgoref_input *input, const pgoref_ap_profile *p
     pgoref_status status = first_failure(memory->status, m.paths.status);
     if (status == PGOREF_OK) {
         match_entries(&m);
+        collect_unmatched_bytecode(&m);
         find_stale_entries(&m);
         find_unmatched_sections(&m);
-        status =
-            first_failure(first_failure(m.matched.status, m.spare.status), m.spare_bytecode.status);
+        status = first_failure(first_failure(m.matched.status, m.unmatched_names.status),
+                               m.unmatched_bytecode.status);
     }
     names_free(&m.paths);
     names_free(&m.matched);
-    names_free(&m.spare);
-    pgoref_buffer_free(&m.spare_bytecode);
+    names_free(&m.unmatched_names);
+    pgoref_buffer_free(&m.unmatched_bytecode);
     return first_failure(status, m.is_refused ? PGOREF_INVALID : PGOREF_OK);
 }
 
@@ -161,12 +172,13 @@ static pgoref_status check_methods(const pgoref_input *input, const ap_naming *n
     for (size_t i = 0; bytecode && i < section->method_count; i++) {
         const pgoref_ap_method *method = &section->methods[i];
         if (pgoref_ap_name_method(naming, section->file, method, scratch).signature.size == 0) {
-            return scratch->status != PGOREF_OK
-                       ? scratch->status
-                       : report(input, (pgoref_error){.rule = &abc_rules[ABC_RULE_METHOD]},
-                                "has method %u of class %u, but %s has no such method",
-                                (unsigned)method->method_idx, (unsigned)method->class_idx,
-                                bytecode->name);
+            if (scratch->status != PGOREF_OK) {
+                return scratch->status;
+            }
+            return report(input, (pgoref_error){.rule = &abc_rules[ABC_RULE_METHOD]},
+                          "has method %u of class %u, but %s has no such method",
+                          (unsigned)method->method_idx, (unsigned)method->class_idx,
+                          bytecode->name);
         }
     }
     return PGOREF_OK;

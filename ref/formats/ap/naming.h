@@ -1,4 +1,4 @@
-/* A profile beside its bytecode. The public calls are in pgoref/content/ap.h. */
+/* Naming a profile's offsets from bytecode. The public calls are in pgoref/content/ap.h. */
 #ifndef FORMATS_AP_NAMING_H
 #define FORMATS_AP_NAMING_H
 
@@ -13,7 +13,7 @@ typedef struct ap_entry {
 /* Takes the next entry that is not empty off a class context. False at the end. */
 bool ap_next_entry(pgoref_bytes *rest, ap_entry *entry);
 
-/* As pgoref_ap_start_naming(), but breaking a rule of spec/abc.md, 5, is an error. */
+/* Works like pgoref_ap_start_naming(), but breaking a rule of spec/abc.md, 5, is an error. */
 pgoref_status ap_check_naming(const pgoref_input *input, const pgoref_ap_profile *profile,
                               arena *memory, ap_naming *naming);
 

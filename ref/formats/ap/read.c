@@ -1,5 +1,6 @@
 /* Running the core's decoder on an input, and copying its view into a model. */
 #include "ap.h"
+
 #include "fields.h"
 
 #include <pgoref/support/report.h>
@@ -42,8 +43,10 @@ pgoref_status ap_open(const pgoref_input *input, arena *memory, pgoref_ap_observ
     options.observer = observer;
     options.context = context;
     pgoref_ap_fault fault;
-    const bool is_valid = pgoref_ap_decode(input->bytes, &options, view, &fault) == PGOREF_AP_OK;
-    return is_valid ? PGOREF_OK : report_fault(input, &fault);
+    if (pgoref_ap_decode(input->bytes, &options, view, &fault) != PGOREF_AP_OK) {
+        return report_fault(input, &fault);
+    }
+    return PGOREF_OK;
 }
 
 static void copy_method(const pgoref_ap_method_view *from, arena *memory, pgoref_ap_method *to)

@@ -1,4 +1,4 @@
-/* Making the checksums of a damaged file right. */
+/* Recomputing the checksums of a damaged file. */
 #include "ap.h"
 
 #include "ap/core/wire.h"
@@ -26,7 +26,7 @@ static void note_row(void *context, pgoref_ap_place place, pgoref_ap_field field
     }
 }
 
-/* By the sizes that the table gives, right or wrong, since a reader goes by those. */
+/* Uses the sizes in the table even if they are wrong, because a reader uses them too. */
 pgoref_status ap_reseal(pgoref_buffer *file)
 {
     arena memory = {0};

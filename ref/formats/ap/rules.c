@@ -1,5 +1,6 @@
 /* The rules of spec/ap.md and spec/ap-merge.md, and the message for each fault. */
 #include "ap.h"
+
 #include "fields.h"
 
 const pgoref_rule ap_rules[] = AP_RULE_TABLE;
@@ -9,7 +10,7 @@ const pgoref_rule ap_rules[] = AP_RULE_TABLE;
 #define OVER_A_CAP "is #, must be at most @"
 #define RULE(name) [PGOREF_AP_RULE_##name]
 
-/* For the rules that the usual message does not fit. */
+/* A rule that is not listed here has USUAL_MESSAGE. */
 static const char *const messages[PGOREF_AP_RULES] = {
     RULE(FILE_CAP) = "the file is longer, must be at most @ bytes",
     RULE(TRUNCATED) = "needs # bytes, but the file has only @ left",
@@ -55,7 +56,9 @@ static void put_number(pgoref_buffer *out, const pgoref_ap_fault *fault, uint64_
 {
     if (fault->rule == PGOREF_AP_RULE_MAGIC || fault->rule == PGOREF_AP_RULE_VERSION) {
         for (unsigned byte = 0; byte < 4; byte++) {
-            put_text(out, byte > 0 ? " " : "");
+            if (byte > 0) {
+                put_char(out, ' ');
+            }
             put_hex(out, number >> 8 * byte & 0xFF, 2);
         }
     } else if (fault->rule == PGOREF_AP_RULE_CHECKSUM || fault->rule == PGOREF_AP_RULE_STRING_END) {
@@ -92,5 +95,7 @@ void ap_put_fault(pgoref_buffer *out, const pgoref_ap_fault *fault, pgoref_bytes
         put_format(out, ": this PANDA file is %s",
                    foreign ? foreign : "the JS runtime's .ap or bytecode (.abc), and damaged");
     }
-    put_text(out, file.size == 0 ? ": it is empty" : "");
+    if (file.size == 0) {
+        put_text(out, ": it is empty");
+    }
 }

@@ -1,6 +1,6 @@
-/* Running the core's encoder on a model: putting it in order first, and telling a fault by
- * its place in the model as it was given. */
+/* Running the core's encoder on a model, which is sorted if needed. */
 #include "ap.h"
+
 #include "fields.h"
 
 #include <pgoref/support/number.h>
@@ -27,7 +27,7 @@ static void *sorted_copy(const void *items, size_t count, size_t size, arena *me
 
 #define SORTED_COPY(items, count, memory) sorted_copy(items, count, sizeof *(items), memory)
 
-static pgoref_ap_profile in_order(pgoref_ap_profile profile, arena *memory)
+static pgoref_ap_profile sorted_profile(pgoref_ap_profile profile, arena *memory)
 {
     pgoref_ap_section *sections = SORTED_COPY(profile.sections, profile.section_count, memory);
     for (size_t s = 0; sections && s < profile.section_count; s++) {
@@ -53,29 +53,38 @@ static bool is_about_order(pgoref_ap_rule rule)
 
 /* ---- Faults ---- */
 
-/* The position in `given` of element `i` of `sorted`; of repeated keys, the second's. */
+/* Returns the position in `given` of element `i` of `sorted`. If the element repeats the key before
+ * it, returns the position of the second element with that key. */
 static uint32_t given_position(model_list given, model_list sorted, size_t size, uint32_t i)
 {
     const uint32_t key = key_at(sorted, size, i);
-    bool skip = i > 0 && key_at(sorted, size, i - 1) == key;
-    uint32_t position = 0;
-    while (key_at(given, size, position) != key || skip) {
-        skip = skip && key_at(given, size, position) != key;
-        position++;
+    bool skips_first = i > 0 && key_at(sorted, size, i - 1) == key;
+    for (uint32_t position = 0;; position++) {
+        if (key_at(given, size, position) == key) {
+            if (!skips_first) {
+                return position;
+            }
+            skips_first = false;
+        }
     }
-    return position;
 }
 
 static model_list records_of(const pgoref_ap_method *method, uint32_t kind, size_t *size)
 {
-    *size = kind == PGOREF_AP_CACHES     ? sizeof *method->caches
-            : kind == PGOREF_AP_BRANCHES ? sizeof *method->branches
-                                         : sizeof *method->throws;
-    return kind == PGOREF_AP_CACHES     ? (model_list){method->caches, method->cache_count}
-           : kind == PGOREF_AP_BRANCHES ? (model_list){method->branches, method->branch_count}
-                                        : (model_list){method->throws, method->throw_count};
+    switch (kind) {
+    case PGOREF_AP_CACHES:
+        *size = sizeof *method->caches;
+        return (model_list){method->caches, method->cache_count};
+    case PGOREF_AP_BRANCHES:
+        *size = sizeof *method->branches;
+        return (model_list){method->branches, method->branch_count};
+    default:
+        *size = sizeof *method->throws;
+        return (model_list){method->throws, method->throw_count};
+    }
 }
 
+/* Returns the place of a fault in the model as it was given, before sorting. */
 static pgoref_ap_place given_place(const pgoref_ap_profile *given, const pgoref_ap_profile *sorted,
                                    const pgoref_ap_fault *fault)
 {
@@ -104,7 +113,7 @@ static pgoref_ap_place given_place(const pgoref_ap_profile *given, const pgoref_
     return place;
 }
 
-/* A derived field has no JSON path, so the value that it comes from takes the blame. */
+/* A derived field has no JSON path, so the path names the value that it comes from. */
 static void put_json_path(pgoref_buffer *out, pgoref_ap_field_id id, const pgoref_ap_place *place)
 {
     switch (id) {
@@ -157,11 +166,10 @@ static pgoref_status encode(const pgoref_input *output, const pgoref_ap_profile 
     pgoref_ap_fault fault;
     pgoref_ap_status status = pgoref_ap_encode(profile, &options, bytes, size, &fault);
 
-    /* Most models are in order, and the encoder is the quickest way to learn of those that are not.
-     */
+    /* Most models are already sorted, so sorting waits until the encoder refuses the order. */
     const bool must_sort = status != PGOREF_AP_OK && is_about_order(fault.rule) && !as_given;
     if (must_sort) {
-        const pgoref_ap_profile sorted = in_order(*profile, memory);
+        const pgoref_ap_profile sorted = sorted_profile(*profile, memory);
         if (memory->status != PGOREF_OK) {
             return memory->status;
         }
@@ -170,8 +178,10 @@ static pgoref_status encode(const pgoref_input *output, const pgoref_ap_profile 
             fault.place = given_place(profile, &sorted, &fault);
         }
     }
-    return status == PGOREF_AP_OK ? PGOREF_OK
-                                  : report_fault(output, &fault, must_sort, buffer_bytes(out));
+    if (status != PGOREF_AP_OK) {
+        return report_fault(output, &fault, must_sort, buffer_bytes(out));
+    }
+    return PGOREF_OK;
 }
 
 pgoref_status ap_write(const pgoref_input *output, const void *model, bool as_given,
