@@ -15,10 +15,10 @@ extern const pgoref_format art_format;
 
 /* ---- Rules ---- */
 
-/* The rules are in the spec's order. A line that breaks one of syntax is outside the union. The
+/* The rules are in the spec's order. A line that breaks a syntax rule is outside the union. The
  * rules of the tools start at ART_RULE_BOM; the first of those that a line breaks is reported. */
 
-/* For a rule of the tools: what is wrong with the line, and how to fix it. */
+/* Returns what is wrong with a line that breaks this rule of the tools, and how to fix it. */
 const char *art_advice(unsigned rule);
 
 enum { ART_MOST_DIMENSIONS = 255 };
@@ -26,7 +26,7 @@ enum { ART_MOST_DIMENSIONS = 255 };
 #define ART_MISSING "missing_types"
 #define ART_MEGAMORPHIC "megamorphic_types"
 
-/* 0 for what is no flag. */
+/* Returns 0 if the letter is not a flag. */
 static inline unsigned art_flag(uint8_t letter)
 {
     static const uint8_t flags[256] = {
@@ -59,29 +59,29 @@ bool art_scan(art_line *line);
 /* The size of the character of a name at the start of `text`, which is not empty; or 0. */
 size_t art_name_character(pgoref_bytes text);
 
-/* Whether all of `text` is one type or V, without wildcards. */
+/* True if all of `text` is one type or V, without wildcards. */
 bool art_is_type(pgoref_bytes text);
 
-/* The size of the white space character at the start of `text`, or 0. Java's, and with
- * `no_break_too`, Kotlin's. */
-size_t art_space_size(pgoref_bytes text, bool no_break_too);
+/* Returns the size of the white space character at the start of `text`, or 0. White space is as
+ * Java defines it, or as Kotlin does if `includes_no_break` is set. */
+size_t art_space_size(pgoref_bytes text, bool includes_no_break);
 
 /* ---- What each tool does with a line: tools.c ---- */
 
-typedef enum { ART_KEPT, ART_REJECTED, ART_CRASHED, ART_DROPPED, ART_MISREAD } art_fate;
+typedef enum { ART_KEPT, ART_REJECTED, ART_CRASHED, ART_DROPPED, ART_MISREAD } art_outcome;
 
 typedef struct art_reading {
-    art_fate fate;
+    art_outcome fate;
     pgoref_bytes rule; /* the part of the line that is kept, or that it is read as */
     const char *how;   /* of a misreading: words that follow the rule */
 } art_reading;
 
-/* `tool` is the dialect of one. The line has been scanned. */
+/* `tool` is the dialect of R8, profgen or profman. The line must have been scanned. */
 art_reading art_read_as(unsigned tool, const art_line *line);
 
 /* ---- Lines: lines.c ---- */
 
-/* Set the text, and zeros otherwise. */
+/* To start, set `text` and leave the other members zero. */
 typedef struct art_lines {
     pgoref_bytes text;
     size_t at, next_cr, next_lf;
@@ -100,23 +100,24 @@ struct art_parser {
     art_consumer *consume; /* gets each good line, blank ones too; may be NULL */
     void *context;
     pgoref_status status;
-    size_t line;          /* the number of the latest */
+    size_t line;          /* the number of the latest line */
     size_t offset;        /* where in the file the latest line starts */
     const uint8_t *start; /* and where in memory */
-    bool looks_ahead;     /* the input's bytes are a whole file, and may yet prove no profile */
-    bool has_given_up;
+    bool looks_ahead;     /* a whole file is given, and not yet tested for being a profile */
+    bool has_stopped;
 };
 
-/* The verdict on one line, in the input's dialect. False, and `complaint` says why, if it is bad.
- * A line that is good but has a complaint is malformed, and kept by the tool all the same. */
-typedef struct art_complaint {
+typedef struct art_diagnostic {
     const pgoref_rule *rule;
     const uint8_t *place;
     char message[1024];
-} art_complaint;
-bool art_judge(const pgoref_input *input, art_line *line, art_complaint *complaint);
+} art_diagnostic;
 
-/* `text` is whole lines, and follows any that the parser has had. */
+/* Checks one line in the input's dialect. False if it is bad; `diagnostic` then says why. A good
+ * line has a diagnostic too if it is malformed but the tool keeps it. */
+bool art_check_line(const pgoref_input *input, art_line *line, art_diagnostic *diagnostic);
+
+/* `text` holds whole lines, and continues any text that the parser was given before. */
 void art_parse_lines(art_parser *parser, pgoref_bytes text);
 
 pgoref_status art_parse(const pgoref_input *input, art_consumer *consume, void *context);
@@ -129,11 +130,11 @@ bool art_prefix_is_invalid(const pgoref_input *start);
 
 /* ---- Names: names.c ---- */
 
-/* As pgoref_art_covers(), for a filter: a class takes its methods with it, and wildcards also
- * match what profgen's do not, such as other wildcards. */
+/* Works like pgoref_art_covers(), but for a filter: a class also selects its methods, and wildcards
+ * also match characters that profgen's do not, such as other wildcards. */
 bool art_selects(pgoref_bytes pattern, pgoref_bytes name);
 
-/* Whether some class or method is covered both by such a filter and by a rule with wildcards.
+/* True if some class or method is covered both by such a filter and by a rule with wildcards.
  * `scratch` is overwritten, and holds any failure. */
 bool art_overlaps(pgoref_bytes filter, pgoref_bytes rule, pgoref_buffer *scratch);
 
@@ -175,7 +176,7 @@ art_entry art_entry_of(const pgoref_art_rule *rule, arena *memory);
 pgoref_status art_write(const pgoref_input *output, const void *model, bool as_given,
                         pgoref_buffer *out);
 
-/* Without a line ending. */
+/* Writes the entry without a line ending. */
 void art_put_entry(pgoref_buffer *out, const art_entry *entry);
 
 /* ---- merge.c and index.c ---- */

@@ -1,3 +1,4 @@
+/* The ART format's entry in the table of formats. */
 #include "art.h"
 
 const pgoref_format art_format = {

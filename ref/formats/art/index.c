@@ -98,11 +98,15 @@ static pgoref_status read_rules(void *state, const record_sink *sink, const uint
     return status;
 }
 
-/* So that the rules of one profile can be matched against another. */
+/* Returns the name in a rule, or else `text`. This lets the rules of one profile be looked up in
+ * another. */
 static pgoref_bytes name_within(pgoref_bytes text)
 {
     art_line line = {.text = text};
-    return text.size > 0 && art_scan(&line) && line.rule.name.size > 0 ? line.rule.name : text;
+    if (text.size > 0 && art_scan(&line) && line.rule.name.size > 0) {
+        return line.rule.name;
+    }
+    return text;
 }
 
 const indexer art_indexer = {.state_size = sizeof(index_state),

@@ -5,10 +5,10 @@
 
 #include <arpa/inet.h>
 
-/* The owners of extras: these two, and then the rules. */
+/* Comments and caches belong to a numbered owner: the header, the footer or a rule. */
 enum { HEADER, FOOTER, FIRST_RULE };
 
-/* Stands between comments of different origin, so that a later merge can tell them apart. */
+/* Separates comments of different origin, so that a later merge can tell them apart. */
 #define SEPARATOR "# (also)\n"
 
 /* ---- Groups ---- */
@@ -85,11 +85,16 @@ static void add_caches(art_set *set, uint32_t owner, pgoref_bytes caches)
     }
 }
 
-/* Of the comments before the first rule. */
+/* Returns how many bytes of the pending comments are the file's header. */
 static size_t header_size(const adder *a)
 {
-    const bool is_closed = !a->has_blank_line && art_closes_header(buffer_bytes(&a->comments));
-    return a->has_rule ? 0 : is_closed ? a->comments.size : a->header_size;
+    if (a->has_rule) {
+        return 0;
+    }
+    if (!a->has_blank_line && art_closes_header(buffer_bytes(&a->comments))) {
+        return a->comments.size;
+    }
+    return a->header_size;
 }
 
 static uint32_t add_name(art_set *set, const pgoref_art_rule *rule)
@@ -107,7 +112,9 @@ static uint32_t add_name(art_set *set, const pgoref_art_rule *rule)
     if (tally) {
         tally->flags |= rule->flags;
         tally->lines++;
-        tally->lines_with_caches += rule->caches.size > 0;
+        if (rule->caches.size > 0) {
+            tally->lines_with_caches++;
+        }
     }
     return number;
 }
@@ -188,42 +195,55 @@ static bool has_name(pgoref_bytes filter, const art_joined *rule, pgoref_buffer 
 
 typedef bool filter_test(pgoref_bytes filter, const art_joined *rule, pgoref_buffer *scratch);
 
+/* True if there is no list of filters, or if the rule passes one of them. */
 static bool passes(const char *const *filters, filter_test *test, const art_joined *rule,
                    pgoref_buffer *scratch)
 {
-    while (filters && *filters && !test(bytes_of(*filters), rule, scratch)) {
-        filters++;
+    if (!filters) {
+        return true;
     }
-    return !filters || *filters;
+    for (; *filters; filters++) {
+        if (test(bytes_of(*filters), rule, scratch)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* ---- Visiting ---- */
 
-/* In bytewise order the types come first, then megamorphic and then missing, which is also the
- * order in which they outrank each other. */
+/* In bytewise order the types come first, then megamorphic and then missing. Each of these
+ * overrides those before it. */
 static void put_seen(pgoref_buffer *out, const art_groups *seen, uint32_t receiver)
 {
     const uint32_t end = seen->starts[receiver + 1];
     const bool has_marker = group_text(seen, end - 1).data[0] == 'm';
     for (uint32_t i = has_marker ? end - 1 : seen->starts[receiver]; i < end; i++) {
         put_bytes(out, group_text(seen, i));
-        put_text(out, i + 1 < end ? "," : "");
+        if (i + 1 < end) {
+            put_char(out, ',');
+        }
     }
 }
 
-/* Spells out the owner's comments and caches in the set's key. Comments sort first. */
+/* Writes the owner's comments and caches into `set->key`. Comments sort first. */
 static void find_extras(art_set *set, uint32_t owner, art_joined *rule)
 {
     pgoref_buffer *out = &set->key;
-    size_t comments_size = out->size = 0;
+    out->size = 0;
+    size_t comments_size = 0;
     for (uint32_t i = set->extras.starts[owner]; i < set->extras.starts[owner + 1]; i++) {
         const pgoref_bytes text = group_text(&set->extras, i);
         if (text.data[0] == '#') {
-            put_text(out, out->size > 0 ? SEPARATOR : "");
+            if (out->size > 0) {
+                put_text(out, SEPARATOR);
+            }
             put_bytes(out, text);
             comments_size = out->size;
         } else {
-            put_bytes(out, text.size > 1 ? text : (pgoref_bytes){0});
+            if (text.size > 1) { /* a "]" alone means that there is no receiver */
+                put_bytes(out, text);
+            }
             put_seen(out, &set->seen, set->extras.order[i]);
         }
     }
@@ -235,7 +255,10 @@ pgoref_status art_set_visit(art_set *set, const pgoref_input *input, bool is_sor
                             art_visitor *visit, void *context)
 {
     const uint32_t count = names_count(&set->rules);
-    const uint32_t *order = is_sorted ? names_sorted(&set->rules, &set->memory) : NULL;
+    const uint32_t *order = NULL;
+    if (is_sorted) {
+        order = names_sorted(&set->rules, &set->memory);
+    }
     group_sort(&set->extras, (size_t)FIRST_RULE + count, &set->memory);
     group_sort(&set->seen, names_count(&set->extras.members), &set->memory);
     if (set_status(set) != PGOREF_OK) {

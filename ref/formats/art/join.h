@@ -33,10 +33,10 @@ pgoref_status art_set_visit(art_set *set, const pgoref_input *input, bool is_sor
 
 void art_set_free(art_set *set);
 
-/* Refuses filters whose values make no sense. */
+/* Refuses filters with invalid values. */
 pgoref_status art_check_filters(const pgoref_input *input);
 
-/* Whether comments that lead a file are its header even without a blank line after them. */
+/* True if the first comments of a file are its header even without a blank line after them. */
 static inline bool art_closes_header(pgoref_bytes comments)
 {
     return bytes_end_with(comments, bytes_of("\n#\n"));

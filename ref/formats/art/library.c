@@ -1,4 +1,4 @@
-/* The parser as pgoref/art.h offers it: for a builder, and in pieces. */
+/* The public parser of pgoref/art.h. It calls a builder, and takes a whole text or a stream. */
 #include "art.h"
 
 #include <pgoref/support/report.h>
@@ -32,7 +32,7 @@ static void build(const art_parser *parser, const art_line *line)
 }
 
 /* Refuses an unknown dialect, UTF-16 and too large an input, as every other call does. */
-static pgoref_status admit(pgoref_input *input)
+static pgoref_status check_input(pgoref_input *input)
 {
     input->format = &art_format;
     return admit_input(input);
@@ -42,7 +42,7 @@ pgoref_status pgoref_art_parse(const pgoref_input *input, const pgoref_art_build
 {
     pgoref_input known = *input;
     pgoref_art_builder copy = *builder;
-    const pgoref_status status = admit(&known);
+    const pgoref_status status = check_input(&known);
     if (status != PGOREF_OK) {
         return status;
     }
@@ -54,10 +54,10 @@ pgoref_status pgoref_art_parse_rule(const pgoref_input *input, const pgoref_art_
     art_lines lines = {.text = input->bytes};
     art_line line;
     const bool is_empty = !art_next_line(&lines, &line);
-    const bool goes_on = lines.at < input->bytes.size;
-    if (is_empty || goes_on || (art_scan(&line) && line.rule.name.size == 0)) {
+    const bool has_more_lines = lines.at < input->bytes.size;
+    if (is_empty || has_more_lines || (art_scan(&line) && line.rule.name.size == 0)) {
         return report(input, (pgoref_error){.has_offset = true, .line = 1, .column = 1},
-                      "is %s, must be one rule", goes_on ? "several lines" : "no rule");
+                      "is %s, must be one rule", has_more_lines ? "several lines" : "no rule");
     }
     return pgoref_art_parse(input, builder);
 }
@@ -75,16 +75,16 @@ pgoref_art_stream *pgoref_art_stream_new(const pgoref_input *input,
     return stream;
 }
 
-/* Parses that many of the pending bytes. */
+/* Parses the first `size` pending bytes, and removes them. */
 static pgoref_status parse_pending(pgoref_art_stream *stream, size_t size)
 {
     art_parser *parser = &stream->parser;
     pgoref_buffer *pending = &stream->pending;
     if (size > 0 && pending->status == PGOREF_OK) {
         stream->input.bytes = (pgoref_bytes){pending->data, size};
-        if (parser->line == 0 && !parser->has_given_up) {
-            parser->status = admit(&stream->input);
-            parser->has_given_up = parser->status != PGOREF_OK;
+        if (parser->line == 0 && !parser->has_stopped) {
+            parser->status = check_input(&stream->input);
+            parser->has_stopped = parser->status != PGOREF_OK;
         }
         art_parse_lines(parser, stream->input.bytes);
         pending->size -= size;
@@ -96,7 +96,7 @@ static pgoref_status parse_pending(pgoref_art_stream *stream, size_t size)
 pgoref_status pgoref_art_stream_feed(pgoref_art_stream *stream, pgoref_bytes piece)
 {
     pgoref_buffer *pending = &stream->pending;
-    /* The old bytes end no line, unless the last is a CR that had to wait for what follows it. */
+    /* The old bytes hold no line ending, except perhaps a last CR, which an LF may follow. */
     const size_t searched = pending->size > 0 ? pending->size - 1 : 0;
     put_bytes(pending, piece);
     size_t size = pending->size;

@@ -6,7 +6,7 @@
 bool art_next_line(art_lines *lines, art_line *line)
 {
     const pgoref_bytes rest = bytes_after(lines->text, lines->at);
-    /* Many files lack one of the two, so each is sought only when the last one found is passed. */
+    /* Many files have no CR or no LF, so each position is kept until the reader passes it. */
     if (lines->next_cr <= lines->at) {
         lines->next_cr = lines->at + bytes_index(rest, '\r');
     }
@@ -15,7 +15,12 @@ bool art_next_line(art_lines *lines, art_line *line)
     }
     const size_t size = min_size(lines->next_cr, lines->next_lf) - lines->at;
     const bool is_crlf = lines->next_lf == lines->next_cr + 1 && size + 1 < rest.size;
-    const size_t ending_size = is_crlf ? 2 : size < rest.size;
+    size_t ending_size = 0;
+    if (is_crlf) {
+        ending_size = 2;
+    } else if (size < rest.size) {
+        ending_size = 1;
+    }
     line->text = (pgoref_bytes){rest.data, size};
     line->ending = (pgoref_bytes){bytes_after(rest, size).data, ending_size};
     lines->at += size + ending_size;

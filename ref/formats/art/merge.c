@@ -8,19 +8,20 @@ static pgoref_status add(void *state, const pgoref_input *result, const pgoref_i
 {
     pgoref_input source = *input;
     source.dialect = result->dialect;
-    /* The verdict comes first, since a bad input must add nothing. */
     pgoref_status status = art_check_filters(result);
-    if (status == PGOREF_OK) {
-        status = art_parse(&source, NULL, NULL);
+    if (status != PGOREF_OK) {
+        return status;
     }
-    if (status == PGOREF_OK && weight > 1) {
+    /* The input is checked first, since a bad input must add nothing. */
+    status = art_parse(&source, NULL, NULL);
+    if (status != PGOREF_OK) {
+        return status;
+    }
+    if (weight > 1) {
         report(input, (pgoref_error){.is_note = true},
                "its weight changes nothing, since ART rules have no counts");
     }
     source.reporter = (pgoref_reporter){0};
-    if (status != PGOREF_OK) {
-        return status;
-    }
     return art_set_add(state, &source);
 }
 
@@ -44,9 +45,11 @@ static void put_rule(pgoref_buffer *out, const art_joined *rule, pgoref_bytes ca
 static void write_joined(void *context, const art_joined *rule)
 {
     writer *w = context;
-    /* The blank line ends the header; or shows that there is none, where that is in doubt. */
+    /* A blank line ends the header. It also keeps a rule's comments from being read as a header. */
     if (rule->name.size > 0 && !w->has_rule) {
-        put_text(w->out, w->out->size > 0 || art_closes_header(rule->comments) ? "\n" : "");
+        if (w->out->size > 0 || art_closes_header(rule->comments)) {
+            put_char(w->out, '\n');
+        }
         w->has_rule = true;
     }
     put_bytes(w->out, rule->comments);

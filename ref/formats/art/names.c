@@ -36,7 +36,9 @@ bool pgoref_art_next_parameter(pgoref_bytes *parameters, pgoref_bytes *type)
         size++;
     }
     const pgoref_bytes element = bytes_after(*parameters, size);
-    size += bytes_start_with(element, bytes_of("L")) ? bytes_index(element, ';') : 0;
+    if (bytes_start_with(element, bytes_of("L"))) {
+        size += bytes_index(element, ';');
+    }
     *type = (pgoref_bytes){parameters->data, min_size(size + 1, parameters->size)};
     *parameters = bytes_after(*parameters, type->size);
     return type->size > 0;
@@ -57,8 +59,8 @@ bool pgoref_art_next_site(pgoref_bytes *caches, pgoref_art_site *site)
 
 /* ---- Wildcards ---- */
 
-/* The least wildcard that matches a character. Each matches all that the one before it does. */
-typedef enum { QUESTION_MARK, STAR, TWO_STARS, NO_WILDCARD } reach;
+/* Each wildcard matches every character that the one before it matches. */
+typedef enum { QUESTION_MARK, STAR, TWO_STARS, NO_WILDCARD } wildcard_kind;
 
 static bool is_digit(uint8_t c)
 {
@@ -70,7 +72,8 @@ static bool is_word_character(uint8_t c)
     return (unsigned)(c | 0x20) - 'a' < 26 || is_digit(c) || c == '_';
 }
 
-static reach reach_needed(uint8_t c, bool is_generous)
+/* Returns the weakest wildcard that matches the character. */
+static wildcard_kind wildcard_needed(uint8_t c, bool is_filter)
 {
     if (is_word_character(c) || c == '<' || c == '>' || c == '[' || c == ']') {
         return QUESTION_MARK;
@@ -78,18 +81,24 @@ static reach reach_needed(uint8_t c, bool is_generous)
     if (c == '/' || c == ';') {
         return TWO_STARS;
     }
-    return c == '$' || c == '-' || is_generous ? STAR : NO_WILDCARD;
+    return c == '$' || c == '-' || is_filter ? STAR : NO_WILDCARD;
 }
 
-/* Where to go on if the latest wildcard of a kind is to match more. */
+/* Where matching resumes if the latest wildcard of a kind must match one more character. */
 typedef struct {
     bool is_set;
     size_t pattern, text;
 } retry;
 
-/* The earliest arrival at a wildcard can do all that a later one can, so only the latest * and
- * the latest ** are ever retried. That bounds the time by the product of the sizes. */
-static bool matches(pgoref_bytes pattern, pgoref_bytes text, bool is_generous)
+/* `symbol` is a "?" or a literal character of a pattern. */
+static bool matches_character(uint8_t symbol, uint8_t c)
+{
+    return symbol == '?' ? wildcard_needed(c, false) == QUESTION_MARK : symbol == c;
+}
+
+/* Reaching a wildcard early allows every match that reaching it later does, so only the latest *
+ * and the latest ** are retried. That bounds the time by the product of the sizes. */
+static bool matches(pgoref_bytes pattern, pgoref_bytes text, bool is_filter)
 {
     retry star = {0};
     retry stars = {0};
@@ -97,27 +106,28 @@ static bool matches(pgoref_bytes pattern, pgoref_bytes text, bool is_generous)
     size_t t = 0;
     while (p < pattern.size || t < text.size) {
         if (bytes_start_with(bytes_after(pattern, p), bytes_of("**"))) {
-            stars = (retry){true, p += 2, t};
+            p += 2;
+            stars = (retry){true, p, t};
             star.is_set = false;
         } else if (p < pattern.size && pattern.data[p] == '*') {
-            star = (retry){true, ++p, t};
+            p++;
+            star = (retry){true, p, t};
         } else if (p < pattern.size && t < text.size &&
-                   (pattern.data[p] == '?' ? reach_needed(text.data[t], false) == QUESTION_MARK
-                                           : pattern.data[p] == text.data[t])) {
+                   matches_character(pattern.data[p], text.data[t])) {
             p++;
             t++;
         } else if (star.is_set && star.text < text.size &&
-                   reach_needed(text.data[star.text], is_generous) <= STAR) {
+                   wildcard_needed(text.data[star.text], is_filter) <= STAR) {
             p = star.pattern;
             t = ++star.text;
         } else {
             /* A * that has failed would fail again from anywhere before the next separator. */
             while (star.is_set && stars.text < text.size &&
-                   reach_needed(text.data[stars.text], is_generous) <= STAR) {
+                   wildcard_needed(text.data[stars.text], is_filter) <= STAR) {
                 stars.text++;
             }
             if (!stars.is_set || stars.text == text.size ||
-                reach_needed(text.data[stars.text], is_generous) == NO_WILDCARD) {
+                wildcard_needed(text.data[stars.text], is_filter) == NO_WILDCARD) {
                 return false;
             }
             star.is_set = false;
@@ -128,22 +138,22 @@ static bool matches(pgoref_bytes pattern, pgoref_bytes text, bool is_generous)
     return true;
 }
 
-static bool covers(pgoref_bytes pattern, pgoref_bytes name, bool is_generous)
+static bool covers(pgoref_bytes pattern, pgoref_bytes name, bool is_filter)
 {
     const pgoref_art_parts wanted = pgoref_art_split(pattern);
     const pgoref_art_parts found = pgoref_art_split(name);
-    if (!matches(wanted.type, found.type, is_generous)) {
+    if (!matches(wanted.type, found.type, is_filter)) {
         return false;
     }
-    if (bytes_equal(wanted.method, bytes_of("*")) || (is_generous && wanted.method.size == 0)) {
+    if (bytes_equal(wanted.method, bytes_of("*")) || (is_filter && wanted.method.size == 0)) {
         return true;
     }
     if (wanted.method.size == 0 || found.method.size == 0) {
         return wanted.method.size == found.method.size;
     }
-    return matches(wanted.method_name, found.method_name, is_generous) &&
-           matches(wanted.parameters, found.parameters, is_generous) &&
-           matches(wanted.returns, found.returns, is_generous);
+    return matches(wanted.method_name, found.method_name, is_filter) &&
+           matches(wanted.parameters, found.parameters, is_filter) &&
+           matches(wanted.returns, found.returns, is_filter);
 }
 
 bool pgoref_art_covers(pgoref_bytes pattern, pgoref_bytes name)
@@ -156,11 +166,11 @@ bool art_selects(pgoref_bytes pattern, pgoref_bytes name)
     return covers(pattern, name, true);
 }
 
-/* A character, or a wildcard with its reach. */
+/* A literal character or a wildcard. */
 typedef struct {
     size_t size; /* 0 at the end */
     uint8_t character;
-    reach wildcard;
+    wildcard_kind wildcard;
 } token;
 
 static token token_at(pgoref_bytes pattern, size_t at)
@@ -172,7 +182,10 @@ static token token_at(pgoref_bytes pattern, size_t at)
     if (bytes_start_with(bytes_after(pattern, at), bytes_of("**"))) {
         return (token){2, c, TWO_STARS};
     }
-    return (token){1, c, c == '*' ? STAR : c == '?' ? QUESTION_MARK : NO_WILDCARD};
+    if (c == '*') {
+        return (token){1, c, STAR};
+    }
+    return (token){1, c, c == '?' ? QUESTION_MARK : NO_WILDCARD};
 }
 
 static bool repeats(token t)
@@ -188,12 +201,12 @@ static bool share_a_character(token filter, token rule)
     if (filter.wildcard == NO_WILDCARD) {
         return rule.wildcard == NO_WILDCARD
                    ? filter.character == rule.character
-                   : reach_needed(filter.character, false) <= rule.wildcard;
+                   : wildcard_needed(filter.character, false) <= rule.wildcard;
     }
-    return rule.wildcard != NO_WILDCARD || reach_needed(rule.character, true) <= filter.wildcard;
+    return rule.wildcard != NO_WILDCARD || wildcard_needed(rule.character, true) <= filter.wildcard;
 }
 
-/* Whether some text matches both. For each position in the rule in turn, `now` tells which
+/* True if some text matches both. For each position in the rule in turn, `now` tells which
  * positions in the filter the same text can reach. */
 static bool parts_overlap(pgoref_bytes filter, pgoref_bytes rule, pgoref_buffer *scratch)
 {
@@ -275,7 +288,7 @@ static bool ends_in_synthetic(pgoref_bytes text)
     return bytes_start_with(bytes_after(text, start), bytes_of("ExternalSynthetic"));
 }
 
-/* The size of a number or hash that a compiler gave out at `at`, or 0. */
+/* Returns the size of a compiler-generated number or hash at `at`, or 0. */
 static size_t serial_size(pgoref_bytes name, size_t at, bool is_old_lambda)
 {
     /* Shop$4, access$100 and lambda$3; Kotlin's lambda-3; Compose's getLambda-3 and lambda_3. */
@@ -291,7 +304,7 @@ static size_t serial_size(pgoref_bytes name, size_t at, bool is_old_lambda)
         return 0;
     }
     /* Compose's numbers are hashes, and may be negative. */
-    const size_t sign = rest.data[0] == '-' || rest.data[0] == '_';
+    const size_t sign = rest.data[0] == '-' || rest.data[0] == '_' ? 1 : 0;
     const size_t size = sign + run_size(bytes_after(rest, sign), is_digit);
     if (size == sign || (size < rest.size && is_word_character(rest.data[size]))) {
         return 0;
@@ -316,7 +329,8 @@ void art_family_name(pgoref_bytes name, pgoref_buffer *key)
         if (size > 0) {
             buffer_append(key, name.data + copied, at - copied);
             put_char(key, '#');
-            copied = at += size;
+            at += size;
+            copied = at;
         }
     }
     if (copied > 0) {

@@ -50,7 +50,9 @@ static size_t count_of(pgoref_bytes text, uint8_t character)
 {
     size_t count = 0;
     for (size_t i = 0; i < text.size; i++) {
-        count += text.data[i] == character;
+        if (text.data[i] == character) {
+            count++;
+        }
     }
     return count;
 }
@@ -67,9 +69,10 @@ static bytes_list split_seen(arena *memory, pgoref_bytes seen)
 
 static art_caches split_caches(arena *memory, pgoref_bytes text)
 {
-    art_cache *caches = text.size > 0
-                            ? ARENA_NEW(memory, art_cache, count_of(bytes_after(text, 1), ']') + 1)
-                            : NULL;
+    if (text.size == 0) {
+        return (art_caches){NULL, 0};
+    }
+    art_cache *caches = ARENA_NEW(memory, art_cache, count_of(bytes_after(text, 1), ']') + 1);
     size_t count = 0;
     for (pgoref_art_site site; caches && pgoref_art_next_site(&text, &site);) {
         caches[count++] = (art_cache){site.receiver, split_seen(memory, site.seen)};

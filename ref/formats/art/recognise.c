@@ -5,14 +5,14 @@
 
 enum { SAMPLE = 1000, ONE_IN = 10 };
 
-/* Of the first lines. Those that are neither blank nor a comment are its statements. */
+/* Counts over the first lines. A statement is a line that is neither blank nor a comment. */
 typedef struct {
-    size_t comments, statements, malformed, like_rules;
-    bool is_followed; /* by more of the text */
-} survey;
+    size_t comments, statements, malformed, rule_like;
+    bool has_more_text; /* after those lines */
+} line_counts;
 
-/* By the first word alone, since a name may hold spaces and prose would pass for one. */
-static bool is_like_rule(const art_line *line)
+/* Only the first word is tested, since a name may hold spaces and prose could look like one. */
+static bool resembles_a_rule(const art_line *line)
 {
     const pgoref_bytes text = trim_start(bytes_after(line->text, bom_size(line->text)));
     pgoref_bytes word = {text.data, bytes_index(text, ' ')};
@@ -30,46 +30,52 @@ static bool is_like_rule(const art_line *line)
            (bytes_index(word, ';') < word.size || bytes_index(word, '/') < word.size);
 }
 
-static survey take_survey(pgoref_bytes text)
+static line_counts sample_lines(pgoref_bytes text)
 {
-    survey seen = {0};
+    line_counts counts = {0};
     art_lines lines = {.text = text};
     art_line line;
-    while (seen.statements < SAMPLE && art_next_line(&lines, &line)) {
+    while (counts.statements < SAMPLE && art_next_line(&lines, &line)) {
         if (art_scan(&line) && line.rule.name.size == 0) {
-            seen.comments += line.rule.comment.size > 0;
-        } else {
-            seen.statements++;
-            seen.malformed += line.expected != NULL;
-            seen.like_rules += is_like_rule(&line);
+            if (line.rule.comment.size > 0) {
+                counts.comments++;
+            }
+            continue;
+        }
+        counts.statements++;
+        if (line.expected) {
+            counts.malformed++;
+        }
+        if (resembles_a_rule(&line)) {
+            counts.rule_like++;
         }
     }
-    seen.is_followed = lines.at < text.size;
-    return seen;
+    counts.has_more_text = lines.at < text.size;
+    return counts;
 }
 
-static bool is_foreign(survey seen)
+static bool is_foreign(line_counts counts)
 {
-    return seen.malformed > 0 && seen.like_rules * ONE_IN < seen.statements;
+    return counts.malformed > 0 && counts.rule_like * ONE_IN < counts.statements;
 }
 
 /* A single bad line gets one message anyway, and a more exact one. */
 bool art_is_no_profile(pgoref_bytes text)
 {
-    const survey seen = take_survey(text);
-    return is_foreign(seen) && seen.statements > 1;
+    const line_counts counts = sample_lines(text);
+    return is_foreign(counts) && counts.statements > 1;
 }
 
 bool art_recognise(pgoref_bytes text)
 {
-    const survey seen = take_survey(text);
-    return !is_foreign(seen) && seen.statements + seen.comments > 0;
+    const line_counts counts = sample_lines(text);
+    return !is_foreign(counts) && counts.statements + counts.comments > 0;
 }
 
 /* R8 and profgen keep some malformed lines, so for them a bad one may never come. */
 bool art_prefix_is_invalid(const pgoref_input *start)
 {
-    const survey seen = take_survey(start->bytes);
-    return is_foreign(seen) && seen.is_followed && start->dialect != PGOREF_ART_R8 &&
+    const line_counts counts = sample_lines(start->bytes);
+    return is_foreign(counts) && counts.has_more_text && start->dialect != PGOREF_ART_R8 &&
            start->dialect != PGOREF_ART_PROFGEN;
 }

@@ -37,17 +37,17 @@ size_t art_name_character(pgoref_bytes text)
         return (kinds[c] & PLAIN) || c == ' ' || c == '-';
     }
     const size_t size = next_character(text, &c);
-    const bool is_barred = c < 0xA0 || IS_IN(c, 0x200B, 0x200F) || IS_IN(c, 0x2028, 0x202E) ||
-                           c == 0xFEFF || IS_IN(c, 0xFFF0, 0xFFFF);
-    return is_barred ? 0 : size;
+    const bool is_forbidden = c < 0xA0 || IS_IN(c, 0x200B, 0x200F) || IS_IN(c, 0x2028, 0x202E) ||
+                              c == 0xFEFF || IS_IN(c, 0xFFF0, 0xFFFF);
+    return is_forbidden ? 0 : size;
 }
 
-size_t art_space_size(pgoref_bytes text, bool no_break_too)
+size_t art_space_size(pgoref_bytes text, bool includes_no_break)
 {
     uint32_t c = 0;
     const size_t size = text.size > 0 ? next_character(text, &c) : 0;
     if (c == 0xA0 || c == 0x2007 || c == 0x202F) {
-        return no_break_too ? size : 0;
+        return includes_no_break ? size : 0;
     }
     const bool is_space = IS_IN(c, '\t', '\r') || IS_IN(c, 0x1C, ' ') || c == 0x1680 ||
                           IS_IN(c, 0x2000, 0x200A) || IS_IN(c, 0x2028, 0x2029) || c == 0x205F ||
@@ -62,7 +62,7 @@ static inline pgoref_bytes rest_of(const scanner *s)
     return bytes_between(s->at, s->end);
 }
 
-/* LF at the end, which no line holds. */
+/* Returns LF at the end, since no line holds an LF. */
 static inline uint8_t peek(const scanner *s)
 {
     return s->at < s->end ? *s->at : '\n';
@@ -91,7 +91,7 @@ static inline bool is_at_arrow(const scanner *s)
     return bytes_start_with(rest_of(s), bytes_of("->"));
 }
 
-/* Whether only blanks or a comment are left. */
+/* True if only blanks or a comment are left. */
 static bool is_at_end_of_rule(const scanner *s)
 {
     const pgoref_bytes rest = trim_start(rest_of(s));
@@ -116,7 +116,7 @@ static inline void mark(scanner *s, bool is_broken, unsigned rule, const uint8_t
 
 /* ---- Names ---- */
 
-/* A name's character that `kinds` does not settle: a space, a hyphen or one beyond ASCII. */
+/* Takes a name character that `kinds` does not cover: a space, a hyphen or one beyond ASCII. */
 static inline bool take_rare_character(scanner *s)
 {
     const size_t size = is_at_arrow(s) ? 0 : art_name_character(rest_of(s));
@@ -127,8 +127,8 @@ static inline bool take_rare_character(scanner *s)
     return size > 0;
 }
 
-/* Passes name characters and those of the `other` kinds, but no slash that is first or follows
- * one. Most of a file's bytes go through the inner loop, which therefore has one exit. */
+/* Skips name characters and those of the `other` kinds, except a slash that is first or follows a
+ * slash. Most of a file's bytes go through the inner loop, which therefore has one exit. */
 static inline void skip_name(scanner *s, unsigned other)
 {
     const unsigned allowed = PLAIN | other;
@@ -145,7 +145,7 @@ static inline void skip_name(scanner *s, unsigned other)
     }
 }
 
-/* From a wildcard to the end of its part, of which only the characters can be checked. */
+/* Skips from a wildcard to the end of its part. Only the characters can be checked there. */
 static void skip_pattern(scanner *s, unsigned other)
 {
     mark(s, true, ART_RULE_WILDCARD, s->at);
@@ -235,10 +235,13 @@ static bool scan_method_name(scanner *s)
     } else if (is_special && !take(s, '>')) {
         return fail(s, ART_RULE_NAME_CHARACTER, "a character of a name or \">\"");
     }
-    return take(s, '(') ||
-           (is_at_end_of_rule(s)
-                ? fail(s, ART_RULE_SIGNATURE, "\"(\" and the parameters")
-                : fail(s, ART_RULE_NAME_CHARACTER, "a character of a name or \"(\""));
+    if (take(s, '(')) {
+        return true;
+    }
+    if (is_at_end_of_rule(s)) {
+        return fail(s, ART_RULE_SIGNATURE, "\"(\" and the parameters");
+    }
+    return fail(s, ART_RULE_NAME_CHARACTER, "a character of a name or \"(\"");
 }
 
 static bool scan_signature(scanner *s)
@@ -324,7 +327,7 @@ static void scan_flags(scanner *s)
         flags |= flag;
     }
     if (flags == PGOREF_ART_STARTUP && s->at == start + 1 && is_at_end_of_rule(s)) {
-        s->at = start; /* the type short */
+        s->at = start; /* this S is the type short, not a flag */
         flags = 0;
     }
     line->rule.flags = flags;
@@ -393,7 +396,7 @@ __attribute__((flatten)) bool art_scan(art_line *line)
     const pgoref_bytes text = bytes_after(line->text, bom_size(line->text));
     const pgoref_bytes content = trim_start(text);
     scanner s = {content.data, content.data + content.size, line, NULL};
-    /* Member by member: gcc clears a whole struct with an instruction that is slow to start. */
+    /* Members are cleared one by one: gcc clears a whole struct with a slow instruction. */
     pgoref_art_rule *rule = &line->rule;
     const pgoref_bytes none = {0};
     rule->annotation = rule->name = rule->type = rule->method = none;
@@ -406,7 +409,7 @@ __attribute__((flatten)) bool art_scan(art_line *line)
 
     const bool is_indented = content.size < text.size;
     const bool is_comment = peek(&s) == '#';
-    /* A CR before the LF is just more of a comment. */
+    /* In a comment, a CR before the LF is part of the comment. */
     mark(&s,
          bytes_start_with(line->ending, bytes_of("\r")) && !(is_comment && line->ending.size > 1),
          ART_RULE_CARRIAGE_RETURN, line->ending.data);

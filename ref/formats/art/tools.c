@@ -22,7 +22,7 @@ static bool starts_with(pgoref_bytes text, const char *start)
     return bytes_start_with(text, bytes_of(start));
 }
 
-/* What stands before the first `needle`, or all. */
+/* Returns the text before the first `needle`, or all of it if there is none. */
 static pgoref_bytes before(pgoref_bytes text, const char *needle)
 {
     return (pgoref_bytes){text.data, bytes_find(text, bytes_of(needle))};
@@ -36,20 +36,24 @@ static pgoref_bytes element_of(pgoref_bytes type)
     return type;
 }
 
-static pgoref_bytes strip_trailing_space(pgoref_bytes text, bool no_break_too)
+static pgoref_bytes strip_trailing_space(pgoref_bytes text, bool includes_no_break)
 {
     size_t size = 0;
     for (size_t at = 0; at < text.size;) {
-        const size_t space = art_space_size(bytes_after(text, at), no_break_too);
-        at += space > 0 ? space : 1;
-        size = space > 0 ? size : at;
+        const size_t space = art_space_size(bytes_after(text, at), includes_no_break);
+        if (space > 0) {
+            at += space;
+        } else {
+            at++;
+            size = at;
+        }
     }
     return (pgoref_bytes){text.data, size};
 }
 
 /* ---- R8 ---- */
 
-/* Unlike the union, it lets a package's name be empty if that is not the first. */
+/* Unlike the union, R8 allows an empty package name, except as the first. */
 static bool r8_is_class(pgoref_bytes type)
 {
     if (type.size < 3 || !starts_with(type, "L") || !bytes_end_with(type, bytes_of(";")) ||
@@ -94,18 +98,23 @@ static art_reading read_as_r8(pgoref_bytes line)
     const size_t arrow = before(name, "->").size;
     if (arrow == name.size) {
         const pgoref_bytes element = element_of(rule);
-        return !r8_is_class(element)      ? rejected
-               : element.size < rule.size ? misread(element, "")
-                                          : kept(rule);
+        if (!r8_is_class(element)) {
+            return rejected;
+        }
+        return element.size < rule.size ? misread(element, "") : kept(rule);
     }
     const pgoref_bytes method = {name.data, arrow + before(bytes_after(name, arrow), "+").size};
     if (rule.size - name.size > distinct_flags || !r8_is_method(pgoref_art_split(method))) {
         return rejected;
     }
     const pgoref_bytes read = bytes_between(rule.data, method.data + method.size);
-    return pgoref_art_is_pattern(method) ? misread(read, ", its wildcards taken literally")
-           : method.size < name.size     ? misread(read, ", without the inline caches")
-                                         : kept(rule);
+    if (pgoref_art_is_pattern(method)) {
+        return misread(read, ", its wildcards taken literally");
+    }
+    if (method.size < name.size) {
+        return misread(read, ", without the inline caches");
+    }
+    return kept(rule);
 }
 
 /* ---- profgen ---- */
@@ -133,9 +142,11 @@ static bool profgen_take_part(pgoref_bytes *rest, const char *stops, bool stops_
 
 static bool profgen_take(pgoref_bytes *rest, const char *token)
 {
-    const bool is_there = starts_with(*rest, token);
-    *rest = bytes_after(*rest, is_there ? strlen(token) : 0);
-    return is_there;
+    if (!starts_with(*rest, token)) {
+        return false;
+    }
+    *rest = bytes_after(*rest, strlen(token));
+    return true;
 }
 
 /* `rest` follows the arrow, and `line` ends in no blank. */
@@ -196,7 +207,7 @@ static art_reading read_as_profgen(pgoref_bytes whole)
 
 /* ---- profman ---- */
 
-/* It passes over empty items, and over whatever follows a marker. */
+/* profman skips empty items, and whatever follows a marker. */
 static bool profman_takes_caches(pgoref_bytes caches)
 {
     bool is_good = bytes_index(caches, '+') == caches.size;
@@ -218,7 +229,8 @@ static bool has_mark(const art_line *line, unsigned rule)
     return line->marks >> rule & 1;
 }
 
-/* Its grammar is the union's, less the marks; but for the two faults that it lets through. */
+/* profman accepts the union's grammar without the marked lines. It also accepts two syntax faults:
+ * some malformed inline caches, and a line that ends in an arrow. */
 static art_reading read_as_profman(const art_line *line)
 {
     const pgoref_art_rule *rule = &line->rule;
@@ -255,7 +267,12 @@ static art_reading read_as_profman(const art_line *line)
 
 art_reading art_read_as(unsigned tool, const art_line *line)
 {
-    return tool == PGOREF_ART_R8        ? read_as_r8(line->text)
-           : tool == PGOREF_ART_PROFGEN ? read_as_profgen(line->text)
-                                        : read_as_profman(line);
+    switch (tool) {
+    case PGOREF_ART_R8:
+        return read_as_r8(line->text);
+    case PGOREF_ART_PROFGEN:
+        return read_as_profgen(line->text);
+    default:
+        return read_as_profman(line);
+    }
 }

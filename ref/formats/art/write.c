@@ -1,10 +1,11 @@
 /* From a model to the text (spec/art.md, 7). */
 #include "art.h"
+
 #include "spec/json_rules.h"
 
+#include <pgoref/support/json.h>
 #include <pgoref/support/report.h>
 
-#include <pgoref/support/json.h>
 #include <stdio.h>
 
 static void put_part(pgoref_buffer *out, const char *opener, pgoref_bytes part, const char *closer)
@@ -24,10 +25,14 @@ void art_put_entry(pgoref_buffer *out, const art_entry *entry)
     put_part(out, "->", entry->method, "");
     for (size_t i = 0; i < entry->caches.count; i++) {
         const art_cache *cache = &entry->caches.items[i];
-        put_text(out, i == 0 ? "+" : "");
+        if (i == 0) {
+            put_char(out, '+');
+        }
         put_part(out, "]", cache->receiver, "");
         for (size_t k = 0; k < cache->seen.count; k++) {
-            put_text(out, k > 0 ? "," : "");
+            if (k > 0) {
+                put_char(out, ',');
+            }
             put_bytes(out, cache->seen.items[k]);
         }
     }
@@ -53,11 +58,11 @@ static pgoref_status verify(const pgoref_input *output, size_t number, const art
         return refuse(output, number, out_of_range, text, "must be one rule or comment");
     }
     art_line line;
-    art_complaint complaint;
+    art_diagnostic diagnostic;
     line.text = text;
     line.ending = (pgoref_bytes){0};
-    if (!art_judge(output, &line, &complaint)) {
-        return refuse(output, number, complaint.rule, text, complaint.message);
+    if (!art_check_line(output, &line, &diagnostic)) {
+        return refuse(output, number, diagnostic.rule, text, diagnostic.message);
     }
     arena memory = {0};
     pgoref_buffer difference = {0};
