@@ -14,10 +14,13 @@ extern const pgoref_format fdata_format;
 
 DECLARE_TYPE(fdata_profile_type, fdata_profile);
 
-/* By the first byte of its line. */
+/* Returns the type of a record from the first byte of its line. */
 static inline fdata_type fdata_type_of(uint8_t kind, bool no_lbr)
 {
-    return kind >= '3' && kind <= '5' ? FDATA_MEMORY : no_lbr ? FDATA_SAMPLE : FDATA_BRANCH;
+    if (kind >= '3' && kind <= '5') {
+        return FDATA_MEMORY;
+    }
+    return no_lbr ? FDATA_SAMPLE : FDATA_BRANCH;
 }
 
 /* What a type of record and its parts are called, in paths and messages. */
@@ -50,7 +53,7 @@ typedef struct fdata_parser {
 
     const pgoref_input *input;
     field_sink fields;       /* may be set before the first record */
-    const uint8_t *at, *end; /* the text is cut after its last LF, which so stops every scan */
+    const uint8_t *at, *end; /* `end` follows the last LF, so an LF stops every scan */
     line_counter counted;
 } fdata_parser;
 
@@ -60,7 +63,7 @@ fdata_parser fdata_start(const pgoref_input *input);
 bool fdata_next(fdata_parser *p);
 
 /* A cache of the parser's own results, which nearly halves the time of merging reruns.
- * `accepted` must be the very bytes of a record's locations, through the space after them, that
+ * `accepted` must be the exact bytes of a record's locations, through the space after them, that
  * fdata_next() has accepted in the same mode. True if the next line starts with those bytes.
  * fdata_next() then checks the line's place, counts and end as always, but does not parse the same
  * locations again, so `record` has only the counts. */
@@ -77,11 +80,11 @@ bool fdata_ends_in_escape(pgoref_bytes text);
 /* The offset of the first `end` that is not escaped, or the size. */
 size_t fdata_name_size(pgoref_bytes text, uint8_t end);
 
-/* Takes the next such run of `rest`, and the spaces before it. Empty at the end. */
+/* Skips spaces, and takes the bytes up to the next unescaped space. Empty at the end. */
 pgoref_bytes fdata_next_word(pgoref_bytes *rest);
 
-/* Does the name escape a byte that writers do not? BOLT then takes it for another name. */
-bool fdata_has_odd_escape(pgoref_bytes escaped);
+/* True if the name escapes a byte that writers do not. BOLT then reads it as another name. */
+bool fdata_has_unusual_escape(pgoref_bytes escaped);
 
 void fdata_put_escaped(pgoref_buffer *out, pgoref_bytes name);
 
@@ -99,7 +102,7 @@ bytes_list fdata_list_events(pgoref_bytes events, arena *memory);
 
 void fdata_put_header(pgoref_buffer *out, const fdata_profile *profile);
 
-/* The two halves of a record's line, and both. */
+/* These write the first half of a record's line, the second half, and the whole line. */
 void fdata_put_locations(pgoref_buffer *out, fdata_type type, const fdata_record *record);
 void fdata_put_counts(pgoref_buffer *out, fdata_type type, const fdata_record *record);
 void fdata_put_record(pgoref_buffer *out, fdata_type type, const fdata_record *record);

@@ -1,3 +1,4 @@
+/* Recognising an .fdata file, and the format's entry in the table of formats. */
 #include "fdata.h"
 
 #include <pgoref/support/number.h>
@@ -5,15 +6,17 @@
 
 enum { LINES_SEARCHED = 32, ONE_IN = 4 };
 
-/* A digit, a name and an offset, then no word that a kind or a count could not be. The only line
- * of a file may also have been cut before its offset. */
+/* True if the line has a digit, a name, an offset, and then a word that could be a kind or a count.
+ * The only line of a file may also be cut short. */
 static bool starts_like_record(pgoref_bytes line, bool is_alone)
 {
     const pgoref_bytes kind = fdata_next_word(&line);
     fdata_next_word(&line);
     pgoref_bytes offset = fdata_next_word(&line);
     const pgoref_bytes next = fdata_next_word(&line);
-    offset = bytes_after(offset, bytes_start_with(offset, bytes_of("0x")) ? 2 : 0);
+    if (bytes_start_with(offset, bytes_of("0x"))) {
+        offset = bytes_after(offset, 2);
+    }
     uint64_t value = 0;
     if (kind.size != 1 || digit_value(kind.data[0]) > 9 || (next.size == 0 && !is_alone)) {
         return false;
@@ -22,7 +25,7 @@ static bool starts_like_record(pgoref_bytes line, bool is_alone)
            (next.size == 0 || digit_value(next.data[0]) <= 9 || next.data[0] == '-');
 }
 
-/* By a share of the first lines, so that damage to some of them does not hide the format. */
+/* A fraction of the first lines is enough, so that damage to some does not hide the format. */
 static bool recognise(pgoref_bytes bytes)
 {
     pgoref_bytes first;
@@ -31,13 +34,15 @@ static bool recognise(pgoref_bytes bytes)
         return true;
     }
     size_t lines = 0;
-    size_t ours = 0;
+    size_t matching = 0;
     for (pgoref_bytes line; lines < LINES_SEARCHED && next_list_item(&bytes, &line); lines++) {
-        ours += bytes_start_with(line, bytes_of(FDATA_NO_LBR)) ||
-                bytes_start_with(line, bytes_of(FDATA_BOLTED)) ||
-                starts_like_record(line, lines == 0 && bytes.size == 0);
+        if (bytes_start_with(line, bytes_of(FDATA_NO_LBR)) ||
+            bytes_start_with(line, bytes_of(FDATA_BOLTED)) ||
+            starts_like_record(line, lines == 0 && bytes.size == 0)) {
+            matching++;
+        }
     }
-    return ours > 0 && ours * ONE_IN >= lines;
+    return matching > 0 && matching * ONE_IN >= lines;
 }
 
 const pgoref_format fdata_format = {

@@ -4,8 +4,8 @@
 #include <pgoref/support/number.h>
 
 typedef struct {
-    fdata_parser parser;      /* after its pass over the whole */
-    LIST_OF(uint64_t) strays; /* the locators of records that belong to no function */
+    fdata_parser parser;         /* after it has read the whole file */
+    LIST_OF(uint64_t) ownerless; /* the locators of records that belong to no function */
 } index_state;
 
 /* ---- Names ---- */
@@ -20,7 +20,7 @@ static bool has_file_name(pgoref_bytes name)
     return slashes == 2 && name.data[0] != '/';
 }
 
-/* Empty if there is no slash. */
+/* The result is empty if there is no slash. */
 static pgoref_bytes before_last_slash(pgoref_bytes name)
 {
     const uint8_t *slash = name.size > 0 ? memrchr(name.data, '/', name.size) : NULL;
@@ -47,7 +47,7 @@ static void plain_name(pgoref_bytes name, pgoref_buffer *key)
     }
 }
 
-/* By its extension. GCC calls the file of a link-time unit "<artificial>". */
+/* The extension decides. GCC calls the file of a link-time unit "<artificial>". */
 static bool is_source_file(pgoref_bytes name)
 {
     static const char *const endings[] = {".c",  ".C",  ".cc",    ".cpp", ".cxx",        ".c++",
@@ -66,8 +66,12 @@ static pgoref_bytes local_name(pgoref_bytes name, pgoref_buffer *key)
 {
     pgoref_bytes local = without_number(name);
     const bool has_file = bytes_index(local, '/') < local.size && is_source_file(local);
-    put_bytes(key, has_file ? bytes_take_until(&local, '/') : local);
-    return has_file ? local : (pgoref_bytes){0};
+    if (!has_file) {
+        put_bytes(key, local);
+        return (pgoref_bytes){0};
+    }
+    put_bytes(key, bytes_take_until(&local, '/'));
+    return local;
 }
 
 static void family_name(pgoref_bytes name, pgoref_buffer *key)
@@ -82,16 +86,18 @@ static bool index_record(const fdata_parser *p, uint64_t locator, const index_si
                          pgoref_buffer *scratch)
 {
     const fdata_record *record = &p->record;
-    const pgoref_bytes owner = fdata_owner(p->type, &p->record)->name;
-    index_function(functions, p->lists_symbols ? owner : pgoref_fdata_unescape(owner, scratch),
-                   locator, fdata_weight(record->count));
-    const bool leaves =
+    pgoref_bytes owner = fdata_owner(p->type, &p->record)->name;
+    if (!p->lists_symbols) {
+        owner = pgoref_fdata_unescape(owner, scratch);
+    }
+    index_function(functions, owner, locator, fdata_weight(record->count));
+    const bool has_other_callee =
         fdata_has_callee(p->type, record) && !bytes_equal(record->from.name, record->to.name);
-    if (leaves) {
+    if (has_other_callee) {
         index_function(functions, pgoref_fdata_unescape(record->to.name, scratch), NO_LOCATOR, 0);
     }
-    return p->type == FDATA_BRANCH &&
-           (has_file_name(record->from.name) || (leaves && has_file_name(record->to.name)));
+    return p->type == FDATA_BRANCH && (has_file_name(record->from.name) ||
+                                       (has_other_callee && has_file_name(record->to.name)));
 }
 
 static pgoref_status index_all(void *state, const pgoref_input *input, arena *memory,
@@ -99,17 +105,17 @@ static pgoref_status index_all(void *state, const pgoref_input *input, arena *me
 {
     index_state *index = state;
     fdata_parser *p = &index->parser;
-    pgoref_buffer strays = {0};
+    pgoref_buffer ownerless = {0};
     pgoref_buffer scratch = {0};
     for (*p = fdata_start(input); fdata_next(p);) {
         const uint64_t locator = (uint64_t)(p->line - input->bytes.data);
         if (fdata_owner(p->type, &p->record)) {
             traits->locals_have_file_names |= index_record(p, locator, functions, &scratch);
         } else {
-            buffer_append(&strays, &locator, sizeof locator);
+            buffer_append(&ownerless, &locator, sizeof locator);
         }
     }
-    KEEP_LIST(index->strays, memory, &strays);
+    KEEP_LIST(index->ownerless, memory, &ownerless);
     const bytes_list events = fdata_list_events(p->events, memory);
     traits->events = events.items;
     traits->event_count = events.count;
@@ -121,7 +127,7 @@ static pgoref_status index_all(void *state, const pgoref_input *input, arena *me
 
 /* ---- Records ---- */
 
-/* What pgoref_record has no member for. */
+/* Returns, as text, the facts that pgoref_record has no member for. */
 static pgoref_bytes describe(const fdata_parser *p, pgoref_buffer *detail)
 {
     detail->size = 0;
@@ -133,7 +139,9 @@ static pgoref_bytes describe(const fdata_parser *p, pgoref_buffer *detail)
     if (record->count < 0 || record->mispredicts < 0) {
         put_text(detail, detail->size > 0 ? ", negative: " : "negative: ");
         fdata_put_counts(detail, p->type, &p->record);
-        detail->size -= detail->size > 0; /* the LF */
+        if (detail->size > 0) {
+            detail->size--; /* the LF */
+        }
     }
     return buffer_bytes(detail);
 }
@@ -152,11 +160,16 @@ static pgoref_record record_of(const fdata_parser *p, pgoref_buffer *target)
         target->size = 0;
         fdata_put_locations(target, p->type, &places);
         record.kind = "stray";
-        record.target = (pgoref_bytes){target->data, target->size - (target->size > 0)};
+        record.target = buffer_bytes(target);
+        if (record.target.size > 0) {
+            record.target.size--; /* the last space */
+        }
         return record;
     }
     const fdata_location *other = owner == &line->from ? &line->to : &line->from;
-    record.kind = owner == &line->from ? record.kind : "entry";
+    if (owner != &line->from) {
+        record.kind = "entry";
+    }
     record.has_offset = true;
     record.offset = owner->offset;
     record.target = pgoref_fdata_unescape(other->name, target);
@@ -202,7 +215,7 @@ static pgoref_status read_facts(void *state, const record_sink *sink)
     if (index->parser.bolted) {
         emit_record(sink, &(pgoref_record){.kind = FDATA_BOLTED});
     }
-    return read_records(state, sink, index->strays.items, index->strays.count);
+    return read_records(state, sink, index->ownerless.items, index->ownerless.count);
 }
 
 const indexer fdata_indexer = {.state_size = sizeof(index_state),

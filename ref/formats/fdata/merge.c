@@ -3,10 +3,10 @@
 #include "fdata.h"
 
 #include <pgoref/support/names.h>
-#include <pgoref/support/number.h>
 #include <pgoref/support/report.h>
 
-/* high * 2^64 + low. Being exact, it cannot depend on the order, and a term can be taken back. */
+/* The value is high * 2^64 + low. It is exact, so the order of the terms does not matter, and a
+ * term can be subtracted again. */
 typedef struct {
     uint64_t low;
     int64_t high;
@@ -14,9 +14,10 @@ typedef struct {
 
 typedef struct {
     sum mispredicts, count;
-    uint32_t successors[2]; /* the keys that last came after it, the latest first; at first, any */
-    uint32_t since;         /* the first valid input that had it, counted from 1; or 0 */
-    bool was_parsed; /* the parser has accepted a line that starts with the key's very bytes */
+    /* The keys that last followed this one, the latest first. They are only hints. */
+    uint32_t successors[2];
+    uint32_t first_input; /* the first valid input that had the key, counted from 1; or 0 */
+    bool was_parsed;      /* the parser has accepted a line that starts with exactly this key */
 } total;
 
 enum { BY_LENGTH = 1, BY_CALLS = 2 };
@@ -32,8 +33,8 @@ typedef struct {
     mode mode;
     names events;
     names keys; /* each with a total */
-    int64_t terms_cut;
-    pgoref_buffer spelling;
+    int64_t saturated_terms;
+    pgoref_buffer scratch;
     arena memory;
 } merge_state;
 
@@ -87,48 +88,52 @@ static pgoref_status check_mode(const merge_state *m, const pgoref_input *input,
 static pgoref_status status_of(const merge_state *m)
 {
     return first_failure(first_failure(m->events.status, m->keys.status),
-                         first_failure(m->spelling.status, m->memory.status));
+                         first_failure(m->scratch.status, m->memory.status));
 }
 
 static fdata_location canonical(fdata_location location)
 {
-    location.kind = location.kind == FDATA_LOCAL ? FDATA_SYMBOL : location.kind;
+    if (location.kind == FDATA_LOCAL) {
+        location.kind = FDATA_SYMBOL;
+    }
     location.verbatim = true;
     return location;
 }
 
-/* The key of the record that was just parsed. NO_NAME without memory. */
+/* Returns the key of the record that was just parsed, or NO_NAME if memory ran out. */
 static uint32_t key_of(merge_state *m, const fdata_parser *p)
 {
     const fdata_record locations = {.from = canonical(p->record.from),
                                     .to = canonical(p->record.to)};
-    m->spelling.size = 0;
-    fdata_put_locations(&m->spelling, p->type, &locations);
-    if (m->spelling.status != PGOREF_OK) {
+    m->scratch.size = 0;
+    fdata_put_locations(&m->scratch, p->type, &locations);
+    if (m->scratch.status != PGOREF_OK) {
         return NO_NAME;
     }
-    const pgoref_bytes spelling = buffer_bytes(&m->spelling);
-    const uint32_t key = names_add(&m->keys, spelling);
+    const pgoref_bytes key_text = buffer_bytes(&m->scratch);
+    const uint32_t key = names_add(&m->keys, key_text);
     total *sums = NAMES_VALUE(&m->keys, total, key);
     if (sums && !sums->was_parsed) {
-        sums->was_parsed = bytes_start_with(bytes_between(p->line, p->at), spelling);
+        sums->was_parsed = bytes_start_with(bytes_between(p->line, p->at), key_text);
     }
     return key;
 }
 
-/* What the locations are if the line is spelt canonically. */
+/* Returns the line without its counts. If the line is canonical, this is its key. */
 static pgoref_bytes before_counts(const fdata_parser *p, pgoref_bytes rest)
 {
     size_t size = bytes_index(rest, '\n');
-    for (int counts = fdata_type_of(rest.data[0], p->no_lbr) == FDATA_BRANCH ? 2 : 1;
-         size > 0 && counts > 0;) {
-        counts -= rest.data[--size] == ' ';
+    int counts = fdata_type_of(rest.data[0], p->no_lbr) == FDATA_BRANCH ? 2 : 1;
+    while (size > 0 && counts > 0) {
+        size--;
+        if (rest.data[size] == ' ') {
+            counts--;
+        }
     }
     return (pgoref_bytes){rest.data, size + 1};
 }
 
-/* The key that the next line starts with, or NO_NAME. Profiles of one program share most of their
- * keys, often in one order, so a comparison or a lookup can mostly stand for parsing them. */
+/* True if the next line starts with `key`. The parser then skips that line's locations. */
 static bool starts_next_line(const merge_state *m, fdata_parser *p, uint32_t key)
 {
     return BUFFER_ITEMS(&m->keys.values, total)[key].was_parsed &&
@@ -152,14 +157,15 @@ static uint32_t predict_key(const merge_state *m, fdata_parser *p, const uint32_
     return key != NO_NAME && starts_next_line(m, p, key) ? key : NO_NAME;
 }
 
-/* `sign` is 1 to add the term, and -1 to take it back. */
+/* `sign` is 1 to add the term, and -1 to subtract it again. */
 static inline void accumulate(merge_state *m, sum *to, int64_t count, uint64_t weight, int sign)
 {
     uint64_t term = 0;
     if (__builtin_mul_overflow(count < 0 ? 0 - (uint64_t)count : (uint64_t)count, weight, &term)) {
         term = UINT64_MAX;
-        m->terms_cut += sign;
+        m->saturated_terms += sign;
     }
+    /* Each builtin returns its carry or borrow, 0 or 1. */
     if ((count < 0) == (sign < 0)) {
         to->high += __builtin_add_overflow(to->low, term, &to->low);
     } else {
@@ -188,10 +194,10 @@ static inline void add_record(merge_state *m, total *sums, const fdata_record *r
         accumulate(m, &sums->mispredicts, record->mispredicts, weight, sign);
     }
     accumulate(m, &sums->count, record->count, weight, sign);
-    if (sign > 0 && sums->since == 0) {
-        sums->since = input;
-    } else if (sign < 0 && sums->since == input) {
-        sums->since = 0;
+    if (sign > 0 && sums->first_input == 0) {
+        sums->first_input = input;
+    } else if (sign < 0 && sums->first_input == input) {
+        sums->first_input = 0;
     }
 }
 
@@ -206,8 +212,10 @@ static void add_records(merge_state *m, fdata_parser *p, uint64_t weight, int si
             (p->no_lbr != m->mode.no_lbr || p->lists_symbols != m->mode.lists_symbols)) {
             continue; /* a conflict, unless the input proves invalid */
         }
-        const uint32_t key =
-            predicted != NO_NAME && p->line == predicted_line ? predicted : key_of(m, p);
+        uint32_t key = predicted;
+        if (predicted == NO_NAME || p->line != predicted_line) {
+            key = key_of(m, p);
+        }
         total *sums = NAMES_VALUE(&m->keys, total, key);
         if (!sums) {
             return;
@@ -216,7 +224,11 @@ static void add_records(merge_state *m, fdata_parser *p, uint64_t weight, int si
         if (p->lists_symbols) {
             continue;
         }
-        misses = note_successor(m, previous, key) ? 0 : misses + 1;
+        if (note_successor(m, previous, key)) {
+            misses = 0;
+        } else {
+            misses++;
+        }
         previous = key;
         predicted_line = p->at;
         predicted =
@@ -224,8 +236,8 @@ static void add_records(merge_state *m, fdata_parser *p, uint64_t weight, int si
     }
 }
 
-/* An invalid input adds nothing. Being rare, it is read again to take back what it has added. */
-static void take_back(merge_state *m, pgoref_input input, uint64_t weight)
+/* An invalid input must add nothing. This is rare, so it is read again and subtracted. */
+static void undo_input(merge_state *m, pgoref_input input, uint64_t weight)
 {
     input.reporter = (pgoref_reporter){0};
     fdata_parser p = fdata_start(&input);
@@ -247,7 +259,7 @@ static pgoref_status add(void *state, const pgoref_input *result, const pgoref_i
                "its weight changes nothing, since a list of symbols has no counts");
     }
     if (p.status == PGOREF_INVALID) {
-        take_back(m, *input, weight);
+        undo_input(m, *input, weight);
     }
     const pgoref_status status = first_failure(status_of(m), p.status);
     if (status != PGOREF_OK) {
@@ -274,8 +286,11 @@ static pgoref_status add(void *state, const pgoref_input *result, const pgoref_i
 static int64_t clamp(sum s, size_t *saturated)
 {
     const bool fits = s.high == (s.low > INT64_MAX ? -1 : 0);
-    *saturated += !fits;
-    return fits ? (int64_t)s.low : s.high < 0 ? INT64_MIN : INT64_MAX;
+    if (fits) {
+        return (int64_t)s.low;
+    }
+    (*saturated)++;
+    return s.high < 0 ? INT64_MIN : INT64_MAX;
 }
 
 static void put_header(merge_state *m, pgoref_buffer *out)
@@ -302,7 +317,7 @@ static pgoref_status finish(void *state, const pgoref_input *result, pgoref_buff
     const uint32_t *order = names_sorted(&m->keys, &m->memory);
     for (uint32_t i = 0; order && i < names_count(&m->keys); i++) {
         const total *sums = &BUFFER_ITEMS(&m->keys.values, total)[order[i]];
-        if (sums->since > 0) {
+        if (sums->first_input > 0) {
             const pgoref_bytes key = names_at(&m->keys, order[i]);
             fdata_record record = {.mispredicts = clamp(sums->mispredicts, &saturated)};
             record.count = clamp(sums->count, &saturated);
@@ -313,7 +328,9 @@ static pgoref_status finish(void *state, const pgoref_input *result, pgoref_buff
                              &record);
         }
     }
-    saturated = max_size(saturated, m->terms_cut > 0);
+    if (saturated == 0 && m->saturated_terms > 0) {
+        saturated = 1;
+    }
     if (saturated > 0 && !m->mode.lists_symbols) {
         report(result, (pgoref_error){.is_note = true},
                "%zu %s saturated at the end of the range that llvm-bolt reads", saturated,
@@ -327,7 +344,7 @@ static void release(void *state)
     merge_state *m = state;
     names_free(&m->events);
     names_free(&m->keys);
-    pgoref_buffer_free(&m->spelling);
+    pgoref_buffer_free(&m->scratch);
     arena_free(&m->memory);
 }
 

@@ -37,11 +37,14 @@ static bool needs_escape(uint8_t byte)
     return byte == ' ' || byte == '\\';
 }
 
-bool fdata_has_odd_escape(pgoref_bytes escaped)
+bool fdata_has_unusual_escape(pgoref_bytes escaped)
 {
     for (size_t i = bytes_index(escaped, '\\'); i + 1 < escaped.size; i++) {
-        if (escaped.data[i] == '\\' && !needs_escape(escaped.data[++i])) {
-            return true;
+        if (escaped.data[i] == '\\') {
+            i++;
+            if (!needs_escape(escaped.data[i])) {
+                return true;
+            }
         }
     }
     return false;
@@ -49,12 +52,14 @@ bool fdata_has_odd_escape(pgoref_bytes escaped)
 
 pgoref_bytes pgoref_fdata_unescape(pgoref_bytes escaped, pgoref_buffer *scratch)
 {
-    if (bytes_index(escaped, '\\') == escaped.size || fdata_has_odd_escape(escaped)) {
+    if (bytes_index(escaped, '\\') == escaped.size || fdata_has_unusual_escape(escaped)) {
         return escaped;
     }
     scratch->size = 0;
     for (size_t i = 0; i < escaped.size; i++) {
-        i += escaped.data[i] == '\\';
+        if (escaped.data[i] == '\\') {
+            i++;
+        }
         put_char(scratch, escaped.data[i]);
     }
     return buffer_bytes(scratch);
@@ -62,12 +67,13 @@ pgoref_bytes pgoref_fdata_unescape(pgoref_bytes escaped, pgoref_buffer *scratch)
 
 void fdata_put_escaped(pgoref_buffer *out, pgoref_bytes name)
 {
-    uint8_t *room = buffer_room(out, 2 * name.size);
+    uint8_t *escaped = buffer_room(out, 2 * name.size);
     size_t size = 0;
-    for (size_t i = 0; room && i < name.size; i++) {
-        room[size] = '\\';
-        size += needs_escape(name.data[i]);
-        room[size++] = name.data[i];
+    for (size_t i = 0; escaped && i < name.size; i++) {
+        if (needs_escape(name.data[i])) {
+            escaped[size++] = '\\';
+        }
+        escaped[size++] = name.data[i];
     }
     out->size += size;
 }
@@ -84,7 +90,7 @@ bool fdata_is_event(pgoref_bytes text)
 
 pgoref_bytes pgoref_lto_common_name(pgoref_bytes name)
 {
-    /* By priority, not by position. */
+    /* The first marker in this list wins, wherever it is in the name. */
     static const char *const markers[] = {".__uniq.", ".lto_priv.", ".constprop.", ".llvm."};
     for (size_t i = 0; i < COUNT_OF(markers); i++) {
         const size_t at = bytes_find(name, bytes_of(markers[i]));

@@ -1,100 +1,14 @@
-/* The parser (spec/fdata.md, 2 to 4). Functions that return bool say whether the line may go on. */
+/* The parser (spec/fdata.md, 2 to 4). A read function returns false if it refuses the line. */
 #include "fdata.h"
+
+#include "faults.h"
 
 #include <pgoref/support/number.h>
 #include <pgoref/support/text.h>
 
-#include <stdio.h>
-
 #define CUT_SHORT "llvm-bolt would ignore the rest of the file"
 
 enum { DIGITS_THAT_FIT = 16 }; /* in 64 bits, in either base */
-
-/* Never NULL, so that a place in it is a pointer. */
-static pgoref_bytes text_of(const pgoref_input *input)
-{
-    return input->bytes.size > 0 ? input->bytes : bytes_of("");
-}
-
-static pgoref_bytes rest_of_line(const fdata_parser *p, const uint8_t *start)
-{
-    return (pgoref_bytes){start, bytes_index(bytes_between(start, p->end), '\n')};
-}
-
-static pgoref_bytes point_at(const uint8_t *place)
-{
-    return (pgoref_bytes){place, 0};
-}
-
-/* What follows the last LF. */
-static pgoref_bytes tail_of(const fdata_parser *p)
-{
-    const pgoref_bytes all = text_of(p->input);
-    return bytes_after(all, (size_t)(p->end - all.data));
-}
-
-static bool has_lone_cr(const fdata_parser *p)
-{
-    const pgoref_bytes tail = trim_end(tail_of(p));
-    return bytes_index(tail, '\r') < tail.size;
-}
-
-/* ---- Faults ---- */
-
-static bool lacks_field(fdata_parser *p);
-
-static pgoref_remedy remedy_for(const fdata_parser *p, int rule)
-{
-    switch (rule) {
-    case FDATA_RULE_TRUNCATED:
-        return has_lone_cr(p) ? PGOREF_REMEDY_NONE : PGOREF_REMEDY_SALVAGE_LINES;
-    case FDATA_RULE_HEADER_PLACE:
-        return PGOREF_REMEDY_MERGE;
-    case FDATA_RULE_BOM:
-    case FDATA_RULE_BLANK_LINE:
-    case FDATA_RULE_INDENT:
-    case FDATA_RULE_LINE_END:
-    case FDATA_RULE_HEADER_ORDER:
-    case FDATA_RULE_HEADER_SPACE:
-    case FDATA_RULE_MEMORY_LAST:
-        return PGOREF_REMEDY_NORMALISE;
-    default:
-        return PGOREF_REMEDY_NONE;
-    }
-}
-
-/* True if this reading lets the breach pass. */
-__attribute__((cold, format(printf, 4, 5))) static bool
-breach(fdata_parser *p, int rule, pgoref_bytes where, const char *format, ...)
-{
-    const bool is_corruption = fdata_rules[rule].is_corruption;
-    const bool checks_form = is_strict(p->input) && !p->input->salvage;
-    if (!RULE_IS_ENFORCED(rule) || !(is_corruption || checks_form)) {
-        return true;
-    }
-    /* A name may hold an LF, but if the record then fails, the line was cut. */
-    if (is_corruption && p->line < p->end && where.data > p->line + rest_of_line(p, p->line).size) {
-        return lacks_field(p);
-    }
-    char message[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    pgoref_error error = error_in_text(p->input, &p->counted, &fdata_rules[rule], where);
-    error.remedy = remedy_for(p, rule);
-    error.is_note = p->input->salvage && rule != FDATA_RULE_EMPTY;
-    report(p->input, error, "%s%s", error.is_note ? LINE_LEFT_OUT : "", message);
-    p->status = error.is_note ? PGOREF_OK : PGOREF_INVALID;
-    return false;
-}
-
-static bool lacks_field(fdata_parser *p)
-{
-    (void)breach(p, FDATA_RULE_FIELD_MISSING, point_at(p->line + rest_of_line(p, p->line).size),
-                 "the line ends too soon; %s", fdata_terms_of[p->type].layout);
-    return false;
-}
 
 /* ---- Fields ---- */
 
@@ -124,8 +38,9 @@ static inline const uint8_t *after_blanks(const uint8_t *at)
     return at;
 }
 
-/* Takes a field other than a name, which is empty at the end of the line. A blank within a line is
- * part of it. True if it is a few digits, as nearly all are; `value` is then theirs. */
+/* Takes a field other than a name. `text` is empty at the end of the line, and includes any tab or
+ * CR inside the field. True if the field is a few digits, as nearly all are; `value` is then their
+ * value. */
 static inline bool take_field(fdata_parser *p, unsigned base, pgoref_bytes *text, uint64_t *value)
 {
     const uint8_t *start = after_spaces(p->at);
@@ -135,11 +50,11 @@ static inline bool take_field(fdata_parser *p, unsigned base, pgoref_bytes *text
          at++) {
         sum = sum * base + digit;
     }
-    const bool is_over = *at == ' ' || *at == '\n';
-    p->at = is_over ? at : at + bytes_index(trim_end(rest_of_line(p, at)), ' ');
+    const bool is_at_field_end = *at == ' ' || *at == '\n';
+    p->at = is_at_field_end ? at : at + bytes_index(trim_end(rest_of_line(p, at)), ' ');
     *text = bytes_between(start, p->at);
     *value = sum;
-    return is_over && at > start && at - start <= DIGITS_THAT_FIT;
+    return is_at_field_end && at > start && at - start <= DIGITS_THAT_FIT;
 }
 
 static bool end_padded_line(fdata_parser *p, const char *layout)
@@ -149,13 +64,16 @@ static bool end_padded_line(fdata_parser *p, const char *layout)
     if (*end != '\n') {
         const pgoref_bytes extra = trim_end(rest_of_line(p, end));
         p->at = end + rest_of_line(p, end).size + 1;
-        return breach(p, FDATA_RULE_FIELD_EXTRA, extra, "\"%.*s\" follows the last field; %s",
-                      QUOTED(extra), layout);
+        return fdata_tolerates(p, FDATA_RULE_FIELD_EXTRA, extra,
+                               "\"%.*s\" follows the last field; %s", QUOTED(extra), layout);
     }
     p->at = end + 1;
-    return padding == end || breach(p, FDATA_RULE_LINE_END, bytes_between(padding, end),
-                                    "the line ends in %s, must end in LF alone",
-                                    end[-1] == '\r' ? "CRLF" : "a tab or a CR, and LF");
+    if (padding == end) {
+        return true;
+    }
+    return fdata_tolerates(p, FDATA_RULE_LINE_END, bytes_between(padding, end),
+                           "the line ends in %s, must end in LF alone",
+                           end[-1] == '\r' ? "CRLF" : "a tab or a CR, and LF");
 }
 
 static inline bool end_line(fdata_parser *p, const char *layout)
@@ -185,13 +103,13 @@ static bool read_kind(fdata_parser *p, const char *role, uint32_t *kind)
     *kind = digit % FDATA_KINDS;
     visit_part(p, role, "kind", text, is_kind ? meanings[*kind] : "the location's kind");
     if (!is_kind) {
-        return breach(p, FDATA_RULE_KIND, text, "the kind is \"%.*s\", must be 0 to 5; %s",
-                      QUOTED(text),
-                      kind == &p->record.from.kind ? "every line is a record or a header" : layout);
+        return fdata_tolerates(
+            p, FDATA_RULE_KIND, text, "the kind is \"%.*s\", must be 0 to 5; %s", QUOTED(text),
+            kind == &p->record.from.kind ? "every line is a record or a header" : layout);
     }
     return (digit >= FDATA_KINDS) == (p->type == FDATA_MEMORY) ||
-           breach(p, FDATA_RULE_KIND_MIX, text, "the second kind is %u, must be %s; %s", digit,
-                  p->type == FDATA_MEMORY ? "3, 4 or 5" : "0, 1 or 2", layout);
+           fdata_tolerates(p, FDATA_RULE_KIND_MIX, text, "the second kind is %u, must be %s; %s",
+                           digit, p->type == FDATA_MEMORY ? "3, 4 or 5" : "0, 1 or 2", layout);
 }
 
 static bool read_name(fdata_parser *p, const char *role, pgoref_bytes *name)
@@ -209,19 +127,23 @@ static bool read_name(fdata_parser *p, const char *role, pgoref_bytes *name)
 static bool read_offset(fdata_parser *p, const char *role, uint64_t *offset)
 {
     pgoref_bytes text;
-    const bool is_usual = take_field(p, 16, &text, offset);
+    const bool is_plain_number = take_field(p, 16, &text, offset);
     if (text.size == 0) {
         return lacks_field(p);
     }
     visit_part(p, role, "offset", text, "from its start, in hex");
-    const number_status status = is_usual ? NUMBER_OK : parse_digits(text, 16, offset);
+    if (is_plain_number) {
+        return true;
+    }
+    const number_status status = parse_digits(text, 16, offset);
     if (status == NUMBER_MALFORMED) {
-        return breach(p, FDATA_RULE_OFFSET, text,
-                      "the offset is \"%.*s\", must be hex digits without 0x", QUOTED(text));
+        return fdata_tolerates(p, FDATA_RULE_OFFSET, text,
+                               "the offset is \"%.*s\", must be hex digits without 0x",
+                               QUOTED(text));
     }
     return status == NUMBER_OK ||
-           breach(p, FDATA_RULE_OFFSET_RANGE, text,
-                  "the offset is %.*s, must be at most ffffffffffffffff", QUOTED(text));
+           fdata_tolerates(p, FDATA_RULE_OFFSET_RANGE, text,
+                           "the offset is %.*s, must be at most ffffffffffffffff", QUOTED(text));
 }
 
 static bool read_location(fdata_parser *p, const char *role, fdata_location *location)
@@ -246,17 +168,20 @@ static bool read_locations(fdata_parser *p)
 static bool parse_count(fdata_parser *p, pgoref_bytes text, int64_t *count)
 {
     const bool is_negative = text.data[0] == '-';
+    const pgoref_bytes digits = bytes_after(text, is_negative ? 1 : 0);
+    const uint64_t limit = is_negative ? (uint64_t)INT64_MAX + 1 : (uint64_t)INT64_MAX;
     uint64_t magnitude = 0;
-    const number_status status = parse_digits(bytes_after(text, is_negative), 10, &magnitude);
+    const number_status status = parse_digits(digits, 10, &magnitude);
     *count = (int64_t)(is_negative ? 0 - magnitude : magnitude);
     if (status == NUMBER_MALFORMED) {
-        return breach(p, FDATA_RULE_COUNT, text, "the count is \"%.*s\", must be decimal digits",
-                      QUOTED(text));
+        return fdata_tolerates(p, FDATA_RULE_COUNT, text,
+                               "the count is \"%.*s\", must be decimal digits", QUOTED(text));
     }
-    return (status == NUMBER_OK && magnitude <= (uint64_t)INT64_MAX + is_negative) ||
-           breach(p, FDATA_RULE_COUNT_RANGE, text,
-                  "the count is %.*s, must be from -9223372036854775808 to 9223372036854775807",
-                  QUOTED(text));
+    return (status == NUMBER_OK && magnitude <= limit) ||
+           fdata_tolerates(
+               p, FDATA_RULE_COUNT_RANGE, text,
+               "the count is %.*s, must be from -9223372036854775808 to 9223372036854775807",
+               QUOTED(text));
 }
 
 /* Most of a merge's time is spent here. */
@@ -265,13 +190,13 @@ static inline bool read_count(fdata_parser *p, const char *part, const char *mea
 {
     pgoref_bytes text;
     uint64_t value = 0;
-    const bool is_usual = take_field(p, 10, &text, &value);
+    const bool is_plain_number = take_field(p, 10, &text, &value);
     if (text.size == 0) {
         return lacks_field(p);
     }
     visit_part(p, NULL, part, text, meaning);
     *count = (int64_t)value;
-    return is_usual || parse_count(p, text, count);
+    return is_plain_number || parse_count(p, text, count);
 }
 
 static bool read_record(fdata_parser *p)
@@ -281,14 +206,18 @@ static bool read_record(fdata_parser *p)
     p->record.mispredicts = 0;
     const fdata_terms *terms = &fdata_terms_of[p->type];
     if (is_code && p->counts[FDATA_MEMORY] > 0 &&
-        !breach(p, FDATA_RULE_MEMORY_LAST, (pgoref_bytes){p->at, 1},
-                "a %s follows a memory record, so " CUT_SHORT, terms->record)) {
+        !fdata_tolerates(p, FDATA_RULE_MEMORY_LAST, (pgoref_bytes){p->at, 1},
+                         "a %s follows a memory record, so " CUT_SHORT, terms->record)) {
         return false;
     }
-    if (!read_locations(p) ||
-        (p->type == FDATA_BRANCH &&
-         !read_count(p, "mispredicts", "times it was mispredicted", &p->record.mispredicts)) ||
-        !read_count(p, "count", "times it was seen", &p->record.count) ||
+    if (!read_locations(p)) {
+        return false;
+    }
+    if (p->type == FDATA_BRANCH &&
+        !read_count(p, "mispredicts", "times it was mispredicted", &p->record.mispredicts)) {
+        return false;
+    }
+    if (!read_count(p, "count", "times it was seen", &p->record.count) ||
         !end_line(p, terms->layout)) {
         return false;
     }
@@ -297,7 +226,7 @@ static bool read_record(fdata_parser *p)
     return true;
 }
 
-/* A whole line. llvm-bolt would take any blanks at its end for a part of the name. */
+/* The name is the whole line. llvm-bolt would read any blanks at its end as part of the name. */
 static bool read_listed_symbol(fdata_parser *p)
 {
     const pgoref_bytes rest = bytes_between(p->at, p->end);
@@ -313,8 +242,9 @@ static bool read_listed_symbol(fdata_parser *p)
     }
     p->record = (fdata_record){.from = {name, 0, FDATA_SYMBOL, true}, .count = 1};
     visit_part(p, NULL, "name", name, "of a function that ran");
-    if (name.size < line.size && !breach(p, FDATA_RULE_LINE_END, bytes_after(line, name.size),
-                                         "the name ends in a blank, so it matches no function")) {
+    if (name.size < line.size &&
+        !fdata_tolerates(p, FDATA_RULE_LINE_END, bytes_after(line, name.size),
+                         "the name ends in a blank, so it matches no function")) {
         return false;
     }
     p->at = line.data + line.size + 1;
@@ -339,18 +269,22 @@ static bool take_keyword(fdata_parser *p, const char *keyword, bool is_repeated,
         visit_text(&p->fields, text, meaning, "%s", path);
     }
     return !(is_repeated || has_records(p)) ||
-           breach(p, FDATA_RULE_HEADER_PLACE, text, "%s %s, must come once and before the records",
-                  keyword, is_repeated ? "is repeated" : "follows a record");
+           fdata_tolerates(p, FDATA_RULE_HEADER_PLACE, text,
+                           "%s %s, must come once and before the records", keyword,
+                           is_repeated ? "is repeated" : "follows a record");
 }
 
-/* From `p->at` to the end of the line, there is no such run of spaces. */
+/* Checks that the rest of the line does not contain `run`, a run of spaces. */
 static bool check_spaces(fdata_parser *p, const char *run)
 {
     const pgoref_bytes rest = rest_of_line(p, p->at);
     const size_t found = bytes_find(rest, bytes_of(run));
-    return found == rest.size || breach(p, FDATA_RULE_HEADER_SPACE,
-                                        (pgoref_bytes){rest.data + found + strlen(run) - 1, 1},
-                                        "the header has a space too many, which llvm-bolt refuses");
+    if (found == rest.size) {
+        return true;
+    }
+    return fdata_tolerates(p, FDATA_RULE_HEADER_SPACE,
+                           (pgoref_bytes){rest.data + found + strlen(run) - 1, 1},
+                           "the header has a space too many, which llvm-bolt refuses");
 }
 
 static bool read_events(fdata_parser *p, pgoref_bytes events)
@@ -362,8 +296,9 @@ static bool read_events(fdata_parser *p, pgoref_bytes events)
             visit_text(&p->fields, event, "what was sampled", "events[%zu]", i);
         }
         if (!fdata_is_event(event) &&
-            !breach(p, FDATA_RULE_EVENT, event,
-                    "the event is \"%.*s\", must hold no backslash, tab or CR", QUOTED(event))) {
+            !fdata_tolerates(p, FDATA_RULE_EVENT, event,
+                             "the event is \"%.*s\", must hold no backslash, tab or CR",
+                             QUOTED(event))) {
             return false;
         }
     }
@@ -373,9 +308,11 @@ static bool read_events(fdata_parser *p, pgoref_bytes events)
 static bool read_no_lbr(fdata_parser *p)
 {
     const uint8_t *start = p->at;
-    if (!take_keyword(p, FDATA_NO_LBR, p->no_lbr, "no_lbr", "the records are samples") ||
-        (p->bolted && !breach(p, FDATA_RULE_HEADER_ORDER, bytes_between(start, p->at),
-                              "no_lbr follows boltedcollection, which llvm-bolt refuses"))) {
+    if (!take_keyword(p, FDATA_NO_LBR, p->no_lbr, "no_lbr", "the records are samples")) {
+        return false;
+    }
+    if (p->bolted && !fdata_tolerates(p, FDATA_RULE_HEADER_ORDER, bytes_between(start, p->at),
+                                      "no_lbr follows boltedcollection, which llvm-bolt refuses")) {
         return false;
     }
     const pgoref_bytes events = trim_end(rest_of_line(p, p->at));
@@ -390,11 +327,17 @@ static bool read_no_lbr(fdata_parser *p)
 static bool read_flag_line(fdata_parser *p, const char *keyword, bool *flag, const char *path,
                            const char *meaning)
 {
-    const bool is_whole = take_keyword(p, keyword, *flag, path, meaning) &&
-                          (*after_blanks(p->at) != '\n' || check_spaces(p, " ")) &&
-                          end_line(p, "this header line has one word");
-    *flag |= is_whole;
-    return is_whole;
+    if (!take_keyword(p, keyword, *flag, path, meaning)) {
+        return false;
+    }
+    if (*after_blanks(p->at) == '\n' && !check_spaces(p, " ")) {
+        return false;
+    }
+    if (!end_line(p, "this header line has one word")) {
+        return false;
+    }
+    *flag = true;
+    return true;
 }
 
 /* ---- Lines ---- */
@@ -408,14 +351,15 @@ static bool skip_bom(fdata_parser *p, pgoref_bytes *line)
 {
     const pgoref_bytes bom = {line->data, bom_size(*line)};
     *line = bytes_after(*line, bom.size);
-    return bom.size == 0 || breach(p, FDATA_RULE_BOM, bom,
-                                   "a byte order mark starts the line, so %s", consequence(p));
+    return bom.size == 0 ||
+           fdata_tolerates(p, FDATA_RULE_BOM, bom, "a byte order mark starts the line, so %s",
+                           consequence(p));
 }
 
 static bool blank_line(fdata_parser *p, pgoref_bytes line)
 {
     return p->lists_symbols ||
-           breach(p, FDATA_RULE_BLANK_LINE, line, "the line is blank, so " CUT_SHORT);
+           fdata_tolerates(p, FDATA_RULE_BLANK_LINE, line, "the line is blank, so " CUT_SHORT);
 }
 
 /* Reads a line that may be something other than a record: all of it, or up to the record in it. */
@@ -426,12 +370,14 @@ static bool read_other_line(fdata_parser *p, bool *has_record)
         return false;
     }
     const pgoref_bytes text = trim_start(line);
-    p->at = text.data + (text.size == 0);
+    p->at = text.data;
     if (text.size == 0) {
+        p->at++; /* the LF */
         return blank_line(p, line);
     }
-    if (text.size < line.size && !breach(p, FDATA_RULE_INDENT, bytes_between(line.data, text.data),
-                                         "the line is indented, so %s", consequence(p))) {
+    if (text.size < line.size &&
+        !fdata_tolerates(p, FDATA_RULE_INDENT, bytes_between(line.data, text.data),
+                         "the line is indented, so %s", consequence(p))) {
         return false;
     }
     if (p->lists_symbols) {
@@ -447,8 +393,10 @@ static bool read_other_line(fdata_parser *p, bool *has_record)
         return read_no_lbr(p);
     }
     *has_record = !bytes_start_with(text, bytes_of(FDATA_BOLTED));
-    return *has_record ||
-           read_flag_line(p, FDATA_BOLTED, &p->bolted, "bolted", "from a binary that BOLT wrote");
+    if (*has_record) {
+        return true;
+    }
+    return read_flag_line(p, FDATA_BOLTED, &p->bolted, "bolted", "from a binary that BOLT wrote");
 }
 
 static void read_tail(fdata_parser *p)
@@ -458,17 +406,17 @@ static void read_tail(fdata_parser *p)
     const pgoref_bytes text = trim_end(bytes_after(tail, bom_size(tail)));
     p->line = p->end;
     if (text.size > 0) {
-        (void)breach(p, FDATA_RULE_TRUNCATED, point_at(all.data + all.size), "%s",
-                     has_lone_cr(p)
-                         ? "the lines end in CR alone, must end in LF"
-                         : "the last line has no newline, so it may be cut short; add one if it "
-                           "is whole");
+        (void)fdata_tolerates(
+            p, FDATA_RULE_TRUNCATED, point_at(all.data + all.size), "%s",
+            has_lone_cr(p) ? "the lines end in CR alone, must end in LF"
+                           : "the last line has no newline, so it may be cut short; add one if it "
+                             "is whole");
     } else if (skip_bom(p, &tail) && tail.size > 0) {
         (void)blank_line(p, tail);
     }
     if (p->status == PGOREF_OK && !has_records(p) && !p->lists_symbols) {
-        (void)breach(p, FDATA_RULE_EMPTY, point_at(all.data + all.size),
-                     "the file has no record, must have at least one");
+        (void)fdata_tolerates(p, FDATA_RULE_EMPTY, point_at(all.data + all.size),
+                              "the file has no record, must have at least one");
     }
 }
 
@@ -485,7 +433,11 @@ bool fdata_next(fdata_parser *p)
         bool has_record = *p->at >= '0' && *p->at <= '9';
         bool is_good = has_record || read_other_line(p, &has_record);
         if (is_good && has_record) {
-            is_good = p->lists_symbols ? read_listed_symbol(p) : read_record(p);
+            if (p->lists_symbols) {
+                is_good = read_listed_symbol(p);
+            } else {
+                is_good = read_record(p);
+            }
         }
         if (!is_good) {
             p->at = p->line + rest_of_line(p, p->line).size + 1;
@@ -510,6 +462,6 @@ bool fdata_expect_locations(fdata_parser *p, pgoref_bytes accepted)
 void fdata_reread(fdata_parser *p, size_t offset)
 {
     p->at = p->input->bytes.data + offset;
-    p->counts[FDATA_MEMORY] = 0; /* the order of records was judged the first time */
+    p->counts[FDATA_MEMORY] = 0; /* the order of records was checked the first time */
     (void)fdata_next(p);
 }

@@ -54,7 +54,7 @@ static void unescape(fdata_location *location, latest_name *latest, arena *memor
     }
     if (!bytes_equal(location->name, latest->escaped)) {
         latest->escaped = location->name;
-        latest->verbatim = fdata_has_odd_escape(location->name);
+        latest->verbatim = fdata_has_unusual_escape(location->name);
         latest->name = arena_copy(memory, pgoref_fdata_unescape(location->name, &latest->scratch));
     }
     location->name = latest->name;

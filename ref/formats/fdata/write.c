@@ -17,8 +17,12 @@ void fdata_put_header(pgoref_buffer *out, const fdata_profile *profile)
         }
         put_char(out, '\n');
     }
-    put_text(out, profile->bolted ? FDATA_BOLTED "\n" : "");
-    put_text(out, profile->lists_symbols ? FDATA_SYMBOLS "\n" : "");
+    if (profile->bolted) {
+        put_text(out, FDATA_BOLTED "\n");
+    }
+    if (profile->lists_symbols) {
+        put_text(out, FDATA_SYMBOLS "\n");
+    }
 }
 
 static void put_location(pgoref_buffer *out, fdata_type type, const fdata_location *location)
@@ -67,7 +71,7 @@ void fdata_put_record(pgoref_buffer *out, fdata_type type, const fdata_record *r
 
 /* ---- What would not read back ---- */
 
-/* NULL if it is sound. */
+/* Returns NULL if the name is valid. */
 static const char *fault_of_listed_name(pgoref_bytes name)
 {
     const bool has_outer_blank =
@@ -79,7 +83,7 @@ static const char *fault_of_listed_name(pgoref_bytes name)
     return is_line ? NULL : "must be one whole line, with no blanks around it";
 }
 
-/* NULL if it is sound. */
+/* Returns NULL if the name is valid. */
 static const char *fault_of_name(fdata_type type, const fdata_location *location)
 {
     const pgoref_bytes name = location->name;
@@ -93,10 +97,13 @@ static const char *fault_of_name(fdata_type type, const fdata_location *location
     while (i < name.size && name.data[i] != ' ') {
         i += name.data[i] == '\\' ? 2 : 1;
     }
-    return i != name.size               ? "must, being verbatim, have each space escaped and no "
-                                          "escape left open"
-           : fdata_has_odd_escape(name) ? NULL
-                                        : "must be given unescaped, without \"verbatim\"";
+    if (i != name.size) {
+        return "must, being verbatim, have each space escaped and no escape left open";
+    }
+    if (!fdata_has_unusual_escape(name)) {
+        return "must be given unescaped, without \"verbatim\"";
+    }
+    return NULL;
 }
 
 static pgoref_status check_names(const pgoref_input *output, fdata_type type, fdata_records list)
