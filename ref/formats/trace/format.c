@@ -1,6 +1,7 @@
+/* Recognising a PGO Trace log, and the format's entry in the table of formats. */
 #include "trace.h"
 
-/* By the start of a table, or by its end if the log has lost that. */
+/* Looks for the title of a table, or for its last footer in case the log has lost the title. */
 static bool recognise(pgoref_bytes bytes)
 {
     return bytes_find(bytes, bytes_of("========== PGO Trace ==========")) < bytes.size ||

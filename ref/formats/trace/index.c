@@ -48,7 +48,8 @@ static pgoref_status read_footers(void *state, const record_sink *sink)
     static const char *const kinds[] = {"merge_before_save_us", "merge_with_exist_ap_us",
                                         "save_and_rename_us"};
     const trace_table *sum = state;
-    for (size_t i = sum->footers[0] == TRACE_NO_FOOTER; i < PGOREF_TRACE_FOOTERS; i++) {
+    const size_t first = sum->footers[0] == TRACE_NO_FOOTER ? 1 : 0;
+    for (size_t i = first; i < PGOREF_TRACE_FOOTERS; i++) {
         emit_record(
             sink, &(pgoref_record){.kind = kinds[i], .count = trace_microseconds(sum->footers[i])});
     }

@@ -40,19 +40,30 @@ static pgoref_bytes take_run(pgoref_bytes *rest, uint8_t first, uint8_t last)
     return run;
 }
 
-/* The two numbers after a time's fraction: ".100  8123  8160 ", or ".100 8123-8160 " in an IDE. */
+/* Takes the two numbers after a time: "  8123  8160 ", or " 8123-8160 " in an IDE. */
+static bool take_ids(pgoref_bytes *rest, uint64_t *process, uint64_t *thread)
+{
+    if (take_run(rest, ' ', ' ').size == 0 ||
+        !trace_parse_whole(take_run(rest, '0', '9'), LARGEST_ID, process)) {
+        return false;
+    }
+    if (take_run(rest, ' ', ' ').size == 0 && take_run(rest, '-', '-').size == 0) {
+        return false;
+    }
+    return trace_parse_whole(take_run(rest, '0', '9'), LARGEST_ID, thread) &&
+           take_run(rest, ' ', ' ').size > 0;
+}
+
+/* Sets the line's stamp, process and thread, if its prefix has a part like ".100  8123  8160 ". */
 static void find_thread(trace_line *line)
 {
     pgoref_bytes rest = line->prefix;
-    while (bytes_take_until(&rest, '.'), rest.size > 0) {
+    bytes_take_until(&rest, '.');
+    while (rest.size > 0) {
         uint64_t process = 0;
         uint64_t thread = 0;
         const pgoref_bytes fraction = take_run(&rest, '0', '9');
-        if (fraction.size > 0 && take_run(&rest, ' ', ' ').size > 0 &&
-            trace_parse_whole(take_run(&rest, '0', '9'), LARGEST_ID, &process) &&
-            (take_run(&rest, ' ', ' ').size > 0 || take_run(&rest, '-', '-').size > 0) &&
-            trace_parse_whole(take_run(&rest, '0', '9'), LARGEST_ID, &thread) &&
-            take_run(&rest, ' ', ' ').size > 0) {
+        if (fraction.size > 0 && take_ids(&rest, &process, &thread)) {
             const pgoref_bytes stamp =
                 bytes_between(line->prefix.data, fraction.data + min_size(fraction.size, 3));
             line->stamp = bytes_after(stamp, stamp.size - min_size(stamp.size, DATE_AND_TIME));
@@ -60,6 +71,7 @@ static void find_thread(trace_line *line)
             line->source.thread = (uint32_t)thread;
             return;
         }
+        bytes_take_until(&rest, '.');
     }
 }
 
@@ -83,7 +95,9 @@ trace_line trace_split_line(pgoref_bytes text)
     }
     find_thread(&line);
     line.message = trim_end(line.message);
-    line.message.size -= bytes_end_with(line.message, colour_reset) ? colour_reset.size : 0;
+    if (bytes_end_with(line.message, colour_reset)) {
+        line.message.size -= colour_reset.size;
+    }
     return line;
 }
 
@@ -115,13 +129,19 @@ static bool take_last_time(pgoref_bytes *text)
     return is_time;
 }
 
-/* A damaged row must be refused, and not passed over like another thread's line. */
+/* A damaged row must be refused, and not skipped like another thread's line. */
 static bool resembles_a_row(pgoref_bytes message)
 {
     size_t numbers = 0;
     for (size_t i = 0, gap = 0; i < message.size; i++) {
-        numbers += gap >= WIDE_GAP && digit_value(message.data[i]) < 10;
-        gap = message.data[i] == ' ' ? gap + 1 : 0;
+        if (gap >= WIDE_GAP && digit_value(message.data[i]) < 10) {
+            numbers++;
+        }
+        if (message.data[i] == ' ') {
+            gap++;
+        } else {
+            gap = 0;
+        }
     }
     size_t times = 0;
     while (times < 2 && take_last_time(&message)) {

@@ -10,7 +10,9 @@ static pgoref_status add_runs(const pgoref_buffer *runs, pgoref_buffer *rows, do
     for (size_t r = 0; r < BUFFER_COUNT(runs, trace_run); r++) {
         const trace_run *run = &BUFFER_ITEMS(runs, trace_run)[r];
         for (size_t i = 0; i < PGOREF_TRACE_FOOTERS; i++) {
-            footers[i] = footers[i] > run->table.footers[i] ? footers[i] : run->table.footers[i];
+            if (footers[i] <= run->table.footers[i]) {
+                footers[i] = run->table.footers[i];
+            }
         }
         for (size_t i = 0; i < run->table.row_count; i++) {
             trace_row row = run->table.rows[i];
@@ -45,9 +47,15 @@ static pgoref_status sum_runs(const pgoref_input *result, pgoref_buffer *runs, a
     size_t saturated = 0;
     for (size_t i = 0; i < BUFFER_COUNT(&rows, trace_row); i++) {
         trace_row *row = &BUFFER_ITEMS(&rows, trace_row)[i];
-        saturated += row->count > TRACE_LARGEST || row->total_us > TRACE_LARGEST;
-        row->count = row->count < TRACE_LARGEST ? row->count : TRACE_LARGEST;
-        row->total_us = row->total_us < TRACE_LARGEST ? row->total_us : TRACE_LARGEST;
+        if (row->count > TRACE_LARGEST || row->total_us > TRACE_LARGEST) {
+            saturated++;
+        }
+        if (row->count > TRACE_LARGEST) {
+            row->count = TRACE_LARGEST;
+        }
+        if (row->total_us > TRACE_LARGEST) {
+            row->total_us = TRACE_LARGEST;
+        }
         row->avg_us = (row->total_us + row->count / 2) / row->count;
     }
     if (saturated > 0) {

@@ -2,15 +2,17 @@
 #include "trace.h"
 
 #include "support/place.h"
+
 #include <pgoref/support/number.h>
 #include <pgoref/support/text.h>
 
 #include <stdio.h>
 
-/* What one source is in the middle of. */
+/* The parser's state for one source of lines. */
 typedef struct {
-    bool is_open, has_notice; /* one that waits for its title */
-    trace_line_kind last;     /* of the open table */
+    bool is_open;         /* a table has started and not ended */
+    bool has_notice;      /* a notice was read, but not yet its title */
+    trace_line_kind last; /* of the open table */
     uint32_t number, line_count;
     trace_table table;
     pgoref_bytes prefix; /* the latest */
@@ -54,7 +56,7 @@ static const cell_form cells[TRACE_CELLS] = {
 
 /* ---- Fields and faults ---- */
 
-/* `member` is of a row. */
+/* `member` is used only for a row. The result is valid until the next call. */
 static const char *path_of(parser *p, const stream *s, trace_line_kind kind, const char *member)
 {
     snprintf(p->path, sizeof p->path, kind == TRACE_ROW ? "tables[%u].%s[%zu]%s" : "tables[%u].%s",
@@ -102,9 +104,17 @@ refuse(parser *p, unsigned rule, pgoref_bytes text, const char *path, const char
 
 static bool parse_cell(parser *p, size_t cell, pgoref_bytes text, uint64_t *value)
 {
-    return cell >= AVG     ? trace_parse_time(text, value)
-           : cell == COUNT ? trace_parse_count(text, &p->scratch, value)
-                           : trace_parse_whole(text, cell == HOTNESS ? 1 : UINT32_MAX, value);
+    switch (cell) {
+    case ID:
+    case CODE_SIZE:
+        return trace_parse_whole(text, UINT32_MAX, value);
+    case HOTNESS:
+        return trace_parse_whole(text, 1, value);
+    case COUNT:
+        return trace_parse_count(text, &p->scratch, value);
+    default:
+        return trace_parse_time(text, value);
+    }
 }
 
 static bool is_repeated(parser *p, const stream *s, const trace_row *row)
@@ -170,7 +180,9 @@ static void read_row(parser *p, stream *s)
         s->table.is_partial = true;
     } else {
         visit_field(p, s, ".newline", p->line_end, "the end of the line");
-        buffer_append(&s->rows, &row, p->memory ? sizeof row : 0);
+        if (p->memory) {
+            buffer_append(&s->rows, &row, sizeof row);
+        }
         s->table.row_count++;
     }
 }
@@ -200,10 +212,13 @@ static void open_table(parser *p, stream *s)
     s->has_notice = false;
     s->is_open = true;
     s->number = (uint32_t)BUFFER_COUNT(&p->tables, trace_table);
-    s->line_count = has_notice;
+    s->line_count = has_notice ? 1 : 0;
     s->table = trace_empty_table;
     s->table.has_notice = has_notice;
-    s->table.prefix = s->prefix = has_notice ? s->prefix : p->line.prefix;
+    if (!has_notice) {
+        s->prefix = p->line.prefix;
+    }
+    s->table.prefix = s->prefix;
     p->open_count++;
     buffer_append(&p->tables, &s->table, sizeof s->table);
     p->status = first_failure(p->status, p->tables.status);
@@ -226,7 +241,7 @@ static void close_table(parser *p, stream *s)
     p->open_count--;
 }
 
-static void cut_short(parser *p, stream *s, pgoref_bytes place, const char *cause)
+static void close_truncated_table(parser *p, stream *s, pgoref_bytes place, const char *cause)
 {
     refuse(p, TRACE_RULE_TRUNCATED, place, path_of(p, s, TRACE_END, ""),
            "is missing: %s after %zu of this table's rows", cause, s->table.row_count);
@@ -236,10 +251,12 @@ static void cut_short(parser *p, stream *s, pgoref_bytes place, const char *caus
 
 static void continue_table(parser *p, stream *s, trace_line_kind kind)
 {
-    kind = kind == TRACE_SEPARATOR && s->last >= TRACE_SEPARATOR ? TRACE_END : kind;
-    /* Rows and the first footer need not be there. */
+    if (kind == TRACE_SEPARATOR && s->last >= TRACE_SEPARATOR) {
+        kind = TRACE_END;
+    }
     const trace_line_kind next = s->last == TRACE_ROW ? TRACE_ROW : s->last + 1;
-    const trace_line_kind needed = next + (next == TRACE_ROW || next == TRACE_FOOTER);
+    const bool is_optional = next == TRACE_ROW || next == TRACE_FOOTER;
+    const trace_line_kind needed = is_optional ? next + 1 : next;
     if (kind != next && kind != needed) {
         refuse(p, TRACE_RULE_ORDER, p->line.message, path_of(p, s, needed, ""),
                "is %s, must be %s, spaced as it was printed", trace_lines[kind].description,
@@ -267,15 +284,15 @@ static void continue_table(parser *p, stream *s, trace_line_kind kind)
 
 /* ---- Lines ---- */
 
-/* NULL if the line's source has no table open. */
-static stream *open_stream(const parser *p, const trace_line *line)
+/* Returns NULL if the line's source has no table open. */
+static stream *find_open_stream(const parser *p, const trace_line *line)
 {
     const uint32_t source = names_find(&p->sources, BYTES_OF_VALUE(line->source));
     stream *s = source != NO_NAME ? &BUFFER_ITEMS(&p->sources.values, stream)[source] : NULL;
     return s && s->is_open ? s : NULL;
 }
 
-/* NULL after a failure. */
+/* Returns NULL after a failure. */
 static stream *make_stream(parser *p)
 {
     const uint32_t source = names_add(&p->sources, BYTES_OF_VALUE(p->line.source));
@@ -284,7 +301,7 @@ static stream *make_stream(parser *p)
     return p->status == PGOREF_OK ? s : NULL;
 }
 
-static void begin_table(parser *p, trace_line_kind kind)
+static void read_notice_or_title(parser *p, trace_line_kind kind)
 {
     if (p->line.message.size != trace_lines[kind].text.size) {
         refuse(p, TRACE_RULE_TITLE, p->line.message, NULL,
@@ -293,13 +310,16 @@ static void begin_table(parser *p, trace_line_kind kind)
         return;
     }
     stream *s = make_stream(p);
-    if (s && s->is_open) {
-        cut_short(p, s, p->line.message, "another table starts");
+    if (!s) {
+        return;
     }
-    if (s && kind == TRACE_NOTICE) {
+    if (s->is_open) {
+        close_truncated_table(p, s, p->line.message, "another table starts");
+    }
+    if (kind == TRACE_NOTICE) {
         s->has_notice = true;
         s->prefix = p->line.prefix;
-    } else if (s) {
+    } else {
         open_table(p, s);
         s->last = TRACE_NOTICE;
         continue_table(p, s, TRACE_TITLE);
@@ -311,7 +331,10 @@ static void read_stray(parser *p, trace_line_kind kind)
     refuse(p, TRACE_RULE_STRAY, p->line.message, NULL,
            "is %s, but no title came before it from the same source",
            trace_lines[kind].description);
-    stream *s = kind == TRACE_ROW && p->input->salvage ? make_stream(p) : NULL;
+    if (kind != TRACE_ROW || !p->input->salvage) {
+        return;
+    }
+    stream *s = make_stream(p);
     if (s) {
         open_table(p, s);
         s->table.is_partial = true;
@@ -320,19 +343,22 @@ static void read_stray(parser *p, trace_line_kind kind)
     }
 }
 
-static void read_line(parser *p, bool is_whole)
+static void read_line(parser *p, bool has_newline)
 {
-    stream *s = open_stream(p, &p->line);
+    stream *s = find_open_stream(p, &p->line);
     const trace_line bare = trace_as_bare(p->line);
-    if (!s && trace_has_columns(bare.message) && (s = open_stream(p, &bare))) {
-        p->line = bare; /* the tag is part of a name */
+    if (!s && trace_has_columns(bare.message)) {
+        s = find_open_stream(p, &bare);
+        if (s) {
+            p->line = bare; /* the tag is part of a name */
+        }
     }
     const trace_line_kind kind = trace_classify(p->line.message);
-    if (kind == TRACE_OTHER || (s && !is_whole && kind != TRACE_SEPARATOR)) {
+    if (kind == TRACE_OTHER || (s && !has_newline && kind != TRACE_SEPARATOR)) {
         return;
     }
     if (kind <= TRACE_TITLE) {
-        begin_table(p, kind);
+        read_notice_or_title(p, kind);
     } else if (s) {
         continue_table(p, s, kind);
     } else if (kind == TRACE_SEPARATOR ||
@@ -349,7 +375,9 @@ static pgoref_bytes skip_other_lines(pgoref_bytes rest, const uint8_t *marks[2])
                                     {trace_lines[TRACE_TITLE].text.data, TRACE_TITLE_BAR}};
     size_t nearest = rest.size;
     for (size_t i = 0; i < COUNT_OF(needles); i++) {
-        marks[i] = marks[i] > rest.data ? marks[i] : rest.data + bytes_find(rest, needles[i]);
+        if (marks[i] <= rest.data) {
+            marks[i] = rest.data + bytes_find(rest, needles[i]);
+        }
         nearest = min_size(nearest, (size_t)(marks[i] - rest.data));
     }
     return bytes_after(rest, bytes_through_last((pgoref_bytes){rest.data, nearest}, '\n').size);
@@ -360,7 +388,9 @@ static pgoref_status parse(parser *p)
     pgoref_bytes rest = p->input->bytes;
     const uint8_t *marks[] = {rest.data, rest.data};
     while (rest.size > 0 && p->status == PGOREF_OK) {
-        rest = p->open_count > 0 || p->input->salvage ? rest : skip_other_lines(rest, marks);
+        if (p->open_count == 0 && !p->input->salvage) {
+            rest = skip_other_lines(rest, marks);
+        }
         const pgoref_bytes text = bytes_take_until(&rest, '\n');
         p->line = trace_split_line(text);
         p->line_end = bytes_between(p->line.message.data + p->line.message.size, rest.data);
@@ -369,7 +399,7 @@ static pgoref_status parse(parser *p)
     for (size_t i = 0; i < BUFFER_COUNT(&p->sources.values, stream); i++) {
         stream *s = &BUFFER_ITEMS(&p->sources.values, stream)[i];
         if (s->is_open) {
-            cut_short(p, s, rest, "the log ends");
+            close_truncated_table(p, s, rest, "the log ends");
         }
     }
     if (p->tables.size == 0) {

@@ -104,7 +104,7 @@ pgoref_status pgoref_trace_set_footer(pgoref_trace *trace, pgoref_trace_footer f
     return PGOREF_OK;
 }
 
-/* As %g rounds: to six digits, and to even. */
+/* Rounds as %g does: to six digits, with ties to even. */
 static uint64_t printed_count(float count)
 {
     const uint64_t whole = (uint64_t)count;
@@ -113,7 +113,9 @@ static uint64_t printed_count(float count)
         unit *= 10;
     }
     const uint64_t units = whole / unit;
-    return (units + (2 * (whole % unit) + units % 2 > unit)) * unit;
+    const uint64_t twice_rest = 2 * (whole % unit);
+    const bool rounds_up = twice_rest > unit || (twice_rest == unit && units % 2 == 1);
+    return (rounds_up ? units + 1 : units) * unit;
 }
 
 pgoref_status pgoref_trace_print(const pgoref_trace *trace, const pgoref_trace_style *style,

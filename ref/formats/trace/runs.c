@@ -33,20 +33,21 @@ static growing_run *run_at(const joiner *j, uint32_t run)
 /* Time grows only with the count, as long as that is printed exactly. */
 static bool can_grow_into(const trace_row *early, const trace_row *late)
 {
-    return early->count == late->count && late->count < TRACE_ROUNDED_COUNT
-               ? early->total_us == late->total_us
-               : early->count <= late->count && early->total_us <= late->total_us;
+    if (early->count == late->count && late->count < TRACE_ROUNDED_COUNT) {
+        return early->total_us == late->total_us;
+    }
+    return early->count <= late->count && early->total_us <= late->total_us;
 }
 
-/* Of a table beside a run, over the methods that both have. */
+/* How a table compares with a run, on the methods that both have. */
 typedef struct {
     bool is_later, is_earlier;
     bool has_all; /* of the run's methods */
     bool has_new_method;
-    bool has_same_row; /* which two processes hardly have, to the microsecond */
+    bool has_same_row; /* two processes rarely have an equal row, to the microsecond */
 } relation;
 
-static relation relate(joiner *j, uint32_t run, const trace_table *table)
+static relation compare_with_run(joiner *j, uint32_t run, const trace_table *table)
 {
     const pgoref_buffer *rows = &run_at(j, run)->rows;
     relation r = {.is_later = true, .is_earlier = true};
@@ -70,14 +71,14 @@ static relation relate(joiner *j, uint32_t run, const trace_table *table)
 
 /* ---- Growing ---- */
 
-/* Makes `part` the latest of a run, or of a new one for NO_NAME. Sets the run's number. */
-static pgoref_status absorb(joiner *j, uint32_t *run, const trace_run *part)
+/* Adds `part` to the end of run `*run`. If that is NO_NAME, starts a new run and sets `*run`. */
+static pgoref_status add_part(joiner *j, uint32_t *run, const trace_run *part)
 {
     if (*run == NO_NAME) {
         *run = (uint32_t)BUFFER_COUNT(&j->runs, growing_run);
-        growing_run fresh = {.run = *part};
-        fresh.run.table_count = 0;
-        buffer_append(&j->runs, &fresh, sizeof fresh);
+        growing_run added = {.run = *part};
+        added.run.table_count = 0;
+        buffer_append(&j->runs, &added, sizeof added);
     }
     if (status_of(j) != PGOREF_OK) {
         return status_of(j);
@@ -86,9 +87,11 @@ static pgoref_status absorb(joiner *j, uint32_t *run, const trace_run *part)
     pgoref_buffer *rows = &run_at(j, *run)->rows;
     whole->end = part->end;
     whole->table_count += part->table_count;
-    whole->weight = whole->weight > part->weight ? whole->weight : part->weight;
+    if (part->weight > whole->weight) {
+        whole->weight = part->weight;
+    }
     if (!part->table.is_partial) {
-        whole->table = part->table; /* for its footers; the rows are apart until the end */
+        whole->table = part->table; /* for its footers; finish() sets the rows */
     }
     for (size_t i = 0; i < part->table.row_count && rows->status == PGOREF_OK; i++) {
         const uint32_t known = names_count(&j->methods.keys);
@@ -104,7 +107,7 @@ static pgoref_status absorb(joiner *j, uint32_t *run, const trace_run *part)
     return first_failure(status_of(j), rows->status);
 }
 
-/* A table of these rows that points only into `memory`. */
+/* Returns a table of these rows that points only into `memory`. */
 static trace_table keep_rows(const trace_row *rows, size_t count, arena *memory)
 {
     trace_row *kept = arena_allocate(memory, count, sizeof *kept);
@@ -146,18 +149,20 @@ static trace_run run_of(const trace_table *table, pgoref_bytes input, uint64_t w
     trace_run run = {*table, .process = line.source.process, .table_count = 1, weight, input};
     for (size_t i = 0; i < line.stamp.size; i++) {
         const unsigned digit = digit_value(line.stamp.data[i]);
-        run.start = digit < 10 ? run.start * 10 + digit : run.start;
+        if (digit < 10) {
+            run.start = run.start * 10 + digit;
+        }
     }
     run.end = run.start;
     run.first = run.process != TRACE_NO_PROCESS ? *table : trace_empty_table;
     return run;
 }
 
-typedef enum { NEW_RUN, SAME_RUN, SAME_RUN_BY_GUESS, AMBIGUOUS } succession;
+typedef enum { NEW_RUN, SAME_RUN, SAME_RUN_BY_GUESS, AMBIGUOUS } table_role;
 
-static succession judge_succession(joiner *j, uint32_t run, const trace_run *part, unsigned tables)
+static table_role classify_table(joiner *j, uint32_t run, const trace_run *part, unsigned tables)
 {
-    const relation r = relate(j, run, &part->table);
+    const relation r = compare_with_run(j, run, &part->table);
     if (!r.is_later) {
         return NEW_RUN;
     }
@@ -203,11 +208,20 @@ static pgoref_status join_tables(joiner *j, const pgoref_input *input, const tra
             status = processes.status;
             break;
         }
-        const succession next =
-            process < known ? judge_succession(j, *run, &part, input->tables) : NEW_RUN;
-        *run = next == NEW_RUN ? NO_NAME : *run;
-        guesses += next == SAME_RUN_BY_GUESS;
-        status = next == AMBIGUOUS ? refuse_ambiguous(input, i) : absorb(j, run, &part);
+        table_role role = NEW_RUN;
+        if (process < known) {
+            role = classify_table(j, *run, &part, input->tables);
+        }
+        if (role == AMBIGUOUS) {
+            status = refuse_ambiguous(input, i);
+            break;
+        }
+        if (role == NEW_RUN) {
+            *run = NO_NAME;
+        } else if (role == SAME_RUN_BY_GUESS) {
+            guesses++;
+        }
+        status = add_part(j, run, &part);
     }
     if (status == PGOREF_OK && guesses > 0) {
         report(input, (pgoref_error){.is_note = true, .remedy = PGOREF_REMEDY_SEPARATE_TABLES},
@@ -237,54 +251,90 @@ pgoref_status trace_read_runs(const pgoref_input *input, uint64_t weight, arena 
 
 /* ---- The runs of all logs ---- */
 
+static int compare_rows(const trace_row *a, const trace_row *b)
+{
+    const int order = trace_compare_methods(a, b);
+    if (order != 0) {
+        return order;
+    }
+    if (a->count != b->count) {
+        return COMPARE(a->count, b->count);
+    }
+    if (a->total_us != b->total_us) {
+        return COMPARE(a->total_us, b->total_us);
+    }
+    return COMPARE(a->hotness, b->hotness);
+}
+
 static int compare_tables(const trace_table *a, const trace_table *b)
 {
     int order = COMPARE(pgoref_trace_total_us(a), pgoref_trace_total_us(b));
-    order = order ? order : COMPARE(a->row_count, b->row_count);
+    if (order != 0) {
+        return order;
+    }
+    if (a->row_count != b->row_count) {
+        return COMPARE(a->row_count, b->row_count);
+    }
     for (size_t i = 0; order == 0 && i < a->row_count; i++) {
-        order = trace_compare_methods(&a->rows[i], &b->rows[i]);
-        order = order ? order : COMPARE(a->rows[i].count, b->rows[i].count);
-        order = order ? order : COMPARE(a->rows[i].total_us, b->rows[i].total_us);
-        order = order ? order : COMPARE(a->rows[i].hotness, b->rows[i].hotness);
+        order = compare_rows(&a->rows[i], &b->rows[i]);
     }
     for (size_t i = 0; order == 0 && i < PGOREF_TRACE_FOOTERS; i++) {
         order = COMPARE(a->footers[i], b->footers[i]);
     }
-    return order ? order : COMPARE(b->is_partial, a->is_partial);
+    if (order != 0) {
+        return order;
+    }
+    return COMPARE(b->is_partial, a->is_partial);
 }
 
-/* By process, time and size. The rest only keeps the order of the inputs from mattering. */
+/* Orders by process, time and size. The other keys make the order of the inputs irrelevant. */
 static int compare_runs(const void *left, const void *right)
 {
     const trace_run *a = left;
     const trace_run *b = right;
-    int order = COMPARE(a->process, b->process);
-    order = order ? order : COMPARE(a->end, b->end);
-    order = order ? order : compare_tables(&a->table, &b->table);
-    order = order ? order : COMPARE(a->start, b->start);
-    order = order ? order : compare_tables(&a->first, &b->first);
-    return order ? order : COMPARE(a->weight, b->weight);
+    if (a->process != b->process) {
+        return COMPARE(a->process, b->process);
+    }
+    if (a->end != b->end) {
+        return COMPARE(a->end, b->end);
+    }
+    int order = compare_tables(&a->table, &b->table);
+    if (order != 0) {
+        return order;
+    }
+    if (a->start != b->start) {
+        return COMPARE(a->start, b->start);
+    }
+    order = compare_tables(&a->first, &b->first);
+    if (order != 0) {
+        return order;
+    }
+    return COMPARE(a->weight, b->weight);
 }
 
-/* Other devices and other boots use the same IDs, so the ID alone shows nothing. */
-static bool goes_on_in(joiner *j, uint32_t run, const trace_run *part)
+/* True if `part` continues the run. An equal process ID is not enough, since other devices and
+ * other boots use the same IDs. */
+static bool is_continued_by(joiner *j, uint32_t run, const trace_run *part)
 {
-    const relation last = relate(j, run, &part->table);
+    const relation last = compare_with_run(j, run, &part->table);
     if (!last.is_later || !(last.has_all || last.has_same_row || part->table.is_partial)) {
         return false;
     }
-    const relation first = relate(j, run, &part->first);
+    const relation first = compare_with_run(j, run, &part->first);
     const uint64_t end = run_at(j, run)->run.end;
     return part->start == end || (part->start > end ? first.is_later : first.is_earlier);
 }
 
-/* The run of which `part` is the continuation, or NO_NAME. */
+/* Returns the run that `part` continues, or NO_NAME. */
 static uint32_t find_earlier_part(joiner *j, const trace_run *part)
 {
     uint32_t run = (uint32_t)BUFFER_COUNT(&j->runs, growing_run);
-    for (int left = MOST_CANDIDATES;
-         left > 0 && run-- > 0 && run_at(j, run)->run.process == part->process; left--) {
-        if (goes_on_in(j, run, part)) {
+    for (int tried = 0; tried < MOST_CANDIDATES && run > 0; tried++) {
+        run--;
+        if (run_at(j, run)->run.process != part->process) {
+            break;
+        }
+        if (is_continued_by(j, run, part)) {
             return run;
         }
     }
@@ -304,7 +354,7 @@ static uint64_t after_new_year(uint64_t time)
     return time / MONTH <= 6 ? time + 12 * MONTH : time;
 }
 
-/* Where a process ID is seen in December and in January, the year turned between them.
+/* Where a process ID is seen in December and in January, a new year began between them.
  * The runs are in order of their processes. */
 static void carry_over_new_year(pgoref_buffer *all)
 {
@@ -349,7 +399,7 @@ pgoref_status trace_join_runs(const pgoref_input *result, pgoref_buffer *runs, a
                    "each log alone first",
                    (unsigned)part->process, QUOTED(run_at(&j, run)->run.input));
         }
-        status = absorb(&j, &run, part);
+        status = add_part(&j, &run, part);
     }
     pgoref_buffer_free(&parts);
     return finish(&j, status, memory, runs);

@@ -6,9 +6,9 @@
 #include "formats/indexer.h"
 #include "formats/merger.h"
 #include "spec/trace_rules.h"
-#include <pgoref/support/names.h>
 
 #include <pgoref/content/trace.h>
+#include <pgoref/support/names.h>
 
 extern const pgoref_format trace_format;
 
@@ -21,7 +21,7 @@ extern const trace_table trace_empty_table;
 
 enum { TRACE_NAME_WIDTH = 40, TRACE_CELL = 20, TRACE_CELLS = 6, TRACE_TITLE_BAR = 75 };
 
-/* In the order of a table. */
+/* The kinds are in the order that they have in a table. */
 typedef enum trace_line_kind {
     TRACE_NOTICE,
     TRACE_TITLE,
@@ -59,7 +59,7 @@ trace_line trace_as_bare(trace_line line);
 
 bool trace_has_columns(pgoref_bytes message);
 
-/* Never TRACE_END, which looks like the separator. */
+/* Never returns TRACE_END, which looks like the separator. */
 trace_line_kind trace_classify(pgoref_bytes message);
 
 /* ---- values.c ---- */
@@ -67,8 +67,8 @@ trace_line_kind trace_classify(pgoref_bytes message);
 void trace_put_count(pgoref_buffer *out, uint64_t count);
 void trace_put_time(pgoref_buffer *out, uint64_t us);
 
-/* Each takes only the spelling that is written. `scratch` is overwritten. */
-bool trace_parse_whole(pgoref_bytes text, uint64_t most, uint64_t *value);
+/* Each parser accepts only the spelling that the writer uses. `scratch` is overwritten. */
+bool trace_parse_whole(pgoref_bytes text, uint64_t max, uint64_t *value);
 bool trace_parse_count(pgoref_bytes text, pgoref_buffer *scratch, uint64_t *count);
 bool trace_parse_time(pgoref_bytes text, uint64_t *us);
 bool trace_parse_footer(pgoref_bytes text, pgoref_buffer *scratch, double *ms);
@@ -78,19 +78,20 @@ uint64_t trace_microseconds(double ms);
 
 pgoref_bytes trace_unpadded(pgoref_bytes name);
 
-/* For qsort(): two rows, by Id, CodeSize and name. */
+/* Compares two rows for qsort(), by Id, CodeSize and name. */
 int trace_compare_methods(const void *left, const void *right);
 
 /* Methods, numbered from 0 in order of arrival. All zeros is an empty set. */
 typedef struct trace_methods {
-    names keys; /* whose status tells of any failure */
+    names keys; /* its status records any failure */
     pgoref_buffer key;
     uint32_t next;
 } trace_methods;
 
-/* The number of the row's method within `scope`. NO_NAME without memory, or if the method is new
- * and is not to be added. */
-uint32_t trace_method_number(trace_methods *set, uint32_t scope, const trace_row *row, bool adds);
+/* Returns the number of the row's method within `scope`. Returns NO_NAME if memory ran out, or if
+ * the method is new and `may_add` is false. */
+uint32_t trace_method_number(trace_methods *set, uint32_t scope, const trace_row *row,
+                             bool may_add);
 void trace_methods_free(trace_methods *set);
 
 /* ---- read.c ---- */

@@ -26,9 +26,9 @@ void trace_put_time(pgoref_buffer *out, uint64_t us)
     buffer_append(out, decimals, sizeof decimals);
 }
 
-bool trace_parse_whole(pgoref_bytes text, uint64_t most, uint64_t *value)
+bool trace_parse_whole(pgoref_bytes text, uint64_t max, uint64_t *value)
 {
-    return parse_digits(text, 10, value) == NUMBER_OK && *value <= most &&
+    return parse_digits(text, 10, value) == NUMBER_OK && *value <= max &&
            (text.size == 1 || text.data[0] != '0');
 }
 
@@ -72,13 +72,14 @@ bool trace_parse_footer(pgoref_bytes text, pgoref_buffer *scratch, double *ms)
 
 uint64_t trace_microseconds(double ms)
 {
-    const double exact = ms * TRACE_US_PER_MS; /* for a float, whose 24 bits grow by 10 */
+    const double exact = ms * TRACE_US_PER_MS; /* exact for a float: 24 + 10 bits fit */
     if (exact >= (double)TRACE_LARGEST) {
         return TRACE_LARGEST;
     }
     const uint64_t whole = (uint64_t)exact;
     const double rest = exact - (double)whole;
-    return whole + (rest > 0.5 || (rest == 0.5 && whole % 2 == 1));
+    const bool rounds_up = rest > 0.5 || (rest == 0.5 && whole % 2 == 1);
+    return rounds_up ? whole + 1 : whole;
 }
 
 pgoref_bytes trace_unpadded(pgoref_bytes name)
@@ -93,9 +94,13 @@ int trace_compare_methods(const void *left, const void *right)
 {
     const trace_row *a = left;
     const trace_row *b = right;
-    return a->id != b->id                 ? COMPARE(a->id, b->id)
-           : a->code_size != b->code_size ? COMPARE(a->code_size, b->code_size)
-                                          : bytes_compare(a->name, b->name);
+    if (a->id != b->id) {
+        return COMPARE(a->id, b->id);
+    }
+    if (a->code_size != b->code_size) {
+        return COMPARE(a->code_size, b->code_size);
+    }
+    return bytes_compare(a->name, b->name);
 }
 
 uint64_t pgoref_trace_total_us(const trace_table *table)
@@ -107,7 +112,7 @@ uint64_t pgoref_trace_total_us(const trace_table *table)
     return total;
 }
 
-uint32_t trace_method_number(trace_methods *set, uint32_t scope, const trace_row *row, bool adds)
+uint32_t trace_method_number(trace_methods *set, uint32_t scope, const trace_row *row, bool may_add)
 {
     const uint32_t numbers[] = {scope, row->id, row->code_size};
     set->key.size = 0;
@@ -117,13 +122,20 @@ uint32_t trace_method_number(trace_methods *set, uint32_t scope, const trace_row
     if (!set->key.data || set->keys.status != PGOREF_OK) {
         return NO_NAME;
     }
-    /* A table mostly repeats the order of the one before, which spares the hash table. */
+    /* A table mostly repeats the order of the one before, which saves a hash lookup. */
     const pgoref_bytes key = buffer_bytes(&set->key);
     if (set->next >= names_count(&set->keys) ||
         !bytes_equal(names_at(&set->keys, set->next), key)) {
-        set->next = adds ? names_add(&set->keys, key) : names_find(&set->keys, key);
+        if (may_add) {
+            set->next = names_add(&set->keys, key);
+        } else {
+            set->next = names_find(&set->keys, key);
+        }
     }
-    return set->next == NO_NAME ? NO_NAME : set->next++;
+    if (set->next == NO_NAME) {
+        return NO_NAME;
+    }
+    return set->next++;
 }
 
 void trace_methods_free(trace_methods *set)

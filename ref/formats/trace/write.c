@@ -33,10 +33,10 @@ static void print_fixed(printer *p, trace_line_kind first, trace_line_kind last)
     }
 }
 
-static void print_cell(printer *p, void (*spell)(pgoref_buffer *, uint64_t), uint64_t value)
+static void print_cell(printer *p, void (*put_value)(pgoref_buffer *, uint64_t), uint64_t value)
 {
     p->cell.size = 0;
-    spell(&p->cell, value);
+    put_value(&p->cell, value);
     put_repeated(p->out, ' ', TRACE_CELL - min_size(TRACE_CELL, p->cell.size));
     put_bytes(p->out, buffer_bytes(&p->cell));
 }
@@ -57,25 +57,26 @@ void trace_print(pgoref_buffer *out, const trace_table *table)
         put_char(out, '\n');
     }
     print_fixed(&p, TRACE_SEPARATOR, TRACE_SEPARATOR);
-    for (size_t i = table->footers[0] == TRACE_NO_FOOTER; i < PGOREF_TRACE_FOOTERS; i++) {
+    const size_t first_footer = table->footers[0] == TRACE_NO_FOOTER ? 1 : 0;
+    for (size_t i = first_footer; i < PGOREF_TRACE_FOOTERS; i++) {
         begin_line(&p, trace_lines[TRACE_FOOTER + i].text, TRACE_NAME_WIDTH);
         put_format(out, "%g\n", table->footers[i]);
     }
     print_fixed(&p, TRACE_END, TRACE_END);
     p.cell.size = 0;
-    buffer_move(out, &p.cell); /* for its failure */
+    buffer_move(out, &p.cell); /* frees the cell, and passes on any failure */
 }
 
-/* The caller has JSON, and not the text in which the fault was found. */
+/* Reports only the path, since the caller has the JSON and not the text that holds the fault. */
 static void report_by_path(void *context, const pgoref_error *error)
 {
     report(context, (pgoref_error){.rule = error->rule, .path = error->path}, "%s", error->message);
 }
 
-/* The parser is the one judge of what a table may hold. */
+/* Parses the written text again, so that only the parser defines what a table may hold. */
 static pgoref_status read_back(pgoref_input output, const trace_log *log, pgoref_bytes text)
 {
-    if (is_utf16(text)) { /* which no parser is shown */
+    if (is_utf16(text)) { /* such a text is refused before any parser sees it */
         return report(
             &output, (pgoref_error){.rule = &trace_rules[TRACE_RULE_WRITABLE], .path = "tables[0]"},
             "starts with the byte order mark of UTF-16, so it would not be read");
@@ -88,10 +89,11 @@ static pgoref_status read_back(pgoref_input output, const trace_log *log, pgoref
     pgoref_status status = trace_read(&written, &memory, &found);
     if (status == PGOREF_OK && !json_equal(&trace_log_type, &found, log, &difference)) {
         const char *place = buffer_string(&difference);
-        status = difference.status != PGOREF_OK
-                     ? difference.status
-                     : report(&output, (pgoref_error){.rule = &trace_rules[TRACE_RULE_WRITABLE]},
-                              "once printed and read back, %s", place);
+        status = difference.status;
+        if (status == PGOREF_OK) {
+            status = report(&output, (pgoref_error){.rule = &trace_rules[TRACE_RULE_WRITABLE]},
+                            "once printed and read back, %s", place);
+        }
     }
     pgoref_buffer_free(&difference);
     arena_free(&memory);
