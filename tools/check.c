@@ -63,7 +63,7 @@ static int run(const arguments *args)
     int code = EXIT_OK;
     for (size_t i = 0; verdicts && i < args->operand_count; i++) {
         const verdict *v = &verdicts[i];
-        code = worse(code, check_file(args, args->operands[i], &content, &verdicts[i]));
+        code = worse_code(code, check_file(args, args->operands[i], &content, &verdicts[i]));
         if (v->valid && as_text) {
             put_printable(&out.buffer, v->file);
             put_format(&out.buffer, ": valid %.*s (%.*s)\n", QUOTED(v->format), QUOTED(v->dialect));
@@ -75,7 +75,7 @@ static int run(const arguments *args)
                             &(model_list){verdicts, args->operand_count});
     }
     pgoref_buffer_free(&content);
-    return close_output(&out, worse(code, exit_code(args->memory->status)));
+    return close_output(&out, worse_code(code, exit_code(args->memory->status)));
 }
 
 const command check_command = {

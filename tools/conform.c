@@ -1,3 +1,4 @@
+/* `pgoref conform`: runs the suite against a command, and writes the reports. */
 #include "cli/folders.h"
 #include "cli/input.h"
 #include "conform/known.h"
@@ -43,41 +44,50 @@ static int write_reports(const arguments *args, const results *columns, size_t c
     output out;
     for (size_t i = 0; i < COUNT_OF(reports); i++) {
         const char *path = option_value(args, reports[i].option);
-        if (path && open_output(&out, path) == EXIT_OK) {
-            reports[i].put(&out.buffer, columns, count);
-            code = worse(code, close_output(&out, EXIT_OK));
-        } else if (path) {
-            code = EXIT_ERROR;
+        if (!path) {
+            continue;
         }
+        if (open_output(&out, path) != EXIT_OK) {
+            code = EXIT_ERROR;
+            continue;
+        }
+        reports[i].put(&out.buffer, columns, count);
+        code = worse_code(code, close_output(&out, EXIT_OK));
     }
     open_report(args, &out);
     if (option_value(args, &option_json)) {
         json_write_document(&out.buffer, &results_type, columns);
     } else {
-        put_text_report(&out, columns,
-                        option_value(args, &option_verbose) || option_value(args, &option_rule) ||
-                            option_value(args, &option_case));
+        const bool verbose = option_value(args, &option_verbose) ||
+                             option_value(args, &option_rule) || option_value(args, &option_case);
+        put_text_report(&out, columns, verbose);
     }
-    return close_output(&out,
-                        worse(code, columns->total.failed + columns->total.unexpected_passes > 0));
+    if (columns->total.failed + columns->total.unexpected_passes > 0) {
+        code = worse_code(code, EXIT_FINDING);
+    }
+    return close_output(&out, code);
 }
 
-/* Into the columns after the first. */
+/* Reads each --beside report into the next free column. */
 static int read_other_results(const arguments *args, results *columns, size_t *count)
 {
     pgoref_input json = args->settings;
-    int code = EXIT_OK;
-    for (size_t at = 0;
-         code == EXIT_OK && (json.name = next_option_value(args, &option_beside, &at));) {
-        code = read_file_into(json.name, args->memory, &json.bytes);
-        if (code == EXIT_OK) {
-            code = exit_code(json_read(&json, &results_type, args->memory, &columns[(*count)++]));
+    for (size_t at = 0; (json.name = next_option_value(args, &option_beside, &at));) {
+        const int code = read_file_into(json.name, args->memory, &json.bytes);
+        if (code != EXIT_OK) {
+            return code;
         }
+        const pgoref_status status =
+            json_read(&json, &results_type, args->memory, &columns[*count]);
+        if (status != PGOREF_OK) {
+            return exit_code(status);
+        }
+        (*count)++;
     }
-    return code;
+    return EXIT_OK;
 }
 
-/* A run of some cases knows nothing of the others' failures. */
+/* True if a run of only some cases would overwrite the known failures of the other cases. */
 static bool would_lose_known_failures(const arguments *args)
 {
     const char *known = option_value(args, &option_known);
@@ -109,17 +119,21 @@ static int run_conform(const arguments *args)
         run_suite(args, format, columns) != EXIT_OK) {
         return EXIT_ERROR;
     }
-    if (!mentions(args->program, "{}")) {
+    if (!has_placeholder(args->program, "{}")) {
         report(&args->settings, (pgoref_error){.is_note = true},
                "the command has no {}, so it was given no file");
     }
     pgoref_buffer command_line = {0};
     put_shell_words(&command_line, args->program);
     columns->name = arena_keep(args->memory, &command_line);
-    columns->name = name ? bytes_of(name) : columns->name;
+    if (name) {
+        columns->name = bytes_of(name);
+    }
     sum_results(columns, format, args->memory);
-    return args->memory->status != PGOREF_OK ? exit_code(args->memory->status)
-                                             : write_reports(args, columns, count);
+    if (args->memory->status != PGOREF_OK) {
+        return exit_code(args->memory->status);
+    }
+    return write_reports(args, columns, count);
 }
 
 const command conform_command = {

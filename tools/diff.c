@@ -130,8 +130,8 @@ static int compare(const arguments *args, pgoref_reader *const readers[2], uint6
     const pgoref_traits *a = pgoref_reader_traits(readers[0]);
     const pgoref_traits *b = pgoref_reader_traits(readers[1]);
     if (strcmp(a->reader_name, b->reader_name) != 0) {
-        return complain("%s is %s and %s is %s; they must be of one format", a->file_name,
-                        a->reader_name, b->file_name, b->reader_name);
+        return tool_error("%s is %s and %s is %s; they must be of one format", a->file_name,
+                          a->reader_name, b->file_name, b->reader_name);
     }
     const bool has_top = option_value(args, &option_top) != NULL;
     difference found = {0};

@@ -54,7 +54,7 @@ static int read_request(const arguments *args, pgoref_request *request)
     const char *rule = option_value(args, &option_break);
     request->breaks = rule ? pgoref_rule_named(rule) : NULL;
     if (rule && !request->breaks) {
-        return complain("there is no rule \"%s\"; `pgoref rules` lists them", rule);
+        return tool_error("there is no rule \"%s\"; `pgoref rules` lists them", rule);
     }
     request->format = format_or_default(args, rule);
     const char *value = NULL;

@@ -80,7 +80,7 @@ int main(int argc, char **argv)
         return EXIT_ERROR;
     }
     if (argc < 2) {
-        return complain("needs a command; `pgoref --help` lists them");
+        return tool_error("needs a command; `pgoref --help` lists them");
     }
     handle_signals();
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
@@ -96,7 +96,7 @@ int main(int argc, char **argv)
                strcmp(argv[1], "help") == 0) {
         put_overview(&out.buffer);
     } else {
-        return complain("there is no command \"%s\"; `pgoref --help` lists them", argv[1]);
+        return tool_error("there is no command \"%s\"; `pgoref --help` lists them", argv[1]);
     }
     return close_output(&out, EXIT_OK);
 }

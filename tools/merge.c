@@ -94,9 +94,9 @@ static int add_file(job *j, const merge_input *file)
 /* An empty total, as `touch` makes it, starts a new one. */
 static bool is_new_total(const job *j, const merge_input *file)
 {
-    struct stat facts;
+    struct stat info;
     return file->is_output && option_value(j->args, &option_update) &&
-           stat(file->path, &facts) == 0 && facts.st_size == 0;
+           stat(file->path, &info) == 0 && info.st_size == 0;
 }
 
 static int add_inputs(job *j, const char *output_path)
@@ -122,7 +122,7 @@ static int save(job *j, const char *output_path)
     }
     pgoref_buffer_free(&file);
     end_stage(j, STAGE_SAVE);
-    return worse(code, print_trace(j));
+    return worse_code(code, print_trace(j));
 }
 
 static int merge_into(const arguments *args, const char *output_path)
@@ -149,8 +149,8 @@ static int merge_into(const arguments *args, const char *output_path)
 /* The lock comes first, so that the total cannot change while the inputs are told from it. */
 static int update(const arguments *args, const char *total)
 {
-    struct stat facts;
-    if (strcmp(total, "-") == 0 || (stat(total, &facts) == 0 && !S_ISREG(facts.st_mode))) {
+    struct stat info;
+    if (strcmp(total, "-") == 0 || (stat(total, &info) == 0 && !S_ISREG(info.st_mode))) {
         return usage_error(args, "--update is \"%s\", must be a regular file", total);
     }
     file_lock lock;

@@ -94,8 +94,8 @@ static int run(const arguments *args)
         return exit_code(args->memory->status);
     }
     if (rules.count == 0) {
-        return complain("there is no rule \"%s\" here; `pgoref rules --all` lists them",
-                        args->operands[0]);
+        return tool_error("there is no rule \"%s\" here; `pgoref rules --all` lists them",
+                          args->operands[0]);
     }
     output out;
     open_standard_output(&out);

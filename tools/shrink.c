@@ -1,5 +1,6 @@
-/* Shrinking: by content while the file is valid, then by the elements that the walk shows, then
- * by bytes. Each step halves its stride down to one, and all repeat until none gains. */
+/* `pgoref shrink`: makes a failing file smaller. It removes content from a valid file, elements
+ * that the field walk shows from an invalid one, and then bytes. Each step halves its stride down
+ * to one. The steps repeat until the file stops getting smaller. */
 #include "conform/trial.h"
 
 #include <pgoref/support/model_edit.h>
@@ -8,7 +9,7 @@
 
 #include <stdio.h>
 
-/* What must stay the same. */
+/* What must stay the same while the file shrinks. */
 typedef struct {
     const pgoref_rule *rule; /* that the file breaks, or NULL */
     failure failure;
@@ -16,7 +17,7 @@ typedef struct {
 } behaviour;
 
 typedef struct {
-    protocol terms;
+    test_protocol protocol;
     launcher launcher;
     pgoref_input input; /* reports nothing; its bytes are `best` */
     pgoref_buffer best;
@@ -33,7 +34,7 @@ static int prepare(void *context, size_t number, run *current)
 {
     shrinker *s = context;
     (void)number;
-    return begin_trial(&s->terms, &s->candidate, s->launcher.folder, current);
+    return begin_trial(&s->protocol, &s->candidate, s->launcher.folder, current);
 }
 
 static int finish(void *context, size_t number, run *finished)
@@ -42,10 +43,12 @@ static int finish(void *context, size_t number, run *finished)
     (void)number;
     s->detail.size = 0;
     s->seen.code = finished->code;
-    return exit_code(judge_trial(&s->terms, &s->candidate, finished, &s->seen.failure, &s->detail));
+    return exit_code(
+        judge_trial(&s->protocol, &s->candidate, finished, &s->seen.failure, &s->detail));
 }
 
-/* Runs the command, unless the file breaks another rule than it must. */
+/* Runs the command on the file and sets `seen`. After the first run, skips a file that does not
+ * break the same rule as the original. */
 static void observe(shrinker *s, pgoref_bytes file)
 {
     arena memory = {0};
@@ -57,7 +60,9 @@ static void observe(shrinker *s, pgoref_bytes file)
     void *model = NULL;
     const pgoref_status status = pgoref_read_content(&input, &memory, &model);
     s->seen = (behaviour){.rule = fault.error.rule};
-    s->code = status == PGOREF_NO_MEMORY ? exit_code(status) : s->code;
+    if (status == PGOREF_NO_MEMORY) {
+        s->code = exit_code(status);
+    }
     if (s->code == EXIT_OK && (status == PGOREF_OK || s->seen.rule) &&
         (s->runs == 0 || s->seen.rule == s->wanted.rule)) {
         s->candidate = (test_case){.format = input.format,
@@ -65,18 +70,26 @@ static void observe(shrinker *s, pgoref_bytes file)
                                    .file = file,
                                    .model = model,
                                    .rule = s->seen.rule};
-        *(s->seen.rule ? &s->candidate.invalid_in : &s->candidate.valid_in) = 1U << input.dialect;
+        if (s->seen.rule) {
+            s->candidate.invalid_in = 1U << input.dialect;
+        } else {
+            s->candidate.valid_in = 1U << input.dialect;
+        }
         s->code = launch(&s->launcher, 1, prepare, finish, s);
-        show_progress("%zu bytes, after %zu runs", s->best.size, ++s->runs);
+        s->runs++;
+        show_progress("%zu bytes, after %zu runs", s->best.size, s->runs);
     }
     pgoref_buffer_free(&fault.line);
     arena_free(&memory);
 }
 
-/* Keeps the file if it was made, is smaller and misbehaves in the same way. Frees it. */
-static bool offer(shrinker *s, pgoref_status status, pgoref_buffer *file)
+/* Keeps the file as `best` and returns true if `status` is success, the file is smaller, and the
+ * command fails on it in the same way. Always frees `file`. */
+static bool keep_if_same_failure(shrinker *s, pgoref_status status, pgoref_buffer *file)
 {
-    s->code = status == PGOREF_NO_MEMORY ? exit_code(status) : s->code;
+    if (status == PGOREF_NO_MEMORY) {
+        s->code = exit_code(status);
+    }
     s->seen = (behaviour){0};
     if (status == PGOREF_OK && file->size < s->best.size) {
         observe(s, buffer_bytes(file));
@@ -91,18 +104,21 @@ static bool offer(shrinker *s, pgoref_status status, pgoref_buffer *file)
     return is_same;
 }
 
-/* Tries without `count` elements of the list at `path`, from `first` on. */
+/* Tries to remove `count` elements of the list at `path`, from `first` on. True if that worked. */
 typedef bool removal(shrinker *s, void *context, const char *path, size_t first, size_t count);
 
 /* Returns how many of the `length` elements are left. */
-static size_t reduce(shrinker *s, removal *without, void *context, const char *path, size_t length)
+static size_t reduce(shrinker *s, removal *try_remove, void *context, const char *path,
+                     size_t length)
 {
     for (size_t stride = length; stride > 0 && s->code == EXIT_OK; stride /= 2) {
         for (size_t first = 0; first < length && s->code == EXIT_OK;) {
             const size_t count = min_size(stride, length - first);
-            const bool is_gone = without(s, context, path, first, count);
-            length -= is_gone ? count : 0;
-            first += is_gone ? 0 : count;
+            if (try_remove(s, context, path, first, count)) {
+                length -= count;
+            } else {
+                first += count;
+            }
         }
     }
     return length;
@@ -118,7 +134,10 @@ typedef struct {
 static model_place copy_of(model_place root, arena *memory)
 {
     void *copy = arena_allocate(memory, 1, root.type->size);
-    return (model_place){root.type, copy ? memcpy(copy, root.value, root.type->size) : NULL};
+    if (copy) {
+        memcpy(copy, root.value, root.type->size);
+    }
+    return (model_place){root.type, copy};
 }
 
 static void remove_from(model_place root, const char *path, size_t first, size_t count,
@@ -130,29 +149,29 @@ static void remove_from(model_place root, const char *path, size_t first, size_t
     }
 }
 
-static bool without_content(shrinker *s, void *context, const char *path, size_t first,
-                            size_t count)
+static bool try_remove_content(shrinker *s, void *context, const char *path, size_t first,
+                               size_t count)
 {
     const content *c = context;
     arena scratch = {0};
     pgoref_buffer file = {0};
     const model_place copy = copy_of(c->root, &scratch);
     remove_from(copy, path, first, count, &scratch);
-    const bool is_gone =
-        offer(s,
-              scratch.status != PGOREF_OK ? scratch.status
-                                          : pgoref_write_content(&s->input, copy.value, &file),
-              &file);
-    if (is_gone) {
+    pgoref_status status = scratch.status;
+    if (status == PGOREF_OK) {
+        status = pgoref_write_content(&s->input, copy.value, &file);
+    }
+    const bool is_removed = keep_if_same_failure(s, status, &file);
+    if (is_removed) {
         remove_from(c->root, path, first, count, c->memory);
     }
     arena_free(&scratch);
-    return is_gone;
+    return is_removed;
 }
 
 static void reduce_content(shrinker *s, content *c, const char *path, const model_type *type)
 {
-    /* From the last member, since later ones refer to earlier ones. */
+    /* Start at the last member, since later ones refer to earlier ones. */
     for (size_t i = type->member_count; i > 0; i--) {
         const model_member *member = &type->members[i - 1];
         const pgoref_bytes inner =
@@ -160,13 +179,14 @@ static void reduce_content(shrinker *s, content *c, const char *path, const mode
         reduce_content(s, c, (const char *)inner.data, member->type);
     }
     arena scratch = {0};
-    const bool has_length = type->kind == MODEL_LIST || type->kind == MODEL_BYTES;
-    size_t length = has_length ? model_length(model_find_for_edit(copy_of(c->root, &scratch),
-                                                                  bytes_of(path), &scratch))
-                               : 0;
-    s->code = worse(s->code, exit_code(scratch.status));
+    size_t length = 0;
+    if (type->kind == MODEL_LIST || type->kind == MODEL_BYTES) {
+        const model_place copy = copy_of(c->root, &scratch);
+        length = model_length(model_find_for_edit(copy, bytes_of(path), &scratch));
+    }
+    s->code = worse_code(s->code, exit_code(scratch.status));
     arena_free(&scratch);
-    length = reduce(s, without_content, c, path, length);
+    length = reduce(s, try_remove_content, c, path, length);
     for (size_t i = 0; type->element && i < length; i++) {
         reduce_content(s, c, (const char *)arena_format(c->memory, "%s[%zu]", path, i).data,
                        type->element);
@@ -185,6 +205,13 @@ static void shrink_content(shrinker *s, arena *memory)
 
 /* ---- By edits ---- */
 
+static bool try_patch(shrinker *s, const char **edits, size_t count, bool reseal)
+{
+    pgoref_buffer file = {0};
+    const pgoref_status status = pgoref_patch(&s->input, edits, count, reseal, &file);
+    return keep_if_same_failure(s, status, &file);
+}
+
 /* The text is one edit, or two with a tab between them. */
 __attribute__((format(printf, 2, 3))) static bool try_edits(shrinker *s, const char *format, ...)
 {
@@ -196,39 +223,44 @@ __attribute__((format(printf, 2, 3))) static bool try_edits(shrinker *s, const c
     char *second = text;
     const char *edits[] = {strsep(&second, "\t"), NULL};
     edits[1] = second;
-    /* Resealing would mend a file whose fault is its checksum. */
-    for (int reseal = pgoref_format_has_checksums(s->input.format); reseal >= 0; reseal--) {
-        pgoref_buffer file = {0};
-        if (offer(s, pgoref_patch(&s->input, edits, second ? 2 : 1, reseal, &file), &file)) {
-            return true;
-        }
+    const size_t count = second ? 2 : 1;
+    if (pgoref_format_has_checksums(s->input.format) && try_patch(s, edits, count, true)) {
+        return true;
     }
-    return false;
+    /* Resealing would fix a file whose fault is its checksum, so also try without it. */
+    return try_patch(s, edits, count, false);
 }
 
-static bool without_elements(shrinker *s, void *context, const char *path, size_t first,
-                             size_t count)
+static bool try_remove_elements(shrinker *s, void *context, const char *path, size_t first,
+                                size_t count)
 {
     (void)context;
     return try_edits(s, "remove %s[%zu..%zu]", path, first, first + count - 1);
 }
 
-/* For what lies beyond the fault, where the walk shows nothing: the end of the part at `path`,
- * whose size is the field `context`. A part that the walk never entered may end the file. */
-static bool without_tail(shrinker *s, void *context, const char *path, size_t first, size_t count)
+/* Removes the end of the part at `path`, since the walk shows nothing after the fault. `context` is
+ * the path of the part's size field. A part that the walk never entered may end the file, so the
+ * end of the file is tried too. */
+static bool try_remove_tail(shrinker *s, void *context, const char *path, size_t first,
+                            size_t count)
 {
-    return first == 0 &&
-           (try_edits(s, "trim %s=%zu", path, count) ||
-            try_edits(s, "cut end-%zu\tset %s=+-%zu", count, (const char *)context, count));
+    if (first != 0) {
+        return false;
+    }
+    if (try_edits(s, "trim %s=%zu", path, count)) {
+        return true;
+    }
+    return try_edits(s, "cut end-%zu\tset %s=+-%zu", count, (const char *)context, count);
 }
 
-static bool without_bytes(shrinker *s, void *context, const char *path, size_t first, size_t count)
+static bool try_remove_bytes(shrinker *s, void *context, const char *path, size_t first,
+                             size_t count)
 {
     (void)context, (void)path;
     return try_edits(s, "cut %zu:%zu", first, count);
 }
 
-/* What the walk shows that could go. */
+/* Something in the file that might be removed or shortened. */
 typedef struct {
     enum { LIST, SIZED_PART, STRING } kind;
     char path[128], size_path[128];
@@ -236,11 +268,11 @@ typedef struct {
 } target;
 
 typedef struct {
-    size_t depth; /* of the lists to look for, in lists */
+    size_t depth; /* how deeply the wanted lists are nested in other lists */
     pgoref_buffer targets;
-} survey;
+} target_search;
 
-static void add_target(survey *found, target next, pgoref_bytes path)
+static void add_target(target_search *found, target next, pgoref_bytes path)
 {
     snprintf(next.path, sizeof next.path, "%.*s", QUOTED(path));
     const size_t count = BUFFER_COUNT(&found->targets, target);
@@ -254,7 +286,7 @@ static void add_target(survey *found, target next, pgoref_bytes path)
 
 static void note_list(void *context, const pgoref_field *field)
 {
-    survey *found = context;
+    target_search *found = context;
     pgoref_bytes rest = bytes_of(field->path);
     for (size_t depth = 0; depth <= found->depth; depth++) {
         bytes_take_until(&rest, '[');
@@ -277,20 +309,21 @@ static void note_part(void *context, const pgoref_field *field)
     }
 }
 
-/* From the last, so that the paths of the others hold. False if there was none. */
+/* Starts at the last target, so that the paths of the others stay correct. Returns false if there
+ * was no target. */
 static bool reduce_targets(shrinker *s, pgoref_field_visitor *note, size_t depth)
 {
-    survey found = {.depth = depth};
+    target_search found = {.depth = depth};
     const pgoref_status status = pgoref_walk_fields(&s->input, note, &found);
-    s->code = worse(s->code, exit_code(first_failure(status, found.targets.status)));
+    s->code = worse_code(s->code, exit_code(first_failure(status, found.targets.status)));
     const size_t count = BUFFER_COUNT(&found.targets, target);
     for (size_t i = count; i > 0 && s->code == EXIT_OK; i--) {
         target *t = &BUFFER_ITEMS(&found.targets, target)[i - 1];
         if (t->kind != STRING) {
-            reduce(s, t->kind == LIST ? without_elements : without_tail, t->size_path, t->path,
-                   min_size(t->length, s->best.size));
+            reduce(s, t->kind == LIST ? try_remove_elements : try_remove_tail, t->size_path,
+                   t->path, min_size(t->length, s->best.size));
         } else if (!try_edits(s, "set %s=", t->path)) {
-            try_edits(s, "set %s=%zu", t->path, i); /* where strings must differ */
+            try_edits(s, "set %s=%zu", t->path, i); /* for strings that must be distinct */
         }
     }
     pgoref_buffer_free(&found.targets);
@@ -299,10 +332,12 @@ static bool reduce_targets(shrinker *s, pgoref_field_visitor *note, size_t depth
 
 static void shrink_by_edits(shrinker *s)
 {
-    for (size_t depth = 0; s->code == EXIT_OK && reduce_targets(s, note_list, depth); depth++) {
+    size_t depth = 0;
+    while (s->code == EXIT_OK && reduce_targets(s, note_list, depth)) {
+        depth++;
     }
     reduce_targets(s, note_part, 0);
-    reduce(s, without_bytes, NULL, NULL, s->best.size);
+    reduce(s, try_remove_bytes, NULL, NULL, s->best.size);
 }
 
 /* ---- The command ---- */
@@ -312,8 +347,8 @@ static int shrink_fully(shrinker *s, const char *name)
     observe(s, s->input.bytes);
     s->wanted = s->seen;
     if (s->code == EXIT_OK && s->wanted.failure == NO_FAILURE) {
-        complain("%s: the command treats it rightly, so there is nothing to keep while shrinking",
-                 name);
+        tool_error("%s: the command treats it rightly, so there is nothing to keep while shrinking",
+                   name);
         return EXIT_FINDING;
     }
     for (size_t before = SIZE_MAX; s->code == EXIT_OK && s->best.size < before;) {
@@ -323,10 +358,11 @@ static int shrink_fully(shrinker *s, const char *name)
             shrink_by_edits(s);
         } else {
             shrink_content(s, &memory);
-            reduce(s, without_bytes, NULL, NULL,
-                   pgoref_format_is_text(s->input.format) ? s->best.size : 0);
+            if (pgoref_format_is_text(s->input.format)) {
+                reduce(s, try_remove_bytes, NULL, NULL, s->best.size);
+            }
         }
-        s->code = worse(s->code, exit_code(memory.status));
+        s->code = worse_code(s->code, exit_code(memory.status));
         arena_free(&memory);
     }
     return s->code;
@@ -334,20 +370,23 @@ static int shrink_fully(shrinker *s, const char *name)
 
 static int shrink(const arguments *args, pgoref_input *input)
 {
-    int code = exit_code(pgoref_identify(input));
+    const pgoref_status status = pgoref_identify(input);
+    if (status != PGOREF_OK) {
+        return exit_code(status);
+    }
     shrinker s = {.input = *input};
     s.input.reporter.report = NULL;
-    if (code == EXIT_OK) {
-        code = read_protocol(args, input->format, &s.terms);
+    if (read_protocol(args, input->format, &s.protocol) != EXIT_OK) {
+        return EXIT_ERROR;
     }
-    if (code == EXIT_OK) {
-        code = open_launcher(&s.launcher, args);
-    }
-    if (code != EXIT_OK) {
-        return code;
+    if (open_launcher(&s.launcher, args) != EXIT_OK) {
+        return EXIT_ERROR;
     }
     put_bytes(&s.best, input->bytes);
-    code = s.best.status != PGOREF_OK ? exit_code(s.best.status) : shrink_fully(&s, input->name);
+    int code = exit_code(s.best.status);
+    if (code == EXIT_OK) {
+        code = shrink_fully(&s, input->name);
+    }
     if (code == EXIT_OK || (is_interrupted() && s.best.size < input->bytes.size)) {
         code = write_file(option_value(args, &option_output), buffer_bytes(&s.best));
     }

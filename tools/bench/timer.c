@@ -84,15 +84,15 @@ int main(int argc, char **argv)
         return time_command(argv + 2);
     }
     workload work = {0};
-    struct stat facts;
+    struct stat info;
     const int file = argc == 4 ? open(argv[2], O_RDONLY) : -1;
-    uint8_t *data = file >= 0 && fstat(file, &facts) == 0
-                        ? arena_allocate(&work.memory, (size_t)facts.st_size, 1)
+    uint8_t *data = file >= 0 && fstat(file, &info) == 0
+                        ? arena_allocate(&work.memory, (size_t)info.st_size, 1)
                         : NULL;
-    if (!data || read(file, data, (size_t)facts.st_size) != facts.st_size) {
+    if (!data || read(file, data, (size_t)info.st_size) != info.st_size) {
         return 2;
     }
-    work.input.bytes = (pgoref_bytes){data, (size_t)facts.st_size};
+    work.input.bytes = (pgoref_bytes){data, (size_t)info.st_size};
     work.input.format = pgoref_format_with_dialect(argv[3], &work.input.dialect);
     return strcmp(argv[1], "limit") == 0 ? (int)calls[0].run(&work) : time_calls(&work);
 }

@@ -40,7 +40,7 @@ int load_bytecode(const arguments *args, pgoref_bytecode **set)
         l.found = 0;
         code = visit_files(path, load_file, &l);
         if (code == EXIT_OK && l.found == 0) {
-            code = complain("%s: holds no .abc file", path);
+            code = tool_error("%s: holds no .abc file", path);
         }
     }
     pgoref_buffer_free(&l.content);

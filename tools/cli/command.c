@@ -113,11 +113,11 @@ static int choose_format(arguments *args)
     const pgoref_format *implied =
         dialect ? pgoref_format_with_dialect(dialect, &args->settings.dialect) : named;
     if (format && !named) {
-        return complain("there is no format \"%s\"; `pgoref --help` lists them", format);
+        return tool_error("there is no format \"%s\"; `pgoref --help` lists them", format);
     }
     if (dialect && (!implied || (named && named != implied))) {
-        return complain("%s has no dialect \"%s\"; `pgoref --help` lists them",
-                        named ? pgoref_format_name(named) : "pgoref", dialect);
+        return tool_error("%s has no dialect \"%s\"; `pgoref --help` lists them",
+                          named ? pgoref_format_name(named) : "pgoref", dialect);
     }
     args->settings.format = implied;
     return EXIT_OK;

@@ -8,9 +8,9 @@
 
 file_identity identify_file(const char *path, int standard)
 {
-    struct stat facts;
-    const int result = strcmp(path, "-") == 0 ? fstat(standard, &facts) : stat(path, &facts);
-    return result == 0 ? (file_identity){facts.st_dev, facts.st_ino} : (file_identity){0};
+    struct stat info;
+    const int result = strcmp(path, "-") == 0 ? fstat(standard, &info) : stat(path, &info);
+    return result == 0 ? (file_identity){info.st_dev, info.st_ino} : (file_identity){0};
 }
 
 typedef struct {
@@ -43,7 +43,7 @@ static int visit_folder(walk *w, const char *path)
 {
     struct dirent **entries = NULL;
     const int count = scandir(path, &entries, is_visible, alphasort);
-    int code = count < 0 ? complain("%s: cannot be read: %s", path, strerror(errno)) : EXIT_OK;
+    int code = count < 0 ? tool_error("%s: cannot be read: %s", path, strerror(errno)) : EXIT_OK;
     for (int i = 0; i < count; i++) {
         if (code == EXIT_OK) {
             code = visit_entry(w, path, entries[i]->d_name);
@@ -59,25 +59,25 @@ static int visit_linked_folder(walk *w, const char *path)
 {
     char *real = realpath(path, NULL);
     const int code =
-        real ? visit_folder(w, real) : complain("%s: cannot be read: %s", path, strerror(errno));
+        real ? visit_folder(w, real) : tool_error("%s: cannot be read: %s", path, strerror(errno));
     free(real);
     return code;
 }
 
 static int visit_path(walk *w, const char *path, bool is_in_folder)
 {
-    struct stat facts;
-    const bool exists = strcmp(path, "-") != 0 && stat(path, &facts) == 0;
-    if (!exists || !S_ISDIR(facts.st_mode)) {
-        const bool is_special = is_in_folder && exists && !S_ISREG(facts.st_mode);
+    struct stat info;
+    const bool exists = strcmp(path, "-") != 0 && stat(path, &info) == 0;
+    if (!exists || !S_ISDIR(info.st_mode)) {
+        const bool is_special = is_in_folder && exists && !S_ISREG(info.st_mode);
         return is_special ? EXIT_OK : w->visit(w->context, path, is_in_folder);
     }
-    const file_identity identity = {facts.st_dev, facts.st_ino};
+    const file_identity identity = {info.st_dev, info.st_ino};
     const uint32_t known = names_count(&w->folders);
     if (names_add(&w->folders, BYTES_OF_VALUE(identity)) != known) {
         return exit_code(w->folders.status);
     }
-    const bool is_link = is_in_folder && lstat(path, &facts) == 0 && S_ISLNK(facts.st_mode);
+    const bool is_link = is_in_folder && lstat(path, &info) == 0 && S_ISLNK(info.st_mode);
     return is_link ? visit_linked_folder(w, path) : visit_folder(w, path);
 }
 

@@ -36,12 +36,12 @@ static int read_up_to(int descriptor, const char *name, size_t expected, size_t 
         uint8_t *room =
             buffer_room(content, left > 0 || content->size == expected ? left + 1 : PIPE_STEP);
         if (!room) {
-            return complain("%s: does not fit in memory", name);
+            return tool_error("%s: does not fit in memory", name);
         }
         const ssize_t got =
             read(descriptor, room, min_size(content->capacity, most) - content->size);
         if (got < 0 && errno != EINTR) {
-            return complain("%s: cannot be read: %s", name, strerror(errno));
+            return tool_error("%s: cannot be read: %s", name, strerror(errno));
         }
         if (got == 0) {
             break;
@@ -60,14 +60,14 @@ static bool prefix_is_invalid(pgoref_input prefix, pgoref_bytes bytes)
 static int read_open_file(int descriptor, const char *name, const pgoref_input *settings,
                           pgoref_buffer *content)
 {
-    struct stat facts = {0};
-    if (fstat(descriptor, &facts) == 0 && S_ISDIR(facts.st_mode)) {
-        return complain("%s: is a directory, must be a file", name);
+    struct stat info = {0};
+    if (fstat(descriptor, &info) == 0 && S_ISDIR(info.st_mode)) {
+        return tool_error("%s: is a directory, must be a file", name);
     }
-    if (S_ISREG(facts.st_mode) && facts.st_size > (off_t)PGOREF_INPUT_LIMIT) {
+    if (S_ISREG(info.st_mode) && info.st_size > (off_t)PGOREF_INPUT_LIMIT) {
         return too_large(name);
     }
-    const size_t expected = S_ISREG(facts.st_mode) ? (size_t)facts.st_size : 0;
+    const size_t expected = S_ISREG(info.st_mode) ? (size_t)info.st_size : 0;
     int code = read_up_to(descriptor, name, expected, SAMPLE, content);
     if (code == EXIT_OK && content->size == SAMPLE &&
         !(settings && prefix_is_invalid(*settings, buffer_bytes(content)))) {
@@ -81,7 +81,7 @@ static int read_named(const char *path, const pgoref_input *settings, pgoref_buf
     const bool is_standard = strcmp(path, "-") == 0;
     const int descriptor = is_standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) {
-        return complain("%s: cannot be opened: %s", path, strerror(errno));
+        return tool_error("%s: cannot be opened: %s", path, strerror(errno));
     }
     if (content->status != PGOREF_OK) {
         pgoref_buffer_free(content);
@@ -114,9 +114,9 @@ int read_list(const char *path, arena *memory, pgoref_bytes *text)
 {
     const int code = read_file_into(path, memory, text);
     if (code == EXIT_OK && bytes_index(*text, 0) < text->size) {
-        return complain("%s: %s", input_name(path),
-                        is_utf16(*text) ? UTF16_ADVICE
-                                        : "holds a NUL, must be text with an item on each line");
+        return tool_error("%s: %s", input_name(path),
+                          is_utf16(*text) ? UTF16_ADVICE
+                                          : "holds a NUL, must be text with an item on each line");
     }
     return code;
 }

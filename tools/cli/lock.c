@@ -47,7 +47,7 @@ int lock_file(const char *path, file_lock *lock)
         }
         close(lock->descriptor);
     }
-    return complain("%s: cannot be locked: %s", path, strerror(errno));
+    return tool_error("%s: cannot be locked: %s", path, strerror(errno));
 }
 
 void unlock_file(file_lock *lock)

@@ -29,7 +29,7 @@ void print_error(void *context, const pgoref_error *error)
 
 static const pgoref_input the_tool = {.reporter = {print_error, NULL}};
 
-int complain(const char *format, ...)
+int tool_error(const char *format, ...)
 {
     va_list list;
     va_start(list, format);

@@ -7,7 +7,7 @@
 enum { EXIT_OK = 0, EXIT_FINDING = 1, EXIT_ERROR = 2 };
 
 /* "pgoref: MESSAGE" on standard error. Returns EXIT_ERROR. */
-__attribute__((format(printf, 1, 2))) int complain(const char *format, ...);
+__attribute__((format(printf, 1, 2))) int tool_error(const char *format, ...);
 
 /* A reporter's function that prints on standard error. */
 void print_error(void *context, const pgoref_error *error);
@@ -18,7 +18,7 @@ __attribute__((format(printf, 1, 2))) void show_progress(const char *format, ...
 /* Also says so if memory ran out. */
 int exit_code(pgoref_status status);
 
-static inline int worse(int a, int b)
+static inline int worse_code(int a, int b)
 {
     return a > b ? a : b;
 }

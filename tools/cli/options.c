@@ -38,8 +38,8 @@ int usage_error(const arguments *args, const char *format, ...)
     va_start(list, format);
     vsnprintf(message, sizeof message, format, list);
     va_end(list);
-    return complain("%s: %s; see `pgoref %s --help`", args->command->name, message,
-                    args->command->name);
+    return tool_error("%s: %s; see `pgoref %s --help`", args->command->name, message,
+                      args->command->name);
 }
 
 const char *next_option_value(const arguments *args, const option_spec *spec, size_t *position)

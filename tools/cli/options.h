@@ -69,7 +69,7 @@ bool option_number(const arguments *args, const option_spec *spec, uint64_t leas
 /* The format given; or else that of a rule's ID or glob, which may be NULL; or else the first. */
 const pgoref_format *format_or_default(const arguments *args, const char *rule);
 
-/* As complain(), pointing to the command's help. */
+/* As tool_error(), pointing to the command's help. */
 __attribute__((format(printf, 2, 3))) int usage_error(const arguments *args, const char *format,
                                                       ...);
 

@@ -78,7 +78,7 @@ void open_standard_output(output *out)
 static int cannot_write(const char *name, int error)
 {
     const bool is_full = error == ENOSPC || error == EDQUOT;
-    complain("%s: cannot be written: %s", name, is_full ? "the disk is full" : strerror(error));
+    tool_error("%s: cannot be written: %s", name, is_full ? "the disk is full" : strerror(error));
     return EXIT_ERROR;
 }
 
@@ -235,7 +235,7 @@ int close_output(output *out, int code)
     if (out->error != 0) {
         return cannot_write(out->name, out->error);
     }
-    return code == EXIT_ERROR ? code : worse(code, exit_code(status));
+    return code == EXIT_ERROR ? code : worse_code(code, exit_code(status));
 }
 
 int write_scratch_file(const char *path, pgoref_bytes content)
@@ -290,10 +290,10 @@ int make_folder(const char *path)
         mkdir(partial, 0777); /* a failure that matters shows in the last step */
         *slash = '/';
     }
-    struct stat facts;
+    struct stat info;
     if (mkdir(path, 0777) != 0 &&
-        !(errno == EEXIST && stat(path, &facts) == 0 && S_ISDIR(facts.st_mode))) {
-        return complain("%s: cannot be made a folder: %s", path, strerror(errno));
+        !(errno == EEXIST && stat(path, &info) == 0 && S_ISDIR(info.st_mode))) {
+        return tool_error("%s: cannot be made a folder: %s", path, strerror(errno));
     }
     return EXIT_OK;
 }

@@ -28,7 +28,7 @@ int print_report(const arguments *args, const model_type *type, const void *repo
         json_write_document(&out.buffer, type, report);
     } else {
         const screen where = {&out.buffer, out.is_terminal, out.has_colour};
-        code = worse(code, exit_code(put_report_text(where, type, report)));
+        code = worse_code(code, exit_code(put_report_text(where, type, report)));
     }
     return close_output(&out, code);
 }

@@ -9,7 +9,7 @@
 
 extern const option_spec option_corpus, option_seed;
 
-/* Its strings end in NUL. */
+/* All strings in a case end in NUL. */
 typedef struct test_case {
     const pgoref_format *format;
     const char *id, *shows;
@@ -26,7 +26,7 @@ typedef struct test_case {
 
 /* ---- recipes.c ---- */
 
-/* --corpus, or else the one that was built or installed with this program. NULL if none. */
+/* Returns --corpus, or else the corpus built or installed with this program. NULL if none. */
 const char *find_corpus(const arguments *args);
 
 /* Builds a format's cases in `memory`, and appends a pointer to each. */
@@ -35,21 +35,20 @@ int build_cases(const char *corpus, const pgoref_format *format, arena *memory,
 
 /* ---- verify.c ---- */
 
-/* Says so, and returns EXIT_ERROR, if pgoref's own verdict on a case is not its recipe's. */
+/* Prints an error and returns EXIT_ERROR if pgoref's verdict on a case differs from its recipe. */
 int verify_cases(const pgoref_buffer *cases);
 
 /* ---- generated.c ---- */
 
-/* All but the file and the content. */
+/* Returns the case for a request, without its file and content. */
 test_case plan_case(const pgoref_request *request, arena *memory);
 
-/* Adds those. */
+/* Adds the file and the content to a planned case. */
 pgoref_status generate_case(const pgoref_request *request, arena *memory, test_case *planned);
 
 /* ---- manifest.c ---- */
 
-/* Writes cases into a folder, one at a time. Set the members down to `format`, and zeros otherwise.
- */
+/* Writes cases into a folder, one at a time. Set the members up to `format`; zero the rest. */
 typedef struct case_writer {
     const char *folder;
     bool by_format;              /* in cases/FORMAT/, and not in the folder itself */
@@ -60,17 +59,18 @@ typedef struct case_writer {
     arena memory;
 } case_writer;
 
-/* Reads the folder's manifest, if it has one, and refuses one that is not this command's. */
+/* Reads the folder's manifest, if any. Fails if this command did not write it. */
 int begin_cases(case_writer *writer);
 
-int write_case(case_writer *writer, const test_case *one);
+int write_case(case_writer *writer, const test_case *test);
 
 /* Writes the manifest if `code` is EXIT_OK, and frees the writer. Old entries stay unless their
  * cases were written again: by `gen`, those with the same ID; by `corpus`, those of the format. */
 int finish_cases(case_writer *writer, int code);
 
-/* "cases/ap/ID.ap", or only the last part. `extension` may be NULL for the format's. */
-const char *case_file_name(const test_case *one, bool by_format, const char *extension,
+/* Returns "cases/ap/ID.ap" if `by_format`, or else "ID.ap". A NULL `extension` means the format's
+ * own. */
+const char *case_file_name(const test_case *test, bool by_format, const char *extension,
                            arena *memory);
 
 #endif

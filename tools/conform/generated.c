@@ -1,4 +1,4 @@
-/* Cases from seeds. */
+/* Generating cases from seeds. */
 #include "cases.h"
 
 #include <ctype.h>
@@ -9,20 +9,22 @@ const option_spec option_seed = {"seed", "N",
 
 test_case plan_case(const pgoref_request *request, arena *memory)
 {
+    test_case planned = {.format = request->format, .rule = request->breaks, .offset = UINT64_MAX};
     pgoref_buffer id = {0};
-    put_format(&id, "seed-%" PRIu64 "%s", request->seed, request->breaks ? "-" : "");
-    for (const char *c = request->breaks ? request->breaks->id : ""; *c; c++) {
-        put_char(&id, tolower(*c));
+    put_format(&id, "seed-%" PRIu64, request->seed);
+    if (request->breaks) {
+        put_char(&id, '-');
+        for (const char *c = request->breaks->id; *c; c++) {
+            put_char(&id, tolower(*c));
+        }
+        planned.shows = "A generated file, broken in one way.";
+        planned.invalid_in = 1U << request->dialect;
+    } else {
+        planned.shows = "A generated file.";
+        planned.valid_in = 1U << request->dialect;
     }
-    const unsigned dialect = 1U << request->dialect;
-    return (test_case){.format = request->format,
-                       .id = (const char *)arena_keep(memory, &id).data,
-                       .shows = request->breaks ? "A generated file, broken in one way."
-                                                : "A generated file.",
-                       .valid_in = request->breaks ? 0 : dialect,
-                       .invalid_in = request->breaks ? dialect : 0,
-                       .rule = request->breaks,
-                       .offset = UINT64_MAX};
+    planned.id = (const char *)arena_keep(memory, &id).data;
+    return planned;
 }
 
 pgoref_status generate_case(const pgoref_request *request, arena *memory, test_case *planned)

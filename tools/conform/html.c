@@ -1,5 +1,5 @@
-/* One page, with no script and nothing to fetch: a row for each rule, a column for each
- * implementation, and each failure a click away. */
+/* The HTML report: one page with no script and nothing to fetch. It has a row for each rule and a
+ * column for each implementation. A click on a cell shows its failures. */
 #include "results.h"
 
 #include <inttypes.h>
@@ -33,7 +33,7 @@ static void put_tagged(pgoref_buffer *out, const char *open, pgoref_bytes text, 
 {
     if (text.size > 0) {
         put_text(out, open);
-        put_markup(out, text);
+        put_xml_escaped(out, text);
         put_text(out, close);
     }
 }
@@ -47,36 +47,34 @@ static void put_score(pgoref_buffer *out, const tally *row)
 
 static void put_cell(pgoref_buffer *out, const results *column, const tally *row)
 {
-    const bool is_clean = row->failed + row->known_failures == 0;
-    put_format(out, "<td class=\"%s\">%s",
-               is_clean          ? "pass"
-               : row->failed > 0 ? "fail"
-                                 : "known",
-               is_clean ? "" : "<details><summary>");
-    put_score(out, row);
-    if (is_clean) {
+    if (row->failed + row->known_failures == 0) {
+        put_text(out, "<td class=\"pass\">");
+        put_score(out, row);
         return;
     }
+    put_format(out, "<td class=\"%s\"><details><summary>", row->failed > 0 ? "fail" : "known");
+    put_score(out, row);
     put_failure_counts(out, column, row);
     put_text(out, "</summary><dl>");
-    for (const case_result *one = column->cases; one < column->cases + column->case_count; one++) {
-        if (one->failure != NO_FAILURE && is_under(one, row)) {
-            put_tagged(out, "\n<dt>", one->id, "</dt>");
-            put_tagged(out, "<dd>", one->shows, "</dd>");
-            put_tagged(out, "<dd><b>", one->detail, "</b></dd>");
-            put_tagged(out, "<dd><samp>", one->said, "</samp></dd>");
-            put_tagged(out, "<dd><code>", one->reproduce, "</code></dd>");
+    for (const case_result *test = column->cases; test < column->cases + column->case_count;
+         test++) {
+        if (test->failure != NO_FAILURE && belongs_to_row(test, row)) {
+            put_tagged(out, "\n<dt>", test->id, "</dt>");
+            put_tagged(out, "<dd>", test->shows, "</dd>");
+            put_tagged(out, "<dd><b>", test->detail, "</b></dd>");
+            put_tagged(out, "<dd><samp>", test->said, "</samp></dd>");
+            put_tagged(out, "<dd><code>", test->reproduce, "</code></dd>");
         }
     }
     put_text(out, "</dl></details>");
 }
 
-/* With `code` between backticks, as in the spec. */
+/* Text between backticks becomes <code>, as in the spec. */
 static void put_sentence(pgoref_buffer *out, pgoref_bytes sentence)
 {
     put_text(out, "<small>");
     while (sentence.size > 0) {
-        put_markup(out, bytes_take_until(&sentence, '`'));
+        put_xml_escaped(out, bytes_take_until(&sentence, '`'));
         put_tagged(out, "<code>", bytes_take_until(&sentence, '`'), "</code>");
     }
     put_text(out, "</small>");
@@ -84,7 +82,7 @@ static void put_sentence(pgoref_buffer *out, pgoref_bytes sentence)
 
 static void put_row(pgoref_buffer *out, const results *columns, size_t count, pgoref_bytes rule)
 {
-    const char *sentence = sentence_of(rule);
+    const char *sentence = rule_sentence(rule);
     put_tagged(out, "\n<tr><th>", rule, "");
     put_sentence(out, bytes_of(*sentence ? sentence
                                          : "Valid cases must be accepted, with the right output."));
@@ -103,13 +101,14 @@ void put_html_report(pgoref_buffer *out, const results *columns, size_t count)
     put_text(out, head);
     for (const results *column = columns; column < columns + count; column++) {
         put_text(out, "<th>");
-        put_markup(out, column->name);
+        put_xml_escaped(out, column->name);
         put_tagged(out, "<small>", column->format, ", ");
         put_tagged(out, "", column->dialect, ", ");
         put_tagged(out, "", column->level, "</small>");
         put_score(out, &column->total);
     }
     put_text(out, "</thead>\n<tbody>");
+    /* Each rule gets one row, at the first column that has the rule. */
     for (size_t c = 0; c < count; c++) {
         for (size_t r = 0; r < columns[c].rule_count; r++) {
             size_t first = 0;

@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-void put_markup(pgoref_buffer *out, pgoref_bytes text)
+void put_xml_escaped(pgoref_buffer *out, pgoref_bytes text)
 {
     const pgoref_bytes special = bytes_of("&<>\"'");
     while (text.size > 0) {
@@ -21,23 +21,25 @@ void put_markup(pgoref_buffer *out, pgoref_bytes text)
     }
 }
 
-static void put_outcome(pgoref_buffer *out, const case_result *one)
+static void put_outcome(pgoref_buffer *out, const case_result *test)
 {
-    if (one->result == UNEXPECTED_PASS) {
+    if (test->result == UNEXPECTED_PASS) {
         put_text(out,
                  "<failure type=\"unexpected-pass\" message=\"is listed as a known failure\"/>");
-    } else if (one->result == KNOWN_FAILURE) {
+    } else if (test->result == KNOWN_FAILURE) {
         put_text(out, "<skipped message=\"known failure\"/>");
-    } else if (one->result == FAILED) {
+    } else if (test->result == FAILED) {
         put_format(out, "<failure type=\"%s\" message=\"",
-                   model_word_for(&failure_type, &one->failure));
-        put_markup(out, one->detail);
+                   model_word_for(&failure_type, &test->failure));
+        put_xml_escaped(out, test->detail);
         put_text(out, "\">");
-        const pgoref_bytes lines[] = {one->shows, bytes_of(sentence_of(one->rule)), one->said,
-                                      one->reproduce};
+        const pgoref_bytes lines[] = {test->shows, bytes_of(rule_sentence(test->rule)), test->said,
+                                      test->reproduce};
         for (size_t i = 0; i < COUNT_OF(lines); i++) {
-            put_markup(out, lines[i]);
-            put_text(out, lines[i].size > 0 ? "\n" : "");
+            if (lines[i].size > 0) {
+                put_xml_escaped(out, lines[i]);
+                put_char(out, '\n');
+            }
         }
         put_text(out, "</failure>");
     }
@@ -47,15 +49,15 @@ void put_junit_report(pgoref_buffer *out, const results *all)
 {
     const tally *total = &all->total;
     put_text(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\"");
-    put_markup(out, all->name);
+    put_xml_escaped(out, all->name);
     put_format(out,
                "\" tests=\"%" PRIu64 "\" failures=\"%" PRIu64 "\" errors=\"0\" skipped=\"%" PRIu64
                "\">\n",
                total->cases, total->failed + total->unexpected_passes, total->known_failures);
-    for (const case_result *one = all->cases; one < all->cases + all->case_count; one++) {
+    for (const case_result *test = all->cases; test < all->cases + all->case_count; test++) {
         put_format(out, "  <testcase classname=\"%s.%s\" name=\"%s\">", all->format.data,
-                   one->rule.size > 0 ? (const char *)one->rule.data : "valid", one->id.data);
-        put_outcome(out, one);
+                   test->rule.size > 0 ? (const char *)test->rule.data : "valid", test->id.data);
+        put_outcome(out, test);
         put_text(out, "</testcase>\n");
     }
     put_text(out, "</testsuite>\n</testsuites>\n");

@@ -12,7 +12,8 @@ typedef struct known_failure {
 /* Appends a known_failure for each line. */
 int read_known_failures(const char *path, arena *memory, pgoref_buffer *list);
 
-void mark_known_failures(const pgoref_buffer *list, case_result *one);
+/* Sets the outcome to KNOWN_FAILURE or UNEXPECTED_PASS if the list names the case. */
+void mark_known_failures(const pgoref_buffer *list, case_result *test);
 
 void put_known_failures(pgoref_buffer *out, const results *all);
 

@@ -51,83 +51,96 @@ static DESCRIBE_OBJECT(entry_type, entry_members, MODEL_ONE_LINE, MODEL_DEFAULT(
 
 static DESCRIBE_LIST(entries_type, entry_type, MODEL_INDENTED);
 
-const char *case_file_name(const test_case *one, bool by_format, const char *extension,
+const char *case_file_name(const test_case *test, bool by_format, const char *extension,
                            arena *memory)
 {
-    extension = extension ? extension : pgoref_format_extension(one->format);
-    return (const char *)(by_format
-                              ? arena_format(memory, "cases/%s/%s%s",
-                                             pgoref_format_name(one->format), one->id, extension)
-                              : arena_format(memory, "%s%s", one->id, extension))
-        .data;
+    if (!extension) {
+        extension = pgoref_format_extension(test->format);
+    }
+    if (!by_format) {
+        return (const char *)arena_format(memory, "%s%s", test->id, extension).data;
+    }
+    const char *format = pgoref_format_name(test->format);
+    return (const char *)arena_format(memory, "cases/%s/%s%s", format, test->id, extension).data;
 }
 
-static entry describe(const case_writer *writer, const test_case *one, arena *memory)
+static entry describe(const case_writer *writer, const test_case *test, arena *memory)
 {
     entry e = blank;
-    e.id = bytes_of(one->id);
-    e.format = bytes_of(pgoref_format_name(one->format));
-    e.shows = bytes_of(one->shows);
-    e.valid_in = dialect_names(one->format, one->valid_in, memory);
-    e.invalid_in = dialect_names(one->format, one->invalid_in, memory);
-    pgoref_bytes *inputs = ARENA_NEW(memory, pgoref_bytes, one->input_count);
-    for (; inputs && e.merge.count < one->input_count; e.merge.count++) {
+    e.id = bytes_of(test->id);
+    e.format = bytes_of(pgoref_format_name(test->format));
+    e.shows = bytes_of(test->shows);
+    e.valid_in = dialect_names(test->format, test->valid_in, memory);
+    e.invalid_in = dialect_names(test->format, test->invalid_in, memory);
+    pgoref_bytes *inputs = ARENA_NEW(memory, pgoref_bytes, test->input_count);
+    for (; inputs && e.merge.count < test->input_count; e.merge.count++) {
         inputs[e.merge.count] =
-            bytes_of(case_file_name(one->inputs[e.merge.count], writer->by_format, NULL, memory));
+            bytes_of(case_file_name(test->inputs[e.merge.count], writer->by_format, NULL, memory));
     }
     e.merge.items = inputs;
-    if (one->valid_in || one->input_count == 0) {
+    if (test->valid_in || test->input_count == 0) {
         char digest[SHA256_DIGEST_STRING_LENGTH];
-        e.file = bytes_of(case_file_name(one, writer->by_format, NULL, memory));
-        e.size = one->file.size;
-        e.sha256 = arena_copy(memory, bytes_of(SHA256Data(one->file.data, one->file.size, digest)));
-        e.is_large = writer->by_format && one->file.size > LARGE;
+        e.file = bytes_of(case_file_name(test, writer->by_format, NULL, memory));
+        e.size = test->file.size;
+        e.sha256 =
+            arena_copy(memory, bytes_of(SHA256Data(test->file.data, test->file.size, digest)));
+        e.is_large = writer->by_format && test->file.size > LARGE;
     }
-    if (one->valid_in && one->model) {
-        e.json = bytes_of(case_file_name(one, writer->by_format, ".json", memory));
+    if (test->valid_in && test->model) {
+        e.json = bytes_of(case_file_name(test, writer->by_format, ".json", memory));
     }
-    if (one->invalid_in) {
-        e.rule = bytes_of(one->rule->id);
-        e.class = rule_class(one->rule);
-        e.offset = one->offset;
-        e.line = one->line;
-        e.column = one->column;
+    if (test->invalid_in) {
+        e.rule = bytes_of(test->rule->id);
+        e.class = rule_class(test->rule);
+        e.offset = test->offset;
+        e.line = test->line;
+        e.column = test->column;
     }
     return e;
 }
 
-static int write_files(const case_writer *writer, const test_case *one, const entry *e,
+static int write_files(const case_writer *writer, const test_case *test, const entry *e,
                        arena *memory)
 {
     const char *folder = (const char *)arena_format(memory, "%s/cases/%s", writer->folder,
-                                                    pgoref_format_name(one->format))
+                                                    pgoref_format_name(test->format))
                              .data;
     const char *file =
         (const char *)arena_format(memory, "%s/%.*s", writer->folder, QUOTED(e->file)).data;
     const char *json =
         (const char *)arena_format(memory, "%s/%.*s", writer->folder, QUOTED(e->json)).data;
-    int code = exit_code(memory->status);
-    if (code == EXIT_OK) {
-        code = make_folder(writer->by_format ? folder : writer->folder);
+    if (memory->status != PGOREF_OK) {
+        return exit_code(memory->status);
     }
-    code = code != EXIT_OK || e->file.size == 0 ? code : write_file(file, one->file);
-    return code != EXIT_OK || e->json.size == 0
-               ? code
-               : write_json_file(json, pgoref_content_type(one->format), one->model);
+    if (make_folder(writer->by_format ? folder : writer->folder) != EXIT_OK) {
+        return EXIT_ERROR;
+    }
+    if (e->file.size > 0) {
+        const int code = write_file(file, test->file);
+        if (code != EXIT_OK) {
+            return code;
+        }
+    }
+    if (e->json.size > 0) {
+        return write_json_file(json, pgoref_content_type(test->format), test->model);
+    }
+    return EXIT_OK;
 }
 
-int write_case(case_writer *writer, const test_case *one)
+int write_case(case_writer *writer, const test_case *test)
 {
-    entry e = describe(writer, one, &writer->memory);
+    entry e = describe(writer, test, &writer->memory);
     e.id = arena_copy(&writer->memory, e.id);
     e.shows = arena_copy(&writer->memory, e.shows);
     buffer_append(&writer->entries, &e, sizeof e);
     if (e.is_large && writer->small_only) {
         return EXIT_OK;
     }
+    if (writer->memory.status != PGOREF_OK) {
+        return exit_code(writer->memory.status);
+    }
     arena memory = {0};
-    const int code = writer->memory.status == PGOREF_OK ? write_files(writer, one, &e, &memory)
-                                                        : exit_code(writer->memory.status);
+    const int code = write_files(writer, test, &e, &memory);
     arena_free(&memory);
     return code;
 }
@@ -137,7 +150,8 @@ static const char *manifest_path(case_writer *writer)
     return (const char *)arena_format(&writer->memory, "%s/manifest.json", writer->folder).data;
 }
 
-/* `corpus` puts each file below cases/, and `gen` none. A merge case may have no file. */
+/* True if this command wrote the entry. `corpus` puts every file below cases/, and `gen` never
+ * does. A merge case may have no file. */
 static bool is_own_entry(const case_writer *writer, const entry *e)
 {
     const bool is_from_corpus = e->merge.count > 0 || bytes_start_with(e->file, bytes_of("cases/"));
@@ -164,9 +178,10 @@ int begin_cases(case_writer *writer)
         is_own = is_own_entry(writer, &writer->old_entries.items[i]);
     }
     if (!is_own) {
-        return complain("%s: was not written by `pgoref %s`, so it is not replaced; choose another "
-                        "folder",
-                        json.name, writer->by_format ? "corpus" : "gen --count");
+        return tool_error(
+            "%s: was not written by `pgoref %s`, so it is not replaced; choose another "
+            "folder",
+            json.name, writer->by_format ? "corpus" : "gen --count");
     }
     return EXIT_OK;
 }
@@ -202,8 +217,10 @@ static int write_manifest(case_writer *writer)
     if (status != PGOREF_OK) {
         return exit_code(status);
     }
-    const int code = make_folder(writer->folder);
-    return code == EXIT_OK ? write_json_file(path, &entries_type, &entries) : code;
+    if (make_folder(writer->folder) != EXIT_OK) {
+        return EXIT_ERROR;
+    }
+    return write_json_file(path, &entries_type, &entries);
 }
 
 int finish_cases(case_writer *writer, int code)

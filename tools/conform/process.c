@@ -1,7 +1,7 @@
 /* Each run is a session and a process group, killed when its leader ends. Processes that leave
- * their group fall to us as orphans, and are killed at the end. Memory is watched, not capped: a
- * cap would break sanitizers and virtual machines, and a failed allocation could pass for a
- * rejection. */
+ * their group become our children when orphaned, and are killed at the end. Memory is watched, not
+ * capped: a cap would break sanitizers and virtual machines, and a failed allocation could look
+ * like a rejection. */
 #include "process.h"
 
 #include <pgoref/support/number.h>
@@ -31,7 +31,7 @@ const option_spec option_timeout = {
 const option_spec option_memory = {"memory", "BYTES",
                                    "resident in each run, with its children; 2G by default", 0};
 
-enum { MOST_JOBS = 256, TICK_MILLISECONDS = 25, KEPT_ERRORS = 64 << 10, READ_STEP = 64 << 10 };
+enum { MAX_JOBS = 256, TICK_MILLISECONDS = 25, KEPT_ERRORS = 64 << 10, READ_STEP = 64 << 10 };
 
 typedef struct {
     run current;
@@ -55,28 +55,39 @@ typedef struct {
     uint64_t resident;
 } process;
 
+/* Reads /proc/NAME/stat. Returns false if `name` is not a process. */
+static bool read_process(DIR *all, const char *name, process *found)
+{
+    if (digit_value((uint8_t)name[0]) >= 10) {
+        return false;
+    }
+    char text[1024] = {0};
+    snprintf(text, sizeof text, "%s/stat", name);
+    const int file = openat(dirfd(all), text, O_RDONLY | O_CLOEXEC);
+    if (file < 0) {
+        return false;
+    }
+    const ssize_t size = read(file, text, sizeof text - 1);
+    close(file);
+    const char *name_end = size > 0 ? memrchr(text, ')', (size_t)size) : NULL;
+    if (!name_end) {
+        return false;
+    }
+    uint64_t fields[25] = {0}; /* numbered as in proc(5) */
+    pgoref_bytes rest = bytes_of(name_end);
+    for (size_t i = 2; i < COUNT_OF(fields); i++) {
+        parse_digits(bytes_take_until(&rest, ' '), 10, &fields[i]);
+    }
+    parse_digits(bytes_of(name), 10, &fields[1]);
+    *found = (process){(pid_t)fields[1], (pid_t)fields[4], (pid_t)fields[5], (pid_t)fields[6],
+                       fields[24] * (uint64_t)getpagesize()};
+    return true;
+}
+
 static bool next_process(DIR *all, process *found)
 {
     for (const struct dirent *entry; all && (entry = readdir(all));) {
-        char text[1024] = {0};
-        snprintf(text, sizeof text, "%s/stat", entry->d_name);
-        const int file = digit_value((uint8_t)text[0]) < 10
-                             ? openat(dirfd(all), text, O_RDONLY | O_CLOEXEC)
-                             : -1;
-        const ssize_t size = file >= 0 ? read(file, text, sizeof text - 1) : 0;
-        if (file >= 0) {
-            close(file);
-        }
-        const char *name_end = size > 0 ? memrchr(text, ')', (size_t)size) : NULL;
-        if (name_end) {
-            uint64_t fields[25] = {0}; /* numbered as in proc(5) */
-            pgoref_bytes rest = bytes_of(name_end);
-            for (size_t i = 2; i < COUNT_OF(fields); i++) {
-                parse_digits(bytes_take_until(&rest, ' '), 10, &fields[i]);
-            }
-            parse_digits(bytes_of(entry->d_name), 10, &fields[1]);
-            *found = (process){(pid_t)fields[1], (pid_t)fields[4], (pid_t)fields[5],
-                               (pid_t)fields[6], fields[24] * (uint64_t)getpagesize()};
+        if (read_process(all, entry->d_name, found)) {
             return true;
         }
     }
@@ -91,7 +102,9 @@ static void measure_memory(slot *slots, size_t count)
     DIR *all = opendir("/proc");
     for (process p; next_process(all, &p);) {
         for (size_t i = 0; i < count; i++) {
-            slots[i].resident += slots[i].pid == p.group ? p.resident : 0;
+            if (slots[i].pid == p.group) {
+                slots[i].resident += p.resident;
+            }
         }
     }
     if (all) {
@@ -104,10 +117,13 @@ static bool has_children(void)
     return waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
-/* A shell leaves us children of its own, as for `> >(tee log)`. */
+/* We can inherit children from the shell that started us, as with `> >(tee log)`. */
 static void list_inherited_children(pgoref_buffer *pids)
 {
-    DIR *all = has_children() ? opendir("/proc") : NULL;
+    if (!has_children()) {
+        return;
+    }
+    DIR *all = opendir("/proc");
     for (process p; next_process(all, &p);) {
         if (p.parent == getpid()) {
             buffer_append(pids, &p.pid, sizeof p.pid);
@@ -129,7 +145,7 @@ static bool is_from_a_run(const launcher *self, process p)
     return p.parent == getpid() && p.session != getsid(0);
 }
 
-static void end_orphans(const launcher *self)
+static void kill_orphans(const launcher *self)
 {
     for (bool found = true; found && has_children();) {
         DIR *all = opendir("/proc");
@@ -166,14 +182,14 @@ int open_launcher(launcher *self, const arguments *args)
     const char *timeout = option_value(args, &option_timeout);
     const char *temporary = getenv("TMPDIR");
     double seconds = 10;
-    *self = (launcher){.jobs = min_size((size_t)sysconf(_SC_NPROCESSORS_ONLN), MOST_JOBS),
+    *self = (launcher){.jobs = min_size((size_t)sysconf(_SC_NPROCESSORS_ONLN), MAX_JOBS),
                        .memory_bytes = UINT64_C(2) << 30};
     if (timeout && (parse_double(bytes_of(timeout), &seconds) != NUMBER_OK || seconds < 0.001 ||
                     seconds > 1e6)) {
         return usage_error(args, "--timeout is \"%s\", must be a number of seconds", timeout);
     }
     self->milliseconds = (uint64_t)(seconds * 1000);
-    if (!option_number(args, &option_jobs, 1, MOST_JOBS, &self->jobs) ||
+    if (!option_number(args, &option_jobs, 1, MAX_JOBS, &self->jobs) ||
         !option_number(args, &option_memory, 1 << 20, UINT64_MAX, &self->memory_bytes)) {
         return EXIT_ERROR;
     }
@@ -187,7 +203,7 @@ int open_launcher(launcher *self, const arguments *args)
     if (!mkdtemp(self->folder)) {
         const int error = errno;
         pgoref_buffer_free(&self->inherited);
-        return complain("%s: cannot be made a folder: %s", self->folder, strerror(error));
+        return tool_error("%s: cannot be made a folder: %s", self->folder, strerror(error));
     }
     sigset_t held = fatal_signals();
     sigaddset(&held, SIGCHLD);
@@ -206,9 +222,9 @@ bool is_interrupted(void)
            sigismember(&waiting, SIGQUIT) || sigismember(&waiting, SIGTERM);
 }
 
-static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)
+static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *place)
 {
-    (void)facts, (void)kind, (void)place;
+    (void)info, (void)kind, (void)place;
     remove(path);
     return 0;
 }
@@ -217,7 +233,7 @@ void close_launcher(launcher *self)
 {
     const sigset_t held = fatal_signals();
     show_progress("%s", "");
-    end_orphans(self);
+    kill_orphans(self);
     pgoref_buffer_free(&self->inherited);
     nftw(self->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     sigprocmask(SIG_UNBLOCK, &held, NULL);
@@ -225,7 +241,7 @@ void close_launcher(launcher *self)
 
 /* ---- One run ---- */
 
-/* Returns an errno. */
+/* Returns 0 or an errno. */
 static int spawn(slot *s, const int write_ends[2])
 {
     posix_spawn_file_actions_t files;
@@ -241,11 +257,16 @@ static int spawn(slot *s, const int write_ends[2])
                              POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
     posix_spawn_file_actions_init(&files);
     int error = posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    error = error ? error : posix_spawn_file_actions_adddup2(&files, write_ends[0], STDOUT_FILENO);
-    error = error ? error : posix_spawn_file_actions_adddup2(&files, write_ends[1], STDERR_FILENO);
-    error = error ? error
-                  : posix_spawnp(&s->pid, s->current.argv[0], &files, &attributes, s->current.argv,
-                                 environ);
+    if (error == 0) {
+        error = posix_spawn_file_actions_adddup2(&files, write_ends[0], STDOUT_FILENO);
+    }
+    if (error == 0) {
+        error = posix_spawn_file_actions_adddup2(&files, write_ends[1], STDERR_FILENO);
+    }
+    if (error == 0) {
+        error = posix_spawnp(&s->pid, s->current.argv[0], &files, &attributes, s->current.argv,
+                             environ);
+    }
     posix_spawn_file_actions_destroy(&files);
     posix_spawnattr_destroy(&attributes);
     return error;
@@ -257,15 +278,22 @@ static int start(slot *s)
     int error = 0;
     for (size_t i = 0; i < 2 && error == 0; i++) {
         int ends[2] = {-1, -1};
-        error = pipe2(ends, O_CLOEXEC) == 0 && fcntl(ends[0], F_SETFL, O_NONBLOCK) == 0 ? 0 : errno;
+        if (pipe2(ends, O_CLOEXEC) != 0 || fcntl(ends[0], F_SETFL, O_NONBLOCK) != 0) {
+            error = errno;
+        }
         s->pipes[i] = ends[0];
         write_ends[i] = ends[1];
     }
-    error = error ? error : spawn(s, write_ends);
+    if (error == 0) {
+        error = spawn(s, write_ends);
+    }
     close(write_ends[0]);
     close(write_ends[1]);
     s->started = now();
-    return error ? complain("%s: cannot be run: %s", s->current.argv[0], strerror(error)) : EXIT_OK;
+    if (error != 0) {
+        return tool_error("%s: cannot be run: %s", s->current.argv[0], strerror(error));
+    }
+    return EXIT_OK;
 }
 
 static void release(slot *s)
@@ -281,17 +309,19 @@ static void release(slot *s)
     *s = (slot){.pipes = {-1, -1}};
 }
 
-/* Reads all that is waiting, up to the limit. */
-static void collect(slot *s)
+/* Reads the output that is waiting in the pipes, up to the run's limit. */
+static void read_pipes(slot *s)
 {
     uint8_t block[READ_STEP];
     for (size_t i = 0; i < 2; i++) {
         ssize_t size = -1;
         while (s->pipes[i] >= 0 && s->received <= s->current.output_limit &&
                (size = read(s->pipes[i], block, sizeof block)) > 0) {
-            const bool is_kept = i == 0 || s->current.errors.size < KEPT_ERRORS;
-            buffer_append(i == 0 ? &s->current.output : &s->current.errors, block,
-                          is_kept ? (size_t)size : 0);
+            if (i == 0) {
+                buffer_append(&s->current.output, block, (size_t)size);
+            } else if (s->current.errors.size < KEPT_ERRORS) {
+                buffer_append(&s->current.errors, block, (size_t)size);
+            }
             s->received += (size_t)size;
         }
         if (size == 0) {
@@ -304,23 +334,26 @@ static void collect(slot *s)
 static bool has_exited(const slot *s)
 {
     siginfo_t info = {0};
-    /* Without reaping it, so that its number still names its group. */
+    /* The child is not reaped yet, so that its PID still names its group. */
     return waitid(P_PID, (id_t)s->pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid != 0;
 }
 
 static bool has_written_too_much(const slot *s)
 {
-    struct stat facts;
+    struct stat info;
     const run *r = &s->current;
-    return s->received > r->output_limit || (r->output_path && stat(r->output_path, &facts) == 0 &&
-                                             (uint64_t)facts.st_size > r->output_limit);
+    if (s->received > r->output_limit) {
+        return true;
+    }
+    return r->output_path && stat(r->output_path, &info) == 0 &&
+           (uint64_t)info.st_size > r->output_limit;
 }
 
-/* Ends the run if it is over or past a limit, and sets how it ended. */
-static bool conclude(const launcher *self, slot *s)
+/* If the run has exited or passed a limit, kills it, records how it ended and returns true. */
+static bool end_if_done(const launcher *self, slot *s)
 {
     const bool exited = has_exited(s);
-    collect(s);
+    read_pipes(s);
     s->current.milliseconds = self->milliseconds * s->current.timeout_factor;
     const bool is_late = !exited && now() - s->started > s->current.milliseconds;
     const bool is_runaway = has_written_too_much(s);
@@ -335,24 +368,30 @@ static bool conclude(const launcher *self, slot *s)
     wait4(s->pid, &status, 0, &used);
     getrusage(RUSAGE_SELF, &own);
     s->pid = 0;
-    /* A child's peak starts at ours. */
+    /* A child inherits our peak memory use, so only a higher peak is its own. */
     const bool peaked =
         used.ru_maxrss > own.ru_maxrss && (uint64_t)used.ru_maxrss * 1024 > self->memory_bytes;
     s->current.code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
-    s->current.ending = is_runaway                                   ? ENDED_BY_OUTPUT
-                        : peaked || s->resident > self->memory_bytes ? ENDED_BY_MEMORY
-                        : is_late                                    ? ENDED_BY_TIME
-                        : WIFSIGNALED(status)                        ? ENDED_BY_SIGNAL
-                                                                     : ENDED_BY_EXIT;
+    if (is_runaway) {
+        s->current.ending = ENDED_BY_OUTPUT;
+    } else if (peaked || s->resident > self->memory_bytes) {
+        s->current.ending = ENDED_BY_MEMORY;
+    } else if (is_late) {
+        s->current.ending = ENDED_BY_TIME;
+    } else if (WIFSIGNALED(status)) {
+        s->current.ending = ENDED_BY_SIGNAL;
+    } else {
+        s->current.ending = ENDED_BY_EXIT;
+    }
     return true;
 }
 
 /* ---- Many runs ---- */
 
-/* Until output, a child's end or the next tick. */
-static void await(const slot *slots, size_t count, int child_events)
+/* Waits until there is output, a child ends, or one tick has passed. */
+static void wait_for_event(const slot *slots, size_t count, int child_events)
 {
-    struct pollfd watched[2 * MOST_JOBS + 1];
+    struct pollfd watched[2 * MAX_JOBS + 1];
     for (size_t i = 0; i < 2 * count; i++) {
         watched[i] = (struct pollfd){slots[i / 2].pipes[i % 2], POLLIN, 0};
     }
@@ -365,7 +404,7 @@ static void await(const slot *slots, size_t count, int child_events)
 
 int launch(launcher *self, size_t count, run_step *prepare, run_step *finish, void *context)
 {
-    slot slots[MOST_JOBS];
+    slot slots[MAX_JOBS];
     const size_t slot_count = min_size((size_t)self->jobs, count);
     for (size_t i = 0; i < slot_count; i++) {
         slots[i] = (slot){.pipes = {-1, -1}};
@@ -378,7 +417,7 @@ int launch(launcher *self, size_t count, run_step *prepare, run_step *finish, vo
     uint64_t measured = now();
     for (size_t begun = 0, ended = 0; code == EXIT_OK && ended < count;) {
         for (slot *s = slots; code == EXIT_OK && s < slots + slot_count; s++) {
-            if (s->pid != 0 && conclude(self, s)) {
+            if (s->pid != 0 && end_if_done(self, s)) {
                 code = exit_code(first_failure(s->current.output.status, s->current.errors.status));
                 if (code == EXIT_OK) {
                     code = finish(context, s->number, &s->current);
@@ -395,8 +434,10 @@ int launch(launcher *self, size_t count, run_step *prepare, run_step *finish, vo
             }
         }
         if (code == EXIT_OK && ended < count) {
-            await(slots, slot_count, child_events);
-            code = is_interrupted() ? EXIT_ERROR : EXIT_OK;
+            wait_for_event(slots, slot_count, child_events);
+            if (is_interrupted()) {
+                code = EXIT_ERROR;
+            }
         }
         if (now() - measured >= TICK_MILLISECONDS) {
             measure_memory(slots, slot_count);

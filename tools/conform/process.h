@@ -17,14 +17,14 @@ typedef enum ending {
 /* One run. `prepare` fills in the members down to `item`. */
 typedef struct run {
     char **argv;
-    const char *const *files; /* that it is to read; they end in NULL */
-    const char *output_path;  /* a file that it is to write, or NULL */
+    const char *const *files; /* the input files; the list ends in NULL */
+    const char *output_path;  /* the output file, or NULL */
     size_t output_limit;
     uint64_t timeout_factor; /* how many times --timeout it may take */
-    void *item;              /* the caller's */
+    void *item;              /* for the caller's use */
     arena memory;            /* freed after `finish` */
 
-    uint64_t milliseconds; /* that it was allowed */
+    uint64_t milliseconds; /* the time limit that applied */
     ending ending;
     int code;             /* the exit status or the signal */
     pgoref_buffer output; /* standard output */
@@ -37,22 +37,23 @@ typedef struct launcher {
     char folder[PATH_MAX];   /* for the runs' files; temporary */
 } launcher;
 
-/* Takes the limits from the options. From now until close_launcher(), a fatal signal is put off
+/* Takes the limits from the options. From now until close_launcher(), a fatal signal is delayed
  * until no child is left and the folder is gone. */
 int open_launcher(launcher *self, const arguments *args);
 void close_launcher(launcher *self);
 
-/* Is a fatal signal being put off? */
+/* True if a fatal signal is pending. */
 bool is_interrupted(void);
 
-/* Both return an exit code; anything but EXIT_OK stops all runs. */
+/* Runs a program `count` times, calling `prepare` before each run and `finish` after it. Both
+ * return an exit code. Any code except EXIT_OK stops all runs. */
 typedef int run_step(void *context, size_t number, run *current);
 int launch(launcher *self, size_t count, run_step *prepare, run_step *finish, void *context);
 
-/* The command with {} and {out} filled in. An argument with {} is given once for each file. */
-char **fill_in(char *const *program, const char *const *files, size_t file_count, const char *out,
-               arena *memory);
+/* Returns the command with {} and {out} replaced. An argument with {} is repeated for each file. */
+char **expand_command(char *const *program, const char *const *files, size_t file_count,
+                      const char *out, arena *memory);
 
-bool mentions(char *const *program, const char *placeholder);
+bool has_placeholder(char *const *program, const char *placeholder);
 
 #endif

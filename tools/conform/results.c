@@ -5,18 +5,18 @@
 
 #include <inttypes.h>
 
-static const model_word standing_words[] = {MODEL_WORD("pass", PASSED),
-                                            MODEL_WORD("fail", FAILED),
-                                            MODEL_WORD("known-failure", KNOWN_FAILURE),
-                                            MODEL_WORD("unexpected-pass", UNEXPECTED_PASS),
-                                            {0}};
-static DESCRIBE_ENUM(standing_type, standing_words, .only_words = true);
+static const model_word outcome_words[] = {MODEL_WORD("pass", PASSED),
+                                           MODEL_WORD("fail", FAILED),
+                                           MODEL_WORD("known-failure", KNOWN_FAILURE),
+                                           MODEL_WORD("unexpected-pass", UNEXPECTED_PASS),
+                                           {0}};
+static DESCRIBE_ENUM(outcome_type, outcome_words, .only_words = true);
 
 #define MODEL_OWNER case_result
 static const model_member case_members[] = {
     MODEL_MEMBER(id, model_bytes, REQUIRED),
     MODEL_MEMBER(rule, model_bytes, OMIT_DEFAULT),
-    MODEL_MEMBER(result, standing_type, REQUIRED),
+    MODEL_MEMBER(result, outcome_type, REQUIRED),
     MODEL_MEMBER(failure, failure_type, OMIT_DEFAULT),
     MODEL_MEMBER(shows, model_bytes, OMIT_DEFAULT),
     MODEL_MEMBER(detail, model_bytes, OMIT_DEFAULT),
@@ -53,36 +53,48 @@ static const model_member results_members[] = {
 DESCRIBE_OBJECT(results_type, results_members, MODEL_INDENTED);
 #undef MODEL_OWNER
 
-bool is_under(const case_result *one, const tally *row)
+bool belongs_to_row(const case_result *test, const tally *row)
 {
-    return bytes_equal(one->rule.size > 0 ? one->rule : bytes_of("valid"), row->rule);
+    return bytes_equal(test->rule.size > 0 ? test->rule : bytes_of("valid"), row->rule);
 }
 
-const char *sentence_of(pgoref_bytes rule)
+const char *rule_sentence(pgoref_bytes rule)
 {
     const pgoref_rule *named = rule.size > 0 ? pgoref_rule_named((const char *)rule.data) : NULL;
     return named ? named->sentence : "";
 }
 
-static void count_in(tally *sum, const case_result *one)
+static void add_to_tally(tally *sum, const case_result *test)
 {
     sum->cases++;
-    sum->passed += one->result == PASSED;
-    sum->failed += one->result == FAILED;
-    sum->known_failures += one->result == KNOWN_FAILURE;
-    sum->unexpected_passes += one->result == UNEXPECTED_PASS;
+    switch (test->result) {
+    case PASSED:
+        sum->passed++;
+        break;
+    case FAILED:
+        sum->failed++;
+        break;
+    case KNOWN_FAILURE:
+        sum->known_failures++;
+        break;
+    case UNEXPECTED_PASS:
+        sum->unexpected_passes++;
+        break;
+    }
 }
 
 static void add_row(results *all, const char *rule, pgoref_buffer *rows)
 {
     tally row = {.rule = bytes_of(rule)};
     for (size_t i = 0; i < all->case_count; i++) {
-        if (is_under(&all->cases[i], &row)) {
-            count_in(&row, &all->cases[i]);
-            count_in(&all->total, &all->cases[i]);
+        if (belongs_to_row(&all->cases[i], &row)) {
+            add_to_tally(&row, &all->cases[i]);
+            add_to_tally(&all->total, &all->cases[i]);
         }
     }
-    buffer_append(rows, &row, row.cases > 0 ? sizeof row : 0);
+    if (row.cases > 0) {
+        buffer_append(rows, &row, sizeof row);
+    }
 }
 
 void sum_results(results *all, const pgoref_format *format, arena *memory)
@@ -98,7 +110,7 @@ void sum_results(results *all, const pgoref_format *format, arena *memory)
 
 /* ---- Text ---- */
 
-enum { SHOWN_FOR_A_RULE = 2 };
+enum { SHOWN_PER_RULE = 2 };
 
 static void put_line(output *out, const char *label, pgoref_bytes text)
 {
@@ -111,42 +123,48 @@ static void put_line(output *out, const char *label, pgoref_bytes text)
     }
 }
 
-static void put_case(output *out, const case_result *one)
+static void put_case(output *out, const case_result *test)
 {
-    put_style(out, one->result == FAILED ? RED : YELLOW);
-    put_format(&out->buffer, "%s %s", one->result == FAILED ? "FAIL" : "UNEXPECTED PASS",
-               one->id.data);
+    put_style(out, test->result == FAILED ? RED : YELLOW);
+    put_format(&out->buffer, "%s %s", test->result == FAILED ? "FAIL" : "UNEXPECTED PASS",
+               test->id.data);
     put_style(out, PLAIN);
-    if (one->result == UNEXPECTED_PASS) {
+    if (test->result == UNEXPECTED_PASS) {
         put_text(&out->buffer, ": take it off the list of known failures\n\n");
         return;
     }
-    put_format(&out->buffer, ": %s\n", model_word_for(&failure_type, &one->failure));
-    put_line(out, "case", one->shows);
-    if (one->rule.size > 0) {
+    put_format(&out->buffer, ": %s\n", model_word_for(&failure_type, &test->failure));
+    put_line(out, "case", test->shows);
+    if (test->rule.size > 0) {
         pgoref_buffer rule = {0};
-        put_format(&rule, "%s: %s", one->rule.data, sentence_of(one->rule));
+        put_format(&rule, "%s: %s", test->rule.data, rule_sentence(test->rule));
         put_line(out, "rule", buffer_bytes(&rule));
         pgoref_buffer_free(&rule);
     }
-    put_line(out, "fault", one->detail);
-    put_line(out, "said", one->said);
-    put_line(out, "rerun", one->reproduce);
+    put_line(out, "fault", test->detail);
+    put_line(out, "said", test->said);
+    put_line(out, "rerun", test->reproduce);
     put_char(&out->buffer, '\n');
 }
 
-/* Returns how many it left out. */
+/* Returns the number of failures that were not shown. */
 static size_t put_failures(output *out, const results *all, const tally *row, bool every_failure)
 {
     size_t seen = 0;
     size_t left_out = 0;
-    for (const case_result *one = all->cases; one < all->cases + all->case_count; one++) {
-        if (is_under(one, row) && one->result == FAILED && ++seen > SHOWN_FOR_A_RULE &&
-            !every_failure) {
-            left_out++;
-        } else if (is_under(one, row) &&
-                   (one->result == FAILED || one->result == UNEXPECTED_PASS)) {
-            put_case(out, one);
+    for (const case_result *test = all->cases; test < all->cases + all->case_count; test++) {
+        if (!belongs_to_row(test, row)) {
+            continue;
+        }
+        if (test->result == UNEXPECTED_PASS) {
+            put_case(out, test);
+        } else if (test->result == FAILED) {
+            seen++;
+            if (every_failure || seen <= SHOWN_PER_RULE) {
+                put_case(out, test);
+            } else {
+                left_out++;
+            }
         }
     }
     return left_out;
@@ -156,7 +174,9 @@ void put_failure_counts(pgoref_buffer *out, const results *all, const tally *row
 {
     size_t counts[FAILURES] = {0};
     for (size_t i = 0; i < all->case_count; i++) {
-        counts[all->cases[i].failure] += is_under(&all->cases[i], row);
+        if (belongs_to_row(&all->cases[i], row)) {
+            counts[all->cases[i].failure]++;
+        }
     }
     for (uint32_t kind = NO_FAILURE + 1; kind < FAILURES; kind++) {
         if (counts[kind] > 0) {

@@ -5,11 +5,11 @@
 #include "../cli/report.h"
 #include "trial.h"
 
-typedef enum standing { PASSED, FAILED, KNOWN_FAILURE, UNEXPECTED_PASS } standing;
+typedef enum outcome { PASSED, FAILED, KNOWN_FAILURE, UNEXPECTED_PASS } outcome;
 
 typedef struct case_result {
     pgoref_bytes id, rule; /* no rule for a valid case */
-    uint32_t result;       /* a standing */
+    uint32_t result;       /* an outcome */
     uint32_t failure;
     pgoref_bytes shows, detail, said, reproduce; /* of a failure */
 } case_result;
@@ -33,22 +33,22 @@ DECLARE_TYPE(results_type, results);
 /* Fills in the tallies from the cases: the valid ones first, then in the order of the spec. */
 void sum_results(results *all, const pgoref_format *format, arena *memory);
 
-/* Whether the case counts towards this row. */
-bool is_under(const case_result *one, const tally *row);
+/* True if the case counts towards this row. */
+bool belongs_to_row(const case_result *test, const tally *row);
 
-/* "" for a valid case. */
-const char *sentence_of(pgoref_bytes rule);
+/* Returns the rule's sentence from the spec, or "" for a valid case. */
+const char *rule_sentence(pgoref_bytes rule);
 
-/* "; accepted 3; crash 1" */
+/* Appends the row's failures by kind, as in "; accepted 3; crash 1". */
 void put_failure_counts(pgoref_buffer *out, const results *all, const tally *row);
 
 void put_text_report(output *out, const results *all, bool every_failure);
 void put_junit_report(pgoref_buffer *out, const results *all);
 
-/* A column for each of `count` implementations. */
+/* The page has a column for each of `count` implementations. */
 void put_html_report(pgoref_buffer *out, const results *columns, size_t count);
 
-/* For the text and the attributes of XML and HTML. */
-void put_markup(pgoref_buffer *out, pgoref_bytes text);
+/* Appends `text`, escaped for the content or an attribute of XML or HTML. */
+void put_xml_escaped(pgoref_buffer *out, pgoref_bytes text);
 
 #endif

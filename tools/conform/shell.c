@@ -18,9 +18,9 @@ static void put_quoted(pgoref_buffer *out, const char *word)
 /* A report is one line of printable text, so printf has to make the other bytes. */
 static void put_through_printf(pgoref_buffer *out, pgoref_bytes word)
 {
-    size_t last_newlines = 0;
+    size_t trailing_newlines = 0;
     for (; word.size > 0 && word.data[word.size - 1] == '\n'; word.size--) {
-        last_newlines++;
+        trailing_newlines++;
     }
     put_text(out, "\"$(printf '");
     for (size_t i = 0; i < word.size; i++) {
@@ -35,7 +35,7 @@ static void put_through_printf(pgoref_buffer *out, pgoref_bytes word)
     }
     put_text(out, "')");
     /* $(...) drops the newlines at the end. The third character of IFS is one. */
-    for (; last_newlines > 0; last_newlines--) {
+    for (; trailing_newlines > 0; trailing_newlines--) {
         put_text(out, "${IFS#??}");
     }
     put_char(out, '"');
@@ -47,14 +47,16 @@ static bool is_printable(pgoref_bytes word, pgoref_buffer *out)
     put_printable(&printed, word);
     const bool is_same = printed.size == word.size;
     printed.size = 0;
-    buffer_move(out, &printed); /* for its failure */
+    buffer_move(out, &printed); /* passes on a failure to allocate */
     return is_same;
 }
 
 void put_shell_word(pgoref_buffer *out, const char *word)
 {
     const char *safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@%";
-    put_text(out, out->size > 0 ? " " : "");
+    if (out->size > 0) {
+        put_char(out, ' ');
+    }
     if ((*word && !word[strspn(word, safe)]) || strcmp(word, "{}") == 0) {
         put_text(out, word);
     } else if (is_printable(bytes_of(word), out)) {

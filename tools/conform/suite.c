@@ -3,6 +3,7 @@
 #include "../cli/input.h"
 #include "known.h"
 #include "shell.h"
+
 #include <pgoref/support/number.h>
 #include <pgoref/support/text.h>
 
@@ -28,10 +29,10 @@ typedef struct {
 typedef struct {
     const arguments *args;
     const char *corpus;
-    protocol terms;
+    test_protocol protocol;
     launcher launcher;
     const pgoref_format *format;
-    pgoref_buffer corpus_cases; /* pointers to all of the format's */
+    pgoref_buffer corpus_cases; /* pointers to all cases of the format */
     pgoref_buffer known;        /* of known_failure */
     pgoref_buffer entries;
     case_result *cases;
@@ -49,27 +50,33 @@ static bool passes_filter(const arguments *args, const option_spec *filter, cons
 {
     const char *glob = NULL;
     size_t at = 0;
-    while ((glob = next_option_value(args, filter, &at)) && !glob_matches(glob, text)) {
+    while ((glob = next_option_value(args, filter, &at))) {
+        if (glob_matches(glob, text)) {
+            return true;
+        }
     }
-    return glob || !option_value(args, filter);
+    return !option_value(args, filter);
 }
 
-static const char *rule_id(const suite *s, const test_case *one)
+static const char *rule_id(const suite *s, const test_case *test)
 {
-    return one->invalid_in >> s->terms.dialect & 1 ? one->rule->id : NULL;
+    return test->invalid_in >> s->protocol.dialect & 1 ? test->rule->id : NULL;
 }
 
-/* What --case or --rule is matched against. */
-static const char *filtered_text(const suite *s, const option_spec *filter, const test_case *one)
+/* Returns the text that --case or --rule is matched against. */
+static const char *filtered_text(const suite *s, const option_spec *filter, const test_case *test)
 {
-    const char *rule = rule_id(s, one);
-    return filter == &option_case ? one->id : rule ? rule : "valid";
+    if (filter == &option_case) {
+        return test->id;
+    }
+    const char *rule = rule_id(s, test);
+    return rule ? rule : "valid";
 }
 
-static bool is_asked_for(const suite *s, const test_case *one)
+static bool is_selected(const suite *s, const test_case *test)
 {
-    return passes_filter(s->args, &option_case, filtered_text(s, &option_case, one)) &&
-           passes_filter(s->args, &option_rule, filtered_text(s, &option_rule, one));
+    return passes_filter(s->args, &option_case, filtered_text(s, &option_case, test)) &&
+           passes_filter(s->args, &option_rule, filtered_text(s, &option_rule, test));
 }
 
 static int choose_from_corpus(suite *s, const pgoref_format *format)
@@ -82,10 +89,12 @@ static int choose_from_corpus(suite *s, const pgoref_format *format)
     for (size_t i = 0; code == EXIT_OK && i < BUFFER_COUNT(cases, test_case *); i++) {
         const entry next = {.plan = *BUFFER_ITEMS(cases, test_case *)[i]};
         bool is_chosen = false;
-        code = is_asked_for(s, &next.plan)
-                   ? exit_code(is_for_protocol(&s->terms, &next.plan, &is_chosen))
-                   : EXIT_OK;
-        buffer_append(&s->entries, &next, is_chosen ? sizeof next : 0);
+        if (is_selected(s, &next.plan)) {
+            code = exit_code(case_applies(&s->protocol, &next.plan, &is_chosen));
+        }
+        if (is_chosen) {
+            buffer_append(&s->entries, &next, sizeof next);
+        }
     }
     return code;
 }
@@ -99,13 +108,13 @@ static size_t rule_count(const pgoref_format *format)
     return count;
 }
 
-/* An odd seed breaks a rule, each in turn, where the dialect has it. */
+/* Returns the rule to break, or NULL. Odd seeds take the rules in turn, if the dialect has them. */
 static const pgoref_rule *rule_of_seed(const suite *s, uint64_t seed)
 {
     const pgoref_rule *rule =
         pgoref_format_rule(s->format, (size_t)(seed / 2 % rule_count(s->format)));
     const bool can_break =
-        pgoref_rule_applies(rule, s->terms.dialect) && pgoref_can_generate(s->format, rule);
+        pgoref_rule_applies(rule, s->protocol.dialect) && pgoref_can_generate(s->format, rule);
     return seed % 2 == 1 && can_break ? rule : NULL;
 }
 
@@ -114,18 +123,20 @@ static int choose_generated(suite *s, const pgoref_format *format)
     const arguments *args = s->args;
     uint64_t count = 0;
     pgoref_request request = {
-        .format = format, .dialect = s->terms.dialect, .reporter = args->settings.reporter};
+        .format = format, .dialect = s->protocol.dialect, .reporter = args->settings.reporter};
     if (!option_number(args, &option_generated, 0, 1000000, &count) ||
         !option_number(args, &option_seed, 0, UINT64_MAX, &request.seed)) {
         return EXIT_ERROR;
     }
-    if (count > 0 && s->terms.mode == TRY_MERGER) {
+    if (count > 0 && s->protocol.mode == TRY_MERGER) {
         return usage_error(args, "--generated makes no merge cases");
     }
     for (; count > 0; count--, request.seed++) {
-        request.breaks = s->terms.mode == TRY_READER ? rule_of_seed(s, request.seed) : NULL;
+        request.breaks = s->protocol.mode == TRY_READER ? rule_of_seed(s, request.seed) : NULL;
         const entry next = {plan_case(&request, args->memory), request};
-        buffer_append(&s->entries, &next, is_asked_for(s, &next.plan) ? sizeof next : 0);
+        if (is_selected(s, &next.plan)) {
+            buffer_append(&s->entries, &next, sizeof next);
+        }
     }
     return EXIT_OK;
 }
@@ -144,14 +155,15 @@ static int check_filter(const suite *s, const option_spec *filter)
             i++;
         }
         if (i == count) {
-            code = complain("--%s %s leaves no case to run; see also --format and --dialect",
-                            filter->name, glob);
+            code = tool_error("--%s %s leaves no case to run; see also --format and --dialect",
+                              filter->name, glob);
         }
     }
     return code;
 }
 
-/* One list may serve several runs, so the case may be of another dialect, mode or seed. */
+/* True if the glob matches some case. One list may serve several runs, so the case may belong to
+ * another dialect, mode or seed. */
 static bool names_a_case(const suite *s, const char *glob)
 {
     for (size_t i = 0; i < BUFFER_COUNT(&s->corpus_cases, test_case *); i++) {
@@ -187,8 +199,8 @@ static int check_known_failures(suite *s)
     for (size_t i = 0; i < BUFFER_COUNT(&s->known, known_failure); i++) {
         const char *glob = BUFFER_ITEMS(&s->known, known_failure)[i].glob;
         if (!names_a_case(s, glob)) {
-            code = complain("%s: \"%s\" names no case of %s", input_name(path), glob,
-                            pgoref_format_name(s->format));
+            code = tool_error("%s: \"%s\" names no case of %s", input_name(path), glob,
+                              pgoref_format_name(s->format));
         }
     }
     return code;
@@ -196,38 +208,48 @@ static int check_known_failures(suite *s)
 
 /* ---- Reproducing ---- */
 
-/* The command itself, where the case's file outlasts this run; otherwise this run, narrowed. */
-static pgoref_bytes reproduction(const suite *s, const test_case *one, bool is_generated,
-                                 run *finished)
+/* Appends a `pgoref conform` command that runs only this case, and keeps its files. */
+static void put_conform_command(pgoref_buffer *line, const suite *s, const test_case *test,
+                                bool is_generated)
 {
     static const option_spec *const kept[] = {
         &option_dialect, &option_level,   &option_verdict_only, &option_encoder,
         &option_merger,  &option_form,    &option_corpus,       &option_generated,
         &option_seed,    &option_timeout, &option_memory};
+    put_shell_word(line, program_invocation_name);
+    put_format(line, " conform --case %s --keep failed-cases --format %s", test->id,
+               pgoref_format_name(s->format));
+    for (size_t i = 0; i < COUNT_OF(kept); i++) {
+        const bool is_for_seeds = kept[i] == &option_generated || kept[i] == &option_seed;
+        const char *value = option_value(s->args, kept[i]);
+        if (!value || (is_for_seeds && !is_generated)) {
+            continue;
+        }
+        put_format(line, " --%s", kept[i]->name);
+        if (kept[i]->value) {
+            put_shell_word(line, value);
+        }
+    }
+    put_text(line, " --");
+    put_shell_words(line, s->protocol.program);
+}
+
+/* Returns a command that reproduces a failure. If the case's file exists after this run, that is
+ * the command under test itself. */
+static pgoref_bytes rerun_command(const suite *s, const test_case *test, bool is_generated,
+                                  run *finished)
+{
     arena *memory = &finished->memory;
     const char *name =
-        case_file_name(one, true, s->terms.mode == TRY_ENCODER ? ".json" : NULL, memory);
+        case_file_name(test, true, s->protocol.mode == TRY_ENCODER ? ".json" : NULL, memory);
     const char *stored = (const char *)arena_format(memory, "%s/%s", s->corpus, name).data;
     pgoref_buffer line = {0};
     if (option_value(s->args, &option_keep)) {
         put_shell_words(&line, finished->argv);
-    } else if (one->input_count == 0 && access(stored, R_OK) == 0) {
-        put_shell_words(&line, fill_in(s->terms.program, &stored, 1, "out", memory));
+    } else if (test->input_count == 0 && access(stored, R_OK) == 0) {
+        put_shell_words(&line, expand_command(s->protocol.program, &stored, 1, "out", memory));
     } else {
-        put_shell_word(&line, program_invocation_name);
-        put_format(&line, " conform --case %s --keep failed-cases --format %s", one->id,
-                   pgoref_format_name(s->format));
-        for (size_t i = 0; i < COUNT_OF(kept); i++) {
-            const bool is_for_seeds = kept[i] == &option_generated || kept[i] == &option_seed;
-            const char *value =
-                is_for_seeds && !is_generated ? NULL : option_value(s->args, kept[i]);
-            put_format(&line, "%s%s", value ? " --" : "", value ? kept[i]->name : "");
-            if (value && kept[i]->value) {
-                put_shell_word(&line, value);
-            }
-        }
-        put_text(&line, " --");
-        put_shell_words(&line, s->terms.program);
+        put_conform_command(&line, s, test, is_generated);
     }
     return arena_keep(s->args->memory, &line);
 }
@@ -238,24 +260,24 @@ static int prepare(void *context, size_t number, run *current)
 {
     suite *s = context;
     const entry *next = &BUFFER_ITEMS(&s->entries, entry)[number];
-    test_case *one = ARENA_NEW(&current->memory, test_case, 1);
-    if (!one) {
+    test_case *test = ARENA_NEW(&current->memory, test_case, 1);
+    if (!test) {
         return exit_code(PGOREF_NO_MEMORY);
     }
-    *one = next->plan;
-    current->item = one;
+    *test = next->plan;
+    current->item = test;
     const char *keep = option_value(s->args, &option_keep);
-    const int code = next->request.format
-                         ? exit_code(generate_case(&next->request, &current->memory, one))
-                         : EXIT_OK;
-    if (code != EXIT_OK) {
-        return code;
+    if (next->request.format) {
+        const pgoref_status status = generate_case(&next->request, &current->memory, test);
+        if (status != PGOREF_OK) {
+            return exit_code(status);
+        }
     }
-    return begin_trial(&s->terms, one, keep ? keep : s->launcher.folder, current);
+    return begin_trial(&s->protocol, test, keep ? keep : s->launcher.folder, current);
 }
 
-/* The last line that is not blank, where programs put the gist. */
-static pgoref_bytes last_words(const run *finished)
+/* Returns the last non-blank line of standard error, which usually has the main message. */
+static pgoref_bytes last_error_line(const run *finished)
 {
     pgoref_bytes rest = buffer_bytes(&finished->errors);
     pgoref_bytes last = {0};
@@ -269,21 +291,21 @@ static int finish(void *context, size_t number, run *finished)
 {
     suite *s = context;
     arena *memory = s->args->memory;
-    const test_case *one = finished->item;
-    const char *rule = rule_id(s, one);
+    const test_case *test = finished->item;
+    const char *rule = rule_id(s, test);
     failure verdict = NO_FAILURE;
     pgoref_buffer detail = {0};
-    const pgoref_status status = judge_trial(&s->terms, one, finished, &verdict, &detail);
+    const pgoref_status status = judge_trial(&s->protocol, test, finished, &verdict, &detail);
     case_result *result = &s->cases[number];
     *result = (case_result){
-        .id = bytes_of(one->id), .rule = bytes_of(rule ? rule : ""), .failure = verdict};
+        .id = bytes_of(test->id), .rule = bytes_of(rule ? rule : ""), .failure = verdict};
     if (verdict != NO_FAILURE) {
         result->result = FAILED;
-        result->shows = bytes_of(one->shows);
+        result->shows = bytes_of(test->shows);
         result->detail = arena_copy(memory, buffer_bytes(&detail));
-        result->said = arena_copy(memory, last_words(finished));
-        result->reproduce =
-            reproduction(s, one, BUFFER_ITEMS(&s->entries, entry)[number].request.format, finished);
+        result->said = arena_copy(memory, last_error_line(finished));
+        const bool is_generated = BUFFER_ITEMS(&s->entries, entry)[number].request.format != NULL;
+        result->reproduce = rerun_command(s, test, is_generated, finished);
         s->failed++;
     }
     mark_known_failures(&s->known, result);
@@ -291,7 +313,8 @@ static int finish(void *context, size_t number, run *finished)
     if (!option_value(s->args, &option_keep)) {
         remove_files_of(finished);
     }
-    show_progress("%zu of %zu cases, %zu failed", ++s->finished, BUFFER_COUNT(&s->entries, entry),
+    s->finished++;
+    show_progress("%zu of %zu cases, %zu failed", s->finished, BUFFER_COUNT(&s->entries, entry),
                   s->failed);
     return exit_code(first_failure(status, first_failure(memory->status, finished->memory.status)));
 }
@@ -300,18 +323,21 @@ static int run_entries(suite *s, size_t count)
 {
     const char *keep = option_value(s->args, &option_keep);
     s->cases = ARENA_NEW(s->args->memory, case_result, count);
-    int code = exit_code(first_failure(s->entries.status, s->args->memory->status));
-    if (code == EXIT_OK && count == 0) {
-        return complain("no case is left to run; see --case, --rule, --format and --dialect");
+    const pgoref_status status = first_failure(s->entries.status, s->args->memory->status);
+    if (status != PGOREF_OK) {
+        return exit_code(status);
     }
-    code = code != EXIT_OK || !keep ? code : make_folder(keep);
-    if (code == EXIT_OK) {
-        code = open_launcher(&s->launcher, s->args);
+    if (count == 0) {
+        return tool_error("no case is left to run; see --case, --rule, --format and --dialect");
     }
-    if (code == EXIT_OK) {
-        code = launch(&s->launcher, count, prepare, finish, s);
-        close_launcher(&s->launcher);
+    if (keep && make_folder(keep) != EXIT_OK) {
+        return EXIT_ERROR;
     }
+    if (open_launcher(&s->launcher, s->args) != EXIT_OK) {
+        return EXIT_ERROR;
+    }
+    const int code = launch(&s->launcher, count, prepare, finish, s);
+    close_launcher(&s->launcher);
     return code;
 }
 
@@ -325,15 +351,18 @@ static int choose_cases(suite *s)
     if (s->entries.status != PGOREF_OK) {
         return exit_code(s->entries.status);
     }
-    const int code = check_filter(s, &option_case);
-    return worse(code, check_filter(s, &option_rule)) == EXIT_OK ? check_known_failures(s)
-                                                                 : EXIT_ERROR;
+    const int case_code = check_filter(s, &option_case);
+    const int rule_code = check_filter(s, &option_rule);
+    if (case_code != EXIT_OK || rule_code != EXIT_OK) {
+        return EXIT_ERROR;
+    }
+    return check_known_failures(s);
 }
 
 int run_suite(const arguments *args, const pgoref_format *format, results *all)
 {
     suite s = {.args = args, .format = format};
-    int code = read_protocol(args, format, &s.terms);
+    int code = read_protocol(args, format, &s.protocol);
     if (code == EXIT_OK) {
         code = choose_cases(&s);
     }
@@ -343,8 +372,8 @@ int run_suite(const arguments *args, const pgoref_format *format, results *all)
     }
     all->cases = s.cases;
     all->format = bytes_of(pgoref_format_name(format));
-    all->dialect = bytes_of(pgoref_format_dialect(format, s.terms.dialect));
-    all->level = bytes_of(s.terms.is_lenient ? "lenient" : "strict");
+    all->dialect = bytes_of(pgoref_format_dialect(format, s.protocol.dialect));
+    all->level = bytes_of(s.protocol.is_lenient ? "lenient" : "strict");
     pgoref_buffer_free(&s.entries);
     pgoref_buffer_free(&s.corpus_cases);
     pgoref_buffer_free(&s.known);

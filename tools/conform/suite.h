@@ -6,7 +6,7 @@
 
 extern const option_spec option_case, option_rule, option_generated, option_keep, option_known;
 
-/* Sets the results' cases, each with its standing, and their format, dialect and level. */
+/* Sets the results' cases, each with its outcome, and their format, dialect and level. */
 int run_suite(const arguments *args, const pgoref_format *format, results *all);
 
 #endif

@@ -37,120 +37,147 @@ static const model_word failure_words[] = {MODEL_WORD("none", NO_FAILURE),
                                            {0}};
 DESCRIBE_ENUM(failure_type, failure_words, .only_words = true);
 
-enum { LEAST_OUTPUT_LIMIT = 16 << 20, OUTPUT_PER_INPUT_BYTE = 32, BYTES_PER_TIMEOUT = 4 << 20 };
+enum { MIN_OUTPUT_LIMIT = 16 << 20, OUTPUT_PER_INPUT_BYTE = 32, BYTES_PER_TIMEOUT = 4 << 20 };
 
-int read_protocol(const arguments *args, const pgoref_format *format, protocol *terms)
+int read_protocol(const arguments *args, const pgoref_format *format, test_protocol *protocol)
 {
     const char *level = option_value(args, &option_level);
     const char *form = option_value(args, &option_form);
     const bool encodes = option_value(args, &option_encoder);
     const bool merges = option_value(args, &option_merger);
-    *terms = (protocol){.program = args->program,
-                        .mode = encodes  ? TRY_ENCODER
-                                : merges ? TRY_MERGER
-                                         : TRY_READER,
-                        .dialect = args->settings.dialect,
-                        .is_lenient = level && strcmp(level, "lenient") == 0,
-                        .ignores_output = option_value(args, &option_verdict_only),
-                        .form = form && strcmp(form, "json") != 0 ? form : NULL};
-    if (level && !terms->is_lenient && strcmp(level, "strict") != 0) {
+    *protocol = (test_protocol){.program = args->program,
+                                .mode = TRY_READER,
+                                .dialect = args->settings.dialect,
+                                .is_lenient = level && strcmp(level, "lenient") == 0,
+                                .ignores_output = option_value(args, &option_verdict_only),
+                                .form = form && strcmp(form, "json") != 0 ? form : NULL};
+    if (encodes) {
+        protocol->mode = TRY_ENCODER;
+    } else if (merges) {
+        protocol->mode = TRY_MERGER;
+    }
+    if (level && !protocol->is_lenient && strcmp(level, "strict") != 0) {
         return usage_error(args, "--level is \"%s\", must be strict or lenient", level);
     }
-    if (encodes + merges + (terms->form != NULL) > 1) {
+    if ((encodes && merges) || (protocol->form && protocol->mode != TRY_READER)) {
         return usage_error(args, "takes only one of --encoder, --merge and --to");
     }
     const dumper *other = dumper_of(format);
-    if (terms->form && !(other && strcmp(other->name, terms->form) == 0)) {
+    if (protocol->form && !(other && strcmp(other->name, protocol->form) == 0)) {
         return usage_error(args, "--to is \"%s\", which %s has no form of", form,
                            pgoref_format_name(format));
     }
     return EXIT_OK;
 }
 
-static bool is_valid(const protocol *terms, const test_case *one)
+static bool is_valid(const test_protocol *protocol, const test_case *test)
 {
-    return one->valid_in >> terms->dialect & 1;
+    return test->valid_in >> protocol->dialect & 1;
 }
 
-static pgoref_input input_of(const protocol *terms, const test_case *one)
+static pgoref_input input_of(const test_protocol *protocol, const test_case *test)
 {
-    return (pgoref_input){.bytes = one->file, .format = one->format, .dialect = terms->dialect};
+    return (pgoref_input){
+        .bytes = test->file, .format = test->format, .dialect = protocol->dialect};
 }
 
-/* A writer gets the cases whose content alone settles the bytes, or the refusal. */
-static pgoref_status follows_from_content(const protocol *terms, const test_case *one,
-                                          bool *follows)
+/* A writer is tested only on content that has one correct result: these bytes, or this error. */
+static pgoref_status has_one_correct_result(const test_protocol *protocol, const test_case *test,
+                                            bool *has_one)
 {
     first_error refusal = {0};
-    pgoref_input target = input_of(terms, one);
+    pgoref_input target = input_of(protocol, test);
     target.reporter = keep_first_error(&refusal);
     pgoref_buffer file = {0};
-    const pgoref_status status = pgoref_write_content(&target, one->model, &file);
-    *follows = is_valid(terms, one)
-                   ? status == PGOREF_OK && bytes_equal(buffer_bytes(&file), one->file)
-                   : refusal.error.rule == one->rule;
+    const pgoref_status status = pgoref_write_content(&target, test->model, &file);
+    if (is_valid(protocol, test)) {
+        *has_one = status == PGOREF_OK && bytes_equal(buffer_bytes(&file), test->file);
+    } else {
+        *has_one = refusal.error.rule == test->rule;
+    }
     pgoref_buffer_free(&file);
     pgoref_buffer_free(&refusal.line);
     return status == PGOREF_NO_MEMORY ? status : PGOREF_OK;
 }
 
-pgoref_status is_for_protocol(const protocol *terms, const test_case *one, bool *is_for_it)
+pgoref_status case_applies(const test_protocol *protocol, const test_case *test, bool *applies)
 {
-    *is_for_it = ((one->valid_in | one->invalid_in) >> terms->dialect & 1) &&
-                 (one->input_count > 0) == (terms->mode == TRY_MERGER) &&
-                 (one->model || terms->mode != TRY_ENCODER);
-    return *is_for_it && terms->mode == TRY_ENCODER ? follows_from_content(terms, one, is_for_it)
-                                                    : PGOREF_OK;
+    const bool is_in_dialect = (test->valid_in | test->invalid_in) >> protocol->dialect & 1;
+    const bool is_merge = test->input_count > 0;
+    *applies = false;
+    if (!is_in_dialect || is_merge != (protocol->mode == TRY_MERGER)) {
+        return PGOREF_OK;
+    }
+    if (protocol->mode != TRY_ENCODER) {
+        *applies = true;
+        return PGOREF_OK;
+    }
+    if (!test->model) {
+        return PGOREF_OK;
+    }
+    return has_one_correct_result(protocol, test, applies);
 }
 
-/* ---- Beginning ---- */
+/* ---- Preparing a run ---- */
 
-static int write_input(const protocol *terms, const test_case *source, const char *path)
+static int write_input(const test_protocol *protocol, const test_case *source, const char *path)
 {
-    if (terms->mode != TRY_ENCODER) {
+    if (protocol->mode != TRY_ENCODER) {
         return write_scratch_file(path, source->file);
     }
     pgoref_buffer json = {0};
     json_write_document(&json, pgoref_content_type(source->format), source->model);
-    const int code = json.status == PGOREF_OK ? write_scratch_file(path, buffer_bytes(&json))
-                                              : exit_code(json.status);
+    int code = exit_code(json.status);
+    if (code == EXIT_OK) {
+        code = write_scratch_file(path, buffer_bytes(&json));
+    }
     pgoref_buffer_free(&json);
     return code;
 }
 
-int begin_trial(const protocol *terms, const test_case *one, const char *folder, run *current)
+/* The inputs of a merge are numbered from 1. */
+static const char *input_path(const test_protocol *protocol, const test_case *test,
+                              const char *folder, size_t index, arena *memory)
+{
+    const char *extension =
+        protocol->mode == TRY_ENCODER ? ".json" : pgoref_format_extension(test->format);
+    if (test->input_count == 0) {
+        return (const char *)arena_format(memory, "%s/%s%s", folder, test->id, extension).data;
+    }
+    return (const char *)arena_format(memory, "%s/%s.%zu%s", folder, test->id, index + 1, extension)
+        .data;
+}
+
+int begin_trial(const test_protocol *protocol, const test_case *test, const char *folder,
+                run *current)
 {
     arena *memory = &current->memory;
-    const size_t count = max_size(one->input_count, 1);
-    const char *extension =
-        terms->mode == TRY_ENCODER ? ".json" : pgoref_format_extension(one->format);
-    const char *out = (const char *)arena_format(memory, "%s/%s.out", folder, one->id).data;
+    const size_t count = max_size(test->input_count, 1);
+    const char *out = (const char *)arena_format(memory, "%s/%s.out", folder, test->id).data;
     const char **paths = ARENA_NEW(memory, const char *, count + 1);
-    int code = EXIT_OK;
-    current->output_limit = LEAST_OUTPUT_LIMIT;
-    current->timeout_factor = 1 + one->file.size / BYTES_PER_TIMEOUT;
-    for (size_t i = 0; paths && code == EXIT_OK && i < count; i++) {
-        const test_case *source = one->input_count > 0 ? one->inputs[i] : one;
-        paths[i] = (const char *)(one->input_count > 0
-                                      ? arena_format(memory, "%s/%s.%zu%s", folder, one->id, i + 1,
-                                                     extension)
-                                      : arena_format(memory, "%s/%s%s", folder, one->id, extension))
-                       .data;
-        code = memory->status == PGOREF_OK ? write_input(terms, source, paths[i])
-                                           : exit_code(memory->status);
+    if (!paths) {
+        return exit_code(memory->status);
+    }
+    current->output_limit = MIN_OUTPUT_LIMIT;
+    current->timeout_factor = 1 + test->file.size / BYTES_PER_TIMEOUT;
+    for (size_t i = 0; i < count; i++) {
+        const test_case *source = test->input_count > 0 ? test->inputs[i] : test;
+        paths[i] = input_path(protocol, test, folder, i, memory);
+        if (memory->status != PGOREF_OK) {
+            return exit_code(memory->status);
+        }
+        const int code = write_input(protocol, source, paths[i]);
+        if (code != EXIT_OK) {
+            return code;
+        }
         current->output_limit +=
             min_size(source->file.size, PGOREF_INPUT_LIMIT / OUTPUT_PER_INPUT_BYTE / count) *
             OUTPUT_PER_INPUT_BYTE;
     }
-    if (paths && code == EXIT_OK) {
-        remove(out);
-        current->files = paths;
-        current->output_path = mentions(terms->program, "{out}") ? out : NULL;
-        current->argv = fill_in(terms->program, paths, count, out, memory);
-    }
-    if (code != EXIT_OK) {
-        return code;
-    }
+    remove(out);
+    current->files = paths;
+    current->output_path = has_placeholder(protocol->program, "{out}") ? out : NULL;
+    current->argv = expand_command(protocol->program, paths, count, out, memory);
     return exit_code(memory->status);
 }
 
@@ -205,14 +232,18 @@ static pgoref_status compare_bytes(pgoref_bytes found, const pgoref_input *expec
            found.data[place.offset] == expected->bytes.data[place.offset]) {
         place.offset++;
     }
-    locate_in_text(&place, expected->bytes);
-    put_format(detail,
-               is_text ? "line %zu: " : "offset 0x%zx: ", is_text ? place.line : place.offset);
-    const pgoref_status status =
-        expected->format
-            ? pgoref_walk_fields(expected, name_field, &(difference){place.offset, detail})
-            : PGOREF_OK;
-    const size_t start = is_text ? place.offset + 1 - place.column : place.offset;
+    size_t start = place.offset;
+    if (is_text) {
+        locate_in_text(&place, expected->bytes);
+        put_format(detail, "line %zu: ", place.line);
+        start = place.offset + 1 - place.column;
+    } else {
+        put_format(detail, "offset 0x%zx: ", place.offset);
+    }
+    pgoref_status status = PGOREF_OK;
+    if (expected->format) {
+        status = pgoref_walk_fields(expected, name_field, &(difference){place.offset, detail});
+    }
     put_text(detail, "is ");
     put_excerpt(detail, found, start, is_text);
     put_text(detail, ", expected ");
@@ -220,37 +251,47 @@ static pgoref_status compare_bytes(pgoref_bytes found, const pgoref_input *expec
     return status;
 }
 
-static pgoref_status compare_json(pgoref_bytes found, const test_case *one, arena *memory,
+static pgoref_status compare_json(pgoref_bytes found, const test_case *test, arena *memory,
                                   pgoref_buffer *detail)
 {
-    const model_type *type = pgoref_content_type(one->format);
+    const model_type *type = pgoref_content_type(test->format);
     first_error fault = {0};
     const pgoref_input json = {
         .name = "the output", .bytes = found, .reporter = keep_first_error(&fault)};
     void *model = arena_allocate(memory, 1, type->size);
-    const pgoref_status status = model ? json_read(&json, type, memory, model) : PGOREF_NO_MEMORY;
+    if (!model) {
+        return PGOREF_NO_MEMORY;
+    }
+    const pgoref_status status = json_read(&json, type, memory, model);
     if (status == PGOREF_OK) {
-        json_equal(type, model, one->model, detail);
+        json_equal(type, model, test->model, detail);
     }
     buffer_move(detail, &fault.line);
     return status == PGOREF_NO_MEMORY ? status : PGOREF_OK;
 }
 
-/* Adds to `detail` only if the output is wrong. */
-static pgoref_status compare_output(const protocol *terms, const test_case *one, run *finished,
-                                    pgoref_buffer *detail)
+/* Reads the file at {out} in place of standard output. Returns false if it cannot. */
+static bool read_output_file(run *finished)
 {
-    /* Opening a FIFO would wait for ever. */
-    struct stat facts;
-    if (finished->output_path &&
-        (stat(finished->output_path, &facts) != 0 || !S_ISREG(facts.st_mode) ||
-         read_file(finished->output_path, &finished->output) != EXIT_OK)) {
+    /* Opening a FIFO would block forever. */
+    struct stat info;
+    if (stat(finished->output_path, &info) != 0 || !S_ISREG(info.st_mode)) {
+        return false;
+    }
+    return read_file(finished->output_path, &finished->output) == EXIT_OK;
+}
+
+/* Adds to `detail` only if the output is wrong. */
+static pgoref_status compare_output(const test_protocol *protocol, const test_case *test,
+                                    run *finished, pgoref_buffer *detail)
+{
+    if (finished->output_path && !read_output_file(finished)) {
         put_text(detail, "wrote no regular file at {out}");
         return finished->output.status;
     }
     const pgoref_bytes found = buffer_bytes(&finished->output);
-    const pgoref_input input = input_of(terms, one);
-    if (terms->mode != TRY_READER) {
+    const pgoref_input input = input_of(protocol, test);
+    if (protocol->mode != TRY_READER) {
         return compare_bytes(found, &input, detail);
     }
     if (found.size == 0) {
@@ -258,11 +299,11 @@ static pgoref_status compare_output(const protocol *terms, const test_case *one,
                  "printed nothing; --verdict-only tests a command that only accepts or rejects");
         return PGOREF_OK;
     }
-    if (!terms->form) {
-        return compare_json(found, one, &finished->memory, detail);
+    if (!protocol->form) {
+        return compare_json(found, test, &finished->memory, detail);
     }
     pgoref_buffer text = {0};
-    pgoref_status status = dumper_of(one->format)->dump(&input, one->model, &text);
+    pgoref_status status = dumper_of(test->format)->dump(&input, test->model, &text);
     if (status == PGOREF_OK) {
         status = compare_bytes(found, &(pgoref_input){.bytes = buffer_bytes(&text)}, detail);
     }
@@ -277,7 +318,7 @@ static bool is_in_rule_id(uint8_t character)
     return isupper(character) || isdigit(character) || character == '-';
 }
 
-/* The first word that starts as the IDs of this format's rules do. */
+/* Returns the first word that has the prefix of this format's rule IDs, or empty bytes. */
 static pgoref_bytes named_rule(pgoref_bytes text, const pgoref_format *format)
 {
     const pgoref_bytes prefix = rule_prefix(format);
@@ -316,28 +357,31 @@ static failure judge_ending(const run *finished, pgoref_buffer *detail)
     }
     if (finished->code > 1) {
         put_format(detail, "exited with %d, expected 0 or 1", finished->code);
+        return FAILURE_STATUS;
     }
-    return finished->code > 1 ? FAILURE_STATUS : NO_FAILURE;
+    return NO_FAILURE;
 }
 
-static failure judge_invalid(const protocol *terms, const test_case *one, const run *finished,
-                             pgoref_buffer *detail)
+static failure judge_invalid(const test_protocol *protocol, const test_case *test,
+                             const run *finished, pgoref_buffer *detail)
 {
-    if (finished->code == 0 && (!terms->is_lenient || one->rule->is_corruption)) {
+    if (finished->code == 0 && (!protocol->is_lenient || test->rule->is_corruption)) {
         put_text(detail, "accepted an invalid case");
         return FAILURE_ACCEPTED;
     }
-    pgoref_bytes named = named_rule(buffer_bytes(&finished->errors), one->format);
-    named = named.size > 0 ? named : named_rule(buffer_bytes(&finished->output), one->format);
-    if (!terms->is_lenient && !terms->ignores_output && named.size > 0 &&
-        !bytes_equal(named, bytes_of(one->rule->id))) {
-        put_format(detail, "named %.*s, expected %s", QUOTED(named), one->rule->id);
+    pgoref_bytes named = named_rule(buffer_bytes(&finished->errors), test->format);
+    if (named.size == 0) {
+        named = named_rule(buffer_bytes(&finished->output), test->format);
+    }
+    if (!protocol->is_lenient && !protocol->ignores_output && named.size > 0 &&
+        !bytes_equal(named, bytes_of(test->rule->id))) {
+        put_format(detail, "named %.*s, expected %s", QUOTED(named), test->rule->id);
         return FAILURE_WRONG_RULE;
     }
     return NO_FAILURE;
 }
 
-pgoref_status judge_trial(const protocol *terms, const test_case *one, run *finished,
+pgoref_status judge_trial(const test_protocol *protocol, const test_case *test, run *finished,
                           failure *verdict, pgoref_buffer *detail)
 {
     pgoref_status status = PGOREF_OK;
@@ -345,13 +389,13 @@ pgoref_status judge_trial(const protocol *terms, const test_case *one, run *fini
     if (*verdict != NO_FAILURE) {
         return detail->status;
     }
-    if (!is_valid(terms, one)) {
-        *verdict = judge_invalid(terms, one, finished, detail);
+    if (!is_valid(protocol, test)) {
+        *verdict = judge_invalid(protocol, test, finished, detail);
     } else if (finished->code != 0) {
         put_text(detail, "rejected a valid case");
         *verdict = FAILURE_REJECTED;
-    } else if (!terms->ignores_output) {
-        status = compare_output(terms, one, finished, detail);
+    } else if (!protocol->ignores_output) {
+        status = compare_output(protocol, test, finished, detail);
         *verdict = detail->size > 0 ? FAILURE_WRONG_OUTPUT : NO_FAILURE;
     }
     return first_failure(status, detail->status);

@@ -1,4 +1,4 @@
-/* One case put to the command under test, as spec/conformance.md has it. */
+/* Testing a command on one case, by the protocol of spec/conformance.md. */
 #ifndef CONFORM_TRIAL_H
 #define CONFORM_TRIAL_H
 
@@ -10,14 +10,14 @@ extern const option_spec option_level, option_verdict_only, option_encoder, opti
 
 typedef enum trial_mode { TRY_READER, TRY_ENCODER, TRY_MERGER } trial_mode;
 
-typedef struct protocol {
+typedef struct test_protocol {
     char **program;
     trial_mode mode;
     unsigned dialect;
     bool is_lenient;
     bool ignores_output;
     const char *form; /* of a reader's output, if not JSON */
-} protocol;
+} test_protocol;
 
 /* How a case can fail. */
 typedef enum failure {
@@ -34,21 +34,22 @@ typedef enum failure {
     FAILURES
 } failure;
 
-/* Of a uint32_t that holds a failure. */
+/* Describes a uint32_t that holds a failure. */
 DECLARE_TYPE(failure_type, uint32_t);
 
-int read_protocol(const arguments *args, const pgoref_format *format, protocol *terms);
+int read_protocol(const arguments *args, const pgoref_format *format, test_protocol *protocol);
 
-/* Whether the protocol has a use for this case. */
-pgoref_status is_for_protocol(const protocol *terms, const test_case *one, bool *is_for_it);
+/* Sets `applies` to true if the case can be run in the protocol's mode and dialect. */
+pgoref_status case_applies(const test_protocol *protocol, const test_case *test, bool *applies);
 
 /* Writes the case's files into `folder`, and fills in the run. */
-int begin_trial(const protocol *terms, const test_case *one, const char *folder, run *current);
+int begin_trial(const test_protocol *protocol, const test_case *test, const char *folder,
+                run *current);
 
 void remove_files_of(const run *finished);
 
 /* Appends to `detail` what went wrong, if anything did. */
-pgoref_status judge_trial(const protocol *terms, const test_case *one, run *finished,
+pgoref_status judge_trial(const test_protocol *protocol, const test_case *test, run *finished,
                           failure *verdict, pgoref_buffer *detail);
 
 #endif

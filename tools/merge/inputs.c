@@ -41,16 +41,16 @@ static int note(const finder *f, const char *path, const char *message)
 /* A link to nothing, or a file that has gone since its folder was listed. */
 static bool leads_nowhere(const char *path, bool is_in_folder)
 {
-    struct stat facts;
-    return stat(path, &facts) != 0 && (errno == ENOENT || errno == ELOOP || errno == ENOTDIR) &&
-           (is_in_folder || lstat(path, &facts) == 0);
+    struct stat info;
+    return stat(path, &info) != 0 && (errno == ENOENT || errno == ELOOP || errno == ENOTDIR) &&
+           (is_in_folder || lstat(path, &info) == 0);
 }
 
 static int add_again(const finder *f, const char *path, const merge_input *known)
 {
     if (f->next.has_weight && known->weight != f->next.weight) {
-        return complain("%s: has the weights %" PRIu64 " and %" PRIu64 ", must have one",
-                        input_name(path), known->weight, f->next.weight);
+        return tool_error("%s: has the weights %" PRIu64 " and %" PRIu64 ", must have one",
+                          input_name(path), known->weight, f->next.weight);
     }
     return note(f, path, "given again, and counted once; --weight counts a file more often");
 }
@@ -145,10 +145,11 @@ static int check_output(finder *f, const char *output_path)
         return is_named || f->output.inode == 0 ? EXIT_OK : add_file(f, output_path, false);
     }
     if (is_named && BUFFER_COUNT(f->inputs, merge_input) > 1) {
-        return complain("%s: is the output and one of several inputs, so running this again would "
-                        "count the others twice; leave it out of the inputs, or add only new "
-                        "profiles to it with --update %s",
-                        output_path, output_path);
+        return tool_error(
+            "%s: is the output and one of several inputs, so running this again would "
+            "count the others twice; leave it out of the inputs, or add only new "
+            "profiles to it with --update %s",
+            output_path, output_path);
     }
     return EXIT_OK;
 }
@@ -156,12 +157,12 @@ static int check_output(finder *f, const char *output_path)
 int find_merge_inputs(const arguments *args, const char *output_path, pgoref_buffer *inputs)
 {
     finder f = {.args = args, .inputs = inputs};
-    struct stat facts;
+    struct stat info;
     /* A terminal or a socket may be both the input and the output. */
     const int result =
-        strcmp(output_path, "-") == 0 ? fstat(STDOUT_FILENO, &facts) : stat(output_path, &facts);
-    if (result == 0 && S_ISREG(facts.st_mode)) {
-        f.output = (file_identity){facts.st_dev, facts.st_ino};
+        strcmp(output_path, "-") == 0 ? fstat(STDOUT_FILENO, &info) : stat(output_path, &info);
+    if (result == 0 && S_ISREG(info.st_mode)) {
+        f.output = (file_identity){info.st_dev, info.st_ino};
     }
     int code = add_given(&f);
     if (code == EXIT_OK) {
