@@ -1,3 +1,4 @@
+/* `pgoref check`: gives the strict verdict on each file. */
 #include "cli/input.h"
 #include "cli/report.h"
 #include "report/error_log.h"

@@ -1,3 +1,4 @@
+/* `pgoref corpus`: builds the golden files from their recipes. */
 #include "conform/cases.h"
 
 static const option_spec option_folder = {"output", "DIR", "the folder to write into", 'o'};
@@ -34,7 +35,10 @@ static int run(const arguments *args)
         return usage_error(args, "needs -o DIR");
     }
     const char *corpus = find_corpus(args);
-    return corpus ? export_cases(args, corpus, &writer) : EXIT_ERROR;
+    if (!corpus) {
+        return EXIT_ERROR;
+    }
+    return export_cases(args, corpus, &writer);
 }
 
 const command corpus_command = {

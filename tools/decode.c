@@ -1,8 +1,8 @@
+/* `pgoref decode`: prints a profile as JSON, or in another tool's form. */
 #include "cli/output.h"
 #include "report/list.h"
 
 #include <pgoref/content.h>
-
 #include <pgoref/support/report.h>
 
 static const option_spec option_to = {
@@ -39,9 +39,12 @@ static int decode(const arguments *args, pgoref_input *input)
     }
     input->strict = option_value(args, &option_strict);
     const char *form = option_value(args, &option_to);
-    const pgoref_status status = form && strcmp(form, "json") != 0
-                                     ? dump(args, input, form, &out.buffer)
-                                     : pgoref_decode(input, &out.buffer);
+    pgoref_status status;
+    if (form && strcmp(form, "json") != 0) {
+        status = dump(args, input, form, &out.buffer);
+    } else {
+        status = pgoref_decode(input, &out.buffer);
+    }
     return close_output(&out, exit_code(status));
 }
 

@@ -1,17 +1,17 @@
+/* `pgoref diff`: compares two profiles by meaning. */
 #include "cli/input.h"
 #include "cli/report.h"
+#include "report/ranking.h"
 #include "report/summary.h"
 
-#include "report/ranking.h"
-#include <pgoref/support/number.h>
-
 #include <pgoref/diff.h>
+#include <pgoref/support/number.h>
 
 enum { TABLES = PGOREF_RECORD_CHANGED + 1 };
 
 enum { ROWS_ON_A_SCREEN = 5 };
 
-/* Every table has these rows, and shows the members that say something. */
+/* All tables use this row type. Each shows only some of the members. */
 typedef struct {
     uint64_t before, after;
     pgoref_bytes function, old_name, site, was, now;
@@ -62,11 +62,14 @@ typedef struct {
 static pgoref_bytes take_text(collector *c)
 {
     const size_t size = c->text.size;
-    const uint8_t *text = size > 0 ? arena_take(c->memory, &c->text) : NULL;
+    if (size == 0) {
+        return (pgoref_bytes){0};
+    }
+    const uint8_t *text = arena_take(c->memory, &c->text);
     return (pgoref_bytes){text, text ? size : 0};
 }
 
-/* "branch +0x1c -> main+0x0" */
+/* Returns a text such as "branch +0x1c -> main+0x0". */
 static pgoref_bytes site_of(collector *c, const pgoref_record *record)
 {
     put_text(&c->text, record->kind);
@@ -74,8 +77,10 @@ static pgoref_bytes site_of(collector *c, const pgoref_record *record)
         put_text(&c->text, " +0x");
         put_hex(&c->text, record->offset, 1);
     }
-    put_text(&c->text, record->target.size == 0 ? "" : record->has_offset ? " -> " : " ");
-    put_bytes(&c->text, record->target);
+    if (record->target.size > 0) {
+        put_text(&c->text, record->has_offset ? " -> " : " ");
+        put_bytes(&c->text, record->target);
+    }
     if (record->has_target_offset) {
         put_text(&c->text, "+0x");
         put_hex(&c->text, record->target_offset, 1);
@@ -83,7 +88,7 @@ static pgoref_bytes site_of(collector *c, const pgoref_record *record)
     return take_text(c);
 }
 
-/* What the counts do not show. */
+/* Returns the record's detail, and its extra value if that differs from the other record's. */
 static pgoref_bytes state_of(collector *c, const pgoref_record *record, const pgoref_record *other)
 {
     if (!record) {
@@ -91,7 +96,9 @@ static pgoref_bytes state_of(collector *c, const pgoref_record *record, const pg
     }
     put_bytes(&c->text, record->detail);
     if (record->extra_name && record->extra != (other ? other->extra : 0)) {
-        put_text(&c->text, c->text.size > 0 ? ", " : "");
+        if (c->text.size > 0) {
+            put_text(&c->text, ", ");
+        }
         put_text(&c->text, record->extra_name);
         put_char(&c->text, ' ');
         put_decimal(&c->text, record->extra);
@@ -119,7 +126,7 @@ static void collect(void *context, const pgoref_change *change)
     buffer_append(&c->rows[change->kind], &added, sizeof added);
 }
 
-static uint64_t movement(const void *change)
+static uint64_t change_size(const void *change)
 {
     const row *r = change;
     return r->before > r->after ? r->before - r->after : r->after - r->before;
@@ -143,11 +150,15 @@ static int compare(const arguments *args, pgoref_reader *const readers[2], uint6
         KEEP_LIST(*table, args->memory, &c.rows[i]);
         found.totals[i] = table->count;
         if (has_top || (is_for_a_screen(args) && table->count > top)) {
-            table->items = best_rows(table->items, &table->count, sizeof(row), movement,
+            table->items = best_rows(table->items, &table->count, sizeof(row), change_size,
                                      (size_t)top, args->memory);
-            found.more_rows_if_piped += has_top ? 0 : found.totals[i] - table->count;
+            if (!has_top) {
+                found.more_rows_if_piped += found.totals[i] - table->count;
+            }
         }
-        code = found.totals[i] > 0 ? EXIT_FINDING : code;
+        if (found.totals[i] > 0) {
+            code = EXIT_FINDING;
+        }
     }
     status = first_failure(status, first_failure(c.text.status, args->memory->status));
     pgoref_buffer_free(&c.text);
@@ -163,9 +174,12 @@ static int run(const arguments *args)
         return usage_error(args, "cannot take both profiles from standard input");
     }
     uint64_t top = ROWS_ON_A_SCREEN;
+    if (!option_number(args, &option_top, 0, UINT32_MAX, &top)) {
+        return EXIT_ERROR;
+    }
     pgoref_buffer contents[2] = {{0}};
     pgoref_reader *readers[2] = {NULL};
-    int code = option_number(args, &option_top, 0, UINT32_MAX, &top) ? EXIT_OK : EXIT_ERROR;
+    int code = EXIT_OK;
     for (size_t i = 0; i < 2 && code == EXIT_OK; i++) {
         pgoref_input input;
         code = read_profile(args, args->operands[i], &contents[i], &input);

@@ -1,3 +1,4 @@
+/* `pgoref encode`: makes a profile from its JSON. */
 #include "cli/input.h"
 #include "cli/output.h"
 
@@ -10,7 +11,7 @@ static int run(const arguments *args)
         source.name = input_name(args->operands[0]);
         source.bytes = buffer_bytes(&json);
         pgoref_buffer file = {0};
-        code = deliver(args, pgoref_encode(&source, &file), &file);
+        code = write_result(args, pgoref_encode(&source, &file), &file);
     }
     pgoref_buffer_free(&json);
     return code;

@@ -1,3 +1,4 @@
+/* `pgoref explain`: prints each field of a file, and marks the fault. */
 #include "cli/report.h"
 #include "report/error_log.h"
 #include "report/hints.h"
@@ -6,7 +7,7 @@
 #include <pgoref/support/report.h>
 #include <pgoref/support/text.h>
 
-enum { BYTES_PER_LINE = 8, HEX_WIDTH = 3 * BYTES_PER_LINE, PATH_WIDTH = 52, SHOWN_OF_A_FAULT = 32 };
+enum { BYTES_PER_LINE = 8, HEX_WIDTH = 3 * BYTES_PER_LINE, PATH_WIDTH = 52, MAX_FAULT_BYTES = 32 };
 
 typedef struct {
     pgoref_bytes path;
@@ -46,7 +47,9 @@ static void put_field_value(pgoref_buffer *out, const pgoref_field *field, pgore
         const uint64_t sign = UINT64_C(1) << (8 * field->size - 1);
         put_signed(out, (int64_t)((field->value ^ sign) - sign));
     } else {
-        bytes.size -= field->type == PGOREF_FIELD_STRING && bytes.data[bytes.size - 1] == 0;
+        if (field->type == PGOREF_FIELD_STRING && bytes.data[bytes.size - 1] == 0) {
+            bytes.size--;
+        }
         put_bytes(out, bytes);
     }
 }
@@ -59,13 +62,17 @@ static void put_hex_line(explainer *e, size_t offset, pgoref_bytes bytes, bool i
     put_style(&e->out, is_at_fault ? RED : DIM);
     put_char(out, is_at_fault ? '>' : ' ');
     put_hex(out, offset, 8);
-    put_style(&e->out, is_at_fault ? "" : PLAIN);
+    if (!is_at_fault) {
+        put_style(&e->out, PLAIN);
+    }
     put_char(out, ' ');
     for (size_t i = 0; i < min_size(bytes.size, BYTES_PER_LINE); i++) {
         put_char(out, ' ');
         put_hex(out, bytes.data[i], 2);
     }
-    put_style(&e->out, is_at_fault ? PLAIN : "");
+    if (is_at_fault) {
+        put_style(&e->out, PLAIN);
+    }
 }
 
 static void put_further_lines(explainer *e, size_t offset, pgoref_bytes bytes, bool is_at_fault)
@@ -83,7 +90,9 @@ static void print_field(void *context, const pgoref_field *field)
     const pgoref_bytes bytes = bytes_at(e, field->offset, field->size);
     const pgoref_error *fault = &e->fault.error;
     const bool is_at_fault = fault->has_offset && fault->offset - field->offset < field->size;
-    e->fault_is_marked |= is_at_fault;
+    if (is_at_fault) {
+        e->fault_is_marked = true;
+    }
 
     put_hex_line(e, field->offset, bytes, is_at_fault);
     put_repeated(out, ' ', HEX_WIDTH + 2 - 3 * min_size(bytes.size, BYTES_PER_LINE));
@@ -103,7 +112,7 @@ static void print_field(void *context, const pgoref_field *field)
     put_printable(out, bytes_of(field->meaning));
     put_style(&e->out, PLAIN);
     put_char(out, '\n');
-    if (field->type != PGOREF_FIELD_TEXT || is_at_fault) { /* a text is all in its value */
+    if (field->type != PGOREF_FIELD_TEXT || is_at_fault) { /* the value shows all of a text */
         put_further_lines(e, field->offset, bytes, is_at_fault);
     }
 }
@@ -114,7 +123,7 @@ static void print_fault(explainer *e)
     const pgoref_error *fault = &e->fault.error;
     if (fault->has_offset && !e->fault_is_marked) {
         const pgoref_bytes bytes =
-            bytes_at(e, fault->offset, min_size(max_size(fault->size, 1), SHOWN_OF_A_FAULT));
+            bytes_at(e, fault->offset, min_size(max_size(fault->size, 1), MAX_FAULT_BYTES));
         put_hex_line(e, fault->offset, bytes, true);
         put_text(out, fault->offset + bytes.size >= e->file.size ? " (end of the file)\n" : "\n");
         put_further_lines(e, fault->offset, bytes, true);
@@ -156,7 +165,8 @@ static void write_field(void *context, const pgoref_field *field)
                                  {e->text.data, hex_size},
                                  bytes_after(buffer_bytes(&e->text), hex_size),
                                  bytes_of(field->meaning)};
-    put_text(&e->out.buffer, e->field_count++ > 0 ? ",\n    " : "\n    ");
+    put_text(&e->out.buffer, e->field_count > 0 ? ",\n    " : "\n    ");
+    e->field_count++;
     json_write(&e->out.buffer, &field_type, &record, 0);
 }
 
@@ -178,9 +188,12 @@ static int explain(const arguments *args, pgoref_input *input)
 {
     explainer e = {.file = input->bytes};
     open_report(args, &e.out);
-    pgoref_status status = option_value(args, &option_json)
-                               ? explain_as_json(&e, input, args->memory)
-                               : explain_as_text(&e, input);
+    pgoref_status status;
+    if (option_value(args, &option_json)) {
+        status = explain_as_json(&e, input, args->memory);
+    } else {
+        status = explain_as_text(&e, input);
+    }
     status = first_failure(e.text.status, status);
     pgoref_buffer_free(&e.text);
     pgoref_buffer_free(&e.fault.line);

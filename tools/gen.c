@@ -1,3 +1,4 @@
+/* `pgoref gen`: makes valid or broken files from a seed. */
 #include "conform/cases.h"
 
 #include <pgoref/support/number.h>
@@ -74,10 +75,10 @@ static int write_folder(const char *folder, pgoref_request request, uint64_t cou
     int code = begin_cases(&writer);
     for (; code == EXIT_OK && count > 0; count--, request.seed++) {
         arena memory = {0};
-        test_case one = plan_case(&request, &memory);
-        code = exit_code(generate_case(&request, &memory, &one));
+        test_case test = plan_case(&request, &memory);
+        code = exit_code(generate_case(&request, &memory, &test));
         if (code == EXIT_OK) {
-            code = write_case(&writer, &one);
+            code = write_case(&writer, &test);
         }
         arena_free(&memory);
     }
@@ -95,11 +96,13 @@ static int run(const arguments *args)
     }
     const char *path = option_value(args, &option_output);
     if (count > 0) {
-        return strcmp(path, "-") != 0 ? write_folder(path, request, count)
-                                      : usage_error(args, "--count needs a folder for -o");
+        if (strcmp(path, "-") == 0) {
+            return usage_error(args, "--count needs a folder for -o");
+        }
+        return write_folder(path, request, count);
     }
     pgoref_buffer file = {0};
-    return deliver(args, pgoref_generate(&request, &file, NULL), &file);
+    return write_result(args, pgoref_generate(&request, &file, NULL), &file);
 }
 
 const command gen_command = {

@@ -61,8 +61,8 @@ static void handle_signals(void)
     signal(SIGXFSZ, SIG_IGN); /* so that the write fails, and is reported */
 }
 
-/* If one of the three is closed, the next file that is opened takes its number, and would get the
- * messages. Each is opened the wrong way, so that using it still fails. */
+/* If a standard descriptor is closed, the next opened file takes its number, and could get our
+ * messages. So /dev/null is opened there, in the wrong direction, so that using it still fails. */
 static bool reserve_standard_descriptors(void)
 {
     for (int descriptor = 0; descriptor <= 2; descriptor++) {

@@ -1,9 +1,9 @@
+/* `pgoref match`: tells which function names a profile may have data for. */
 #include "cli/input.h"
 #include "cli/report.h"
+#include "report/ranking.h"
 
 #include <pgoref/reader.h>
-
-#include "report/ranking.h"
 #include <pgoref/support/names.h>
 #include <pgoref/support/number.h>
 #include <pgoref/support/text.h>
@@ -54,13 +54,12 @@ static DESCRIBE_OBJECT(matches_type, matches_members, MODEL_INDENTED);
 
 typedef struct {
     pgoref_reader *reader;
-    bool *is_matched, *stands_for_family; /* by function */
-    names marked;                         /* the names whose functions are marked */
+    bool *is_matched, *is_family_marked; /* by function */
+    names marked;                        /* the names whose functions are marked */
     matches found;
     pgoref_buffer rows;
 } matcher;
 
-/* Every candidate may be the name's data. */
 static void mark_function(void *context, pgoref_match match)
 {
     matcher *m = context;
@@ -72,10 +71,10 @@ static void mark_function(void *context, pgoref_match match)
 static pgoref_status mark_functions(matcher *m, pgoref_bytes name, pgoref_match best)
 {
     if (best.kind == PGOREF_MATCH_FAMILY) {
-        if (m->stands_for_family[best.function]) {
+        if (m->is_family_marked[best.function]) {
             return PGOREF_OK;
         }
-        m->stands_for_family[best.function] = true;
+        m->is_family_marked[best.function] = true;
     }
     const uint32_t known = names_count(&m->marked);
     if (names_add(&m->marked, name) != known) {
@@ -105,45 +104,59 @@ static bool is_address(pgoref_bytes word, size_t least_digits)
     return digits.size >= least_digits && parse_digits(digits, 16, &(uint64_t){0}) == NUMBER_OK;
 }
 
-static pgoref_bytes if_code(pgoref_bytes letter, pgoref_bytes name)
+/* Returns `name` if nm's type letter means defined code, or else empty bytes. */
+static pgoref_bytes name_if_code(pgoref_bytes letter, pgoref_bytes name)
 {
     return strchr("TtWwi", letter.data[0]) ? name : (pgoref_bytes){0};
 }
 
 /* nm prints "ADDRESS T name", with -S a size too, and with -A "FILE:" first; with -P,
  * "name T ADDRESS SIZE". Undefined symbols have no address, and "FILE:" heads an archive's member.
- * Gives the name of defined code, nothing for nm's other lines, and the whole of any other. */
+ * Returns the name of defined code, or nothing for nm's other lines. A line that is not from nm is
+ * returned whole. */
 static pgoref_bytes name_in(pgoref_bytes line)
 {
     pgoref_bytes rest = line;
     const pgoref_bytes first = bytes_take_until(&rest, ' ');
     pgoref_bytes letter = bytes_take_until(&rest, ' ');
     if (is_address(first, 8)) {
-        letter = is_address(letter, 8) ? bytes_take_until(&rest, ' ') : letter;
-        return letter.size == 1 ? if_code(letter, rest) : line;
+        if (is_address(letter, 8)) { /* that was the size */
+            letter = bytes_take_until(&rest, ' ');
+        }
+        return letter.size == 1 ? name_if_code(letter, rest) : line;
     }
     if (letter.size == 1 && is_address(bytes_take_until(&rest, ' '), 1)) {
-        return if_code(letter, first);
+        return name_if_code(letter, first);
     }
     const bool is_undefined =
         (first.size == 1 && letter.size > 0) || (letter.size == 1 && strchr("Uwv", letter.data[0]));
     return is_undefined || bytes_end_with(first, bytes_of(":")) ? (pgoref_bytes){0} : line;
 }
 
-static int match_names(const arguments *args, matcher *m)
+static int match_standard_input(const arguments *args, matcher *m)
 {
-    pgoref_bytes list = {0};
-    const bool reads_list = args->operand_count == 1 ||
-                            (args->operand_count == 2 && strcmp(args->operands[1], "-") == 0);
-    if (reads_list && strcmp(args->operands[0], "-") == 0) {
+    if (strcmp(args->operands[0], "-") == 0) {
         return usage_error(args, "cannot take both the profile and the names from standard input");
     }
-    int code = reads_list ? read_list("-", args->memory, &list) : EXIT_OK;
+    pgoref_bytes list = {0};
+    int code = read_list("-", args->memory, &list);
     for (pgoref_bytes line; code == EXIT_OK && next_list_item(&list, &line);) {
         const pgoref_bytes name = name_in(line);
-        code = name.size > 0 ? match_name(m, name) : EXIT_OK;
+        if (name.size > 0) {
+            code = match_name(m, name);
+        }
     }
-    for (size_t i = 1; !reads_list && code == EXIT_OK && i < args->operand_count; i++) {
+    return code;
+}
+
+static int match_names(const arguments *args, matcher *m)
+{
+    if (args->operand_count == 1 ||
+        (args->operand_count == 2 && strcmp(args->operands[1], "-") == 0)) {
+        return match_standard_input(args, m);
+    }
+    int code = EXIT_OK;
+    for (size_t i = 1; code == EXIT_OK && i < args->operand_count; i++) {
         code = match_name(m, bytes_of(args->operands[i]));
     }
     return code;
@@ -152,6 +165,21 @@ static int match_names(const arguments *args, matcher *m)
 static uint64_t weight_of(const void *found)
 {
     return ((const row *)found)->weight;
+}
+
+static double unmatched_share(const matcher *m, size_t function_count)
+{
+    double matched = 0;
+    double unmatched = 0;
+    for (size_t i = 0; i < function_count; i++) {
+        const double weight = (double)pgoref_reader_function(m->reader, i).weight;
+        if (m->is_matched[i]) {
+            matched += weight;
+        } else {
+            unmatched += weight;
+        }
+    }
+    return share_of(unmatched, unmatched + matched);
 }
 
 static int match(const arguments *args, pgoref_input *input)
@@ -163,8 +191,10 @@ static int match(const arguments *args, pgoref_input *input)
     }
     const size_t count = pgoref_reader_function_count(m.reader);
     m.is_matched = ARENA_NEW(args->memory, bool, count);
-    m.stands_for_family = ARENA_NEW(args->memory, bool, count);
-    code = m.is_matched && m.stands_for_family ? match_names(args, &m) : EXIT_OK;
+    m.is_family_marked = ARENA_NEW(args->memory, bool, count);
+    if (m.is_matched && m.is_family_marked) {
+        code = match_names(args, &m);
+    }
     KEEP_LIST(m.found.names, args->memory, &m.rows);
     const size_t asked = m.found.names.count;
     if (asked > ROWS_ON_A_SCREEN && is_for_a_screen(args)) {
@@ -176,13 +206,9 @@ static int match(const arguments *args, pgoref_input *input)
         code = exit_code(args->memory->status);
     }
     if (code == EXIT_OK && m.is_matched) {
-        double weights[2] = {0};
-        for (size_t i = 0; i < count; i++) {
-            weights[m.is_matched[i]] += (double)pgoref_reader_function(m.reader, i).weight;
-        }
-        m.found.unmatched_weight = share_of(weights[false], weights[false] + weights[true]);
-        code =
-            print_report(args, &matches_type, &m.found, m.found.counts[PGOREF_MATCH_NONE] == asked);
+        m.found.unmatched_weight = unmatched_share(&m, count);
+        const bool none_matched = m.found.counts[PGOREF_MATCH_NONE] == asked;
+        code = print_report(args, &matches_type, &m.found, none_matched ? EXIT_FINDING : EXIT_OK);
     }
     names_free(&m.marked);
     pgoref_reader_close(m.reader);

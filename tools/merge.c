@@ -1,10 +1,12 @@
+/* `pgoref merge`: merges profiles into a new file, or into a running total. */
 #include "cli/input.h"
 #include "cli/lock.h"
 #include "merge/inputs.h"
-#include <pgoref/support/report.h>
 
 #include <pgoref/merge.h>
+#include <pgoref/support/report.h>
 #include <pgoref/trace.h>
+
 #include <stdio.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -30,7 +32,7 @@ static double now(void)
     return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
 }
 
-/* A stage runs from the end of the one before. A failure of the recorder shows when it prints. */
+/* A stage starts when the one before it ends. A failure of the trace is reported on printing. */
 static void end_stage(job *j, stage ended)
 {
     static const char *const stage_names[STAGES] = {"read", "add", "finish", "save"};
@@ -69,8 +71,12 @@ static void widen_result(job *j, const pgoref_input *input)
 static int add_file(job *j, const merge_input *file)
 {
     pgoref_input input;
-    int code = file->is_output ? read_old_output(j->args, file->path, &j->content, &input)
-                               : read_profile(j->args, file->path, &j->content, &input);
+    int code;
+    if (file->is_output) {
+        code = read_old_output(j->args, file->path, &j->content, &input);
+    } else {
+        code = read_profile(j->args, file->path, &j->content, &input);
+    }
     end_stage(j, STAGE_READ);
     bool is_invalid = code == EXIT_FINDING;
     if (code == EXIT_OK) {
@@ -85,13 +91,16 @@ static int add_file(job *j, const merge_input *file)
     if (!is_invalid || !option_value(j->args, &option_skip)) {
         return code;
     }
-    report(&input, (pgoref_error){.is_note = true}, "%s",
-           file->is_output ? "is also the output, so it is neither skipped nor replaced"
-                           : "skipped");
-    return file->is_output ? code : EXIT_OK;
+    if (file->is_output) {
+        report(&input, (pgoref_error){.is_note = true},
+               "is also the output, so it is neither skipped nor replaced");
+        return code;
+    }
+    report(&input, (pgoref_error){.is_note = true}, "skipped");
+    return EXIT_OK;
 }
 
-/* An empty total, as `touch` makes it, starts a new one. */
+/* True for an empty --update file, such as `touch` makes. It starts a new total. */
 static bool is_new_total(const job *j, const merge_input *file)
 {
     struct stat info;
@@ -105,7 +114,9 @@ static int add_inputs(job *j, const char *output_path)
     int code = find_merge_inputs(j->args, output_path, &inputs);
     for (size_t i = 0; code == EXIT_OK && i < BUFFER_COUNT(&inputs, merge_input); i++) {
         const merge_input *file = &BUFFER_ITEMS(&inputs, merge_input)[i];
-        code = is_new_total(j, file) ? EXIT_OK : add_file(j, file);
+        if (!is_new_total(j, file)) {
+            code = add_file(j, file);
+        }
     }
     pgoref_buffer_free(&inputs);
     pgoref_buffer_free(&j->content);
@@ -146,7 +157,7 @@ static int merge_into(const arguments *args, const char *output_path)
     return code;
 }
 
-/* The lock comes first, so that the total cannot change while the inputs are told from it. */
+/* Locks first, so that the total cannot be replaced while each input is compared with it. */
 static int update(const arguments *args, const char *total)
 {
     struct stat info;
@@ -170,10 +181,13 @@ static int run(const arguments *args)
         !option_value(args, &option_weight)) {
         return usage_error(args, "needs something to merge");
     }
-    if (!output_path == !total) {
+    if ((output_path && total) || (!output_path && !total)) {
         return usage_error(args, "needs -o OUT, where - is standard output, or else --update OUT");
     }
-    return total ? update(args, total) : merge_into(args, output_path);
+    if (total) {
+        return update(args, total);
+    }
+    return merge_into(args, output_path);
 }
 
 const command merge_command = {

@@ -1,8 +1,9 @@
+/* `pgoref patch`: damages a file on purpose. */
 #include "cli/output.h"
 
 #include <pgoref/golden.h>
 
-/* Each is the edit of its name. */
+/* Each option has the name of the edit that it passes to pgoref_patch(). */
 static const option_spec edit_options[] = {
     {"set", "PATH=VALUE",
      "set a number, step it by +N or +-N, or replace a string, with hex:00ff for any bytes", 0},
@@ -39,7 +40,7 @@ static int patch(const arguments *args, pgoref_input *input)
     if (status == PGOREF_OK) {
         status = pgoref_patch(input, edits, count, !option_value(args, &option_no_reseal), &file);
     }
-    return deliver(args, status, &file);
+    return write_result(args, status, &file);
 }
 
 const command patch_command = {

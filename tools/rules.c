@@ -1,3 +1,4 @@
+/* `pgoref rules`: lists the rules of the specs. */
 #include "cli/output.h"
 #include "report/rule_names.h"
 

@@ -1,11 +1,12 @@
+/* `pgoref show`: prints the summary of a profile. */
 #include "cli/report.h"
 #include "report/list.h"
 
-enum { USUAL_TOP = 5 };
+enum { DEFAULT_TOP = 5 };
 
 static int show(const arguments *args, pgoref_input *input)
 {
-    uint64_t top = USUAL_TOP;
+    uint64_t top = DEFAULT_TOP;
     if (!option_number(args, &option_top, 0, UINT32_MAX, &top)) {
         return EXIT_ERROR;
     }
@@ -19,8 +20,10 @@ static int show(const arguments *args, pgoref_input *input)
         return exit_code(status);
     }
     void *summary = arena_zeroed(args->memory, 1, kind->type->size);
-    status =
-        summary ? kind->summarise(input, (size_t)top, args->memory, summary) : PGOREF_NO_MEMORY;
+    if (!summary) {
+        return exit_code(PGOREF_NO_MEMORY);
+    }
+    status = kind->summarise(input, (size_t)top, args->memory, summary);
     status = first_failure(args->memory->status, status);
     if (status != PGOREF_OK) {
         return exit_code(status);

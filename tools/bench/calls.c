@@ -1,11 +1,12 @@
 #include "calls.h"
 
-#include <libdeflate.h>
 #include <pgoref/art.h>
 #include <pgoref/content/ap.h>
 #include <pgoref/diff.h>
 #include <pgoref/merge.h>
 #include <pgoref/trace.h>
+
+#include <libdeflate.h>
 
 /* Results go here, so that the compiler cannot drop the work. */
 static volatile uint64_t sink;
@@ -41,7 +42,7 @@ static void see_rule(void *context, const pgoref_art_rule *rule)
     sink = rule->flags;
 }
 
-static pgoref_status finished(pgoref_status status, pgoref_buffer *out)
+static pgoref_status free_output(pgoref_status status, pgoref_buffer *out)
 {
     pgoref_buffer_free(out);
     return status;
@@ -68,7 +69,7 @@ static pgoref_status explain(const workload *work)
 static pgoref_status decode(const workload *work)
 {
     pgoref_buffer out = {.drain = discard};
-    return finished(pgoref_decode(&work->input, &out), &out);
+    return free_output(pgoref_decode(&work->input, &out), &out);
 }
 
 static pgoref_status encode(const workload *work)
@@ -76,40 +77,45 @@ static pgoref_status encode(const workload *work)
     pgoref_buffer out = {0};
     pgoref_input source = work->input;
     source.bytes = work->json;
-    return finished(pgoref_encode(&source, &out), &out);
+    return free_output(pgoref_encode(&source, &out), &out);
 }
 
 static pgoref_status patch(const workload *work)
 {
     pgoref_buffer out = {0};
-    return finished(pgoref_patch(&work->input, (const char *[]){"flip end-1"}, 1, true, &out),
-                    &out);
+    return free_output(pgoref_patch(&work->input, (const char *[]){"flip end-1"}, 1, true, &out),
+                       &out);
 }
 
 static pgoref_status generate(const workload *work)
 {
     pgoref_buffer out = {0};
     const pgoref_request request = {.format = work->input.format, .size = work->input.bytes.size};
-    return finished(pgoref_generate(&request, &out, NULL), &out);
+    return free_output(pgoref_generate(&request, &out, NULL), &out);
 }
 
 static pgoref_status merge(const workload *work)
 {
     pgoref_buffer out = {0};
     pgoref_merge *sum = pgoref_merge_new(&work->input);
-    pgoref_status status = sum ? pgoref_merge_add(sum, &work->input, 1) : PGOREF_NO_MEMORY;
+    if (!sum) {
+        return PGOREF_NO_MEMORY;
+    }
+    pgoref_status status = pgoref_merge_add(sum, &work->input, 1);
     if (status == PGOREF_OK) {
         status = pgoref_merge_finish(sum, &out);
     }
     pgoref_merge_free(sum);
-    return finished(status, &out);
+    return free_output(status, &out);
 }
 
 static pgoref_status with_reader(const workload *work, pgoref_status (*use)(pgoref_reader *reader))
 {
     pgoref_reader *reader = NULL;
     pgoref_status status = pgoref_reader_open(&work->input, &reader);
-    status = status != PGOREF_OK || !use ? status : use(reader);
+    if (status == PGOREF_OK && use) {
+        status = use(reader);
+    }
     pgoref_reader_close(reader);
     return status;
 }
@@ -156,7 +162,7 @@ static pgoref_status diff(const workload *work)
 
 static pgoref_ap_options core_options(const workload *work)
 {
-    return (pgoref_ap_options){pgoref_ap_dialect_caps(work->input.dialect), (void *)work->room,
+    return (pgoref_ap_options){pgoref_ap_dialect_caps(work->input.dialect), (void *)work->scratch,
                                PGOREF_AP_SCRATCH_WORDS(work->input.bytes.size), NULL, NULL};
 }
 
@@ -183,7 +189,7 @@ static pgoref_status parse_rules(const workload *work)
                             &(pgoref_art_builder){.add_class = see_rule, .add_method = see_rule});
 }
 
-/* A table about as long as the input. */
+/* Records and prints a table about as long as the input. */
 static pgoref_status record_trace(const workload *work)
 {
     enum { ROW_SIZE = 169 };
@@ -199,7 +205,7 @@ static pgoref_status record_trace(const workload *work)
     }
     const pgoref_status status = pgoref_trace_print(trace, NULL, &out);
     pgoref_trace_free(trace);
-    return finished(status, &out);
+    return free_output(status, &out);
 }
 
 const call calls[] = {
@@ -230,6 +236,6 @@ pgoref_status prepare_workload(workload *work)
         status = pgoref_decode(&work->input, &json);
     }
     work->json = arena_keep(&work->memory, &json);
-    work->room = arena_zeroed(&work->memory, work->input.bytes.size + 4, 2);
+    work->scratch = arena_zeroed(&work->memory, work->input.bytes.size + 4, 2);
     return first_failure(status, work->memory.status);
 }

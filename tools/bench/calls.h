@@ -9,7 +9,7 @@ typedef struct workload {
     pgoref_bytes json;
     void *model;
     arena memory;
-    uint8_t *room; /* twice the input's size: for an encoder's output, and scratch */
+    uint8_t *scratch; /* twice the input's size: for an encoder's output, and scratch */
 } workload;
 
 typedef struct call {
@@ -18,10 +18,10 @@ typedef struct call {
     pgoref_status (*run)(const workload *work);
 } call;
 
-/* They end in a NULL name. */
+/* The list ends in a NULL name. */
 extern const call calls[];
 
-/* Sets all the rest from `work->input`. */
+/* Sets the other members from `work->input`. */
 pgoref_status prepare_workload(workload *work);
 
 #endif

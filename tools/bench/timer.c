@@ -78,21 +78,33 @@ static int time_calls(workload *work)
     return status == PGOREF_OK ? 0 : 2;
 }
 
+static bool read_input(const char *path, workload *work)
+{
+    struct stat info;
+    const int file = open(path, O_RDONLY);
+    if (file < 0 || fstat(file, &info) != 0) {
+        return false;
+    }
+    uint8_t *data = arena_allocate(&work->memory, (size_t)info.st_size, 1);
+    if (!data || read(file, data, (size_t)info.st_size) != info.st_size) {
+        return false;
+    }
+    work->input.bytes = (pgoref_bytes){data, (size_t)info.st_size};
+    return true;
+}
+
 int main(int argc, char **argv)
 {
     if (argc >= 3 && strcmp(argv[1], "run") == 0) {
         return time_command(argv + 2);
     }
     workload work = {0};
-    struct stat info;
-    const int file = argc == 4 ? open(argv[2], O_RDONLY) : -1;
-    uint8_t *data = file >= 0 && fstat(file, &info) == 0
-                        ? arena_allocate(&work.memory, (size_t)info.st_size, 1)
-                        : NULL;
-    if (!data || read(file, data, (size_t)info.st_size) != info.st_size) {
+    if (argc != 4 || !read_input(argv[2], &work)) {
         return 2;
     }
-    work.input.bytes = (pgoref_bytes){data, (size_t)info.st_size};
     work.input.format = pgoref_format_with_dialect(argv[3], &work.input.dialect);
-    return strcmp(argv[1], "limit") == 0 ? (int)calls[0].run(&work) : time_calls(&work);
+    if (strcmp(argv[1], "limit") == 0) {
+        return (int)calls[0].run(&work);
+    }
+    return time_calls(&work);
 }

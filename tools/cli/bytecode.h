@@ -1,10 +1,10 @@
-/* --abc, for any command that takes it. */
+/* Loading the bytecode that --abc names. */
 #ifndef CLI_BYTECODE_H
 #define CLI_BYTECODE_H
 
 #include "options.h"
 
-/* What --abc gives. Leaves `*set` alone without that option; the caller frees it in any case. */
+/* Leaves `*set` unchanged if there is no --abc. The caller frees it, also after a failure. */
 int load_bytecode(const arguments *args, pgoref_bytecode **set);
 
 #endif

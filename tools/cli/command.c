@@ -4,12 +4,13 @@
 #include "input.h"
 #include "output.h"
 
-#include <getopt.h>
 #include <pgoref/bytecode.h>
+
+#include <getopt.h>
 
 static const option_spec option_help = {"help", NULL, "print this", 'h'};
 
-enum { MOST_OPTIONS = 40, FIRST_CODE = 256, HELP_COLUMN = 26 };
+enum { MAX_OPTIONS = 40, FIRST_CODE = 256, HELP_COLUMN = 26 };
 
 static void put_option_help(pgoref_buffer *out, const option_spec *spec)
 {
@@ -38,9 +39,9 @@ void put_command_help(pgoref_buffer *out, const command *which)
 /* ---- Parsing ---- */
 
 typedef struct {
-    const option_spec *specs[MOST_OPTIONS];
-    struct option long_forms[MOST_OPTIONS + 1];
-    char short_forms[2 * MOST_OPTIONS + 2];
+    const option_spec *specs[MAX_OPTIONS];
+    struct option long_forms[MAX_OPTIONS + 1];
+    char short_forms[2 * MAX_OPTIONS + 2];
     size_t count;
 } option_table;
 
@@ -57,7 +58,7 @@ static void add_option(option_table *table, const option_spec *spec)
     }
 }
 
-/* The value that getopt_long() has just found in `word`. It leaves the "=" in that of -o=X. */
+/* Returns the value that getopt_long() just found in `word`, without the "=" of -o=X. */
 static const char *value_of_option(const char *word)
 {
     if (!optarg) {
@@ -65,6 +66,17 @@ static const char *value_of_option(const char *word)
     }
     const bool is_joined_to_letter = optarg != word && word[1] != '-';
     return is_joined_to_letter && optarg[0] == '=' ? optarg + 1 : optarg;
+}
+
+/* `code` is what getopt_long() returned for `word`. */
+static int option_error(const arguments *args, int code, const char *word)
+{
+    if (code == ':') {
+        return usage_error(args, "%s needs a value", word);
+    }
+    const bool is_short = optopt > 0 && optopt < FIRST_CODE && code == '?';
+    const char short_form[] = {'-', (char)optopt, 0};
+    return usage_error(args, "%s is not one of its options", is_short ? short_form : word);
 }
 
 static int parse_options(arguments *args, int argc, char **argv)
@@ -78,7 +90,9 @@ static int parse_options(arguments *args, int argc, char **argv)
     /* Short options can share an argument, so count characters. */
     size_t most = 0;
     for (int i = 1; i < argc; i++) {
-        most += argv[i][0] == '-' ? strlen(argv[i]) : 0;
+        if (argv[i][0] == '-') {
+            most += strlen(argv[i]);
+        }
     }
     given_option *given = ARENA_NEW(args->memory, given_option, most);
     args->options = given;
@@ -92,10 +106,7 @@ static int parse_options(arguments *args, int argc, char **argv)
             i++;
         }
         if (i == table.count) {
-            const bool is_short = optopt > 0 && optopt < FIRST_CODE && code == '?';
-            return usage_error(args,
-                               code == ':' ? "%s needs a value" : "%s is not one of its options",
-                               is_short ? (char[]){'-', (char)optopt, 0} : argv[optind - 1]);
+            return option_error(args, code, argv[optind - 1]);
         }
         given[args->option_count++] =
             (given_option){table.specs[i], value_of_option(argv[optind - 1])};
@@ -110,8 +121,10 @@ static int choose_format(arguments *args)
     const char *format = option_value(args, &option_format);
     const char *dialect = option_value(args, &option_dialect);
     const pgoref_format *named = format ? pgoref_format_named(format) : NULL;
-    const pgoref_format *implied =
-        dialect ? pgoref_format_with_dialect(dialect, &args->settings.dialect) : named;
+    const pgoref_format *implied = named;
+    if (dialect) {
+        implied = pgoref_format_with_dialect(dialect, &args->settings.dialect);
+    }
     if (format && !named) {
         return tool_error("there is no format \"%s\"; `pgoref --help` lists them", format);
     }
@@ -158,7 +171,10 @@ static int choose_settings(arguments *args)
         }
     }
     const int code = choose_tables(args);
-    return code == EXIT_OK ? choose_format(args) : code;
+    if (code != EXIT_OK) {
+        return code;
+    }
+    return choose_format(args);
 }
 
 static int check_operands(const arguments *args)
@@ -188,6 +204,31 @@ static int print_help(const command *which)
     return close_output(&out, EXIT_OK);
 }
 
+/* The caller frees `*bytecode`. */
+static int parse_and_run(arguments *args, int argc, char **argv, pgoref_bytecode **bytecode)
+{
+    const command *which = args->command;
+    int code = parse_options(args, argc, argv);
+    if (code != EXIT_OK) {
+        return code;
+    }
+    if (option_value(args, &option_help)) {
+        return print_help(which);
+    }
+    if (check_operands(args) != EXIT_OK || choose_settings(args) != EXIT_OK) {
+        return EXIT_ERROR;
+    }
+    code = load_bytecode(args, bytecode);
+    if (code != EXIT_OK) {
+        return code;
+    }
+    args->settings.bytecode = *bytecode;
+    if (which->run) {
+        return which->run(args);
+    }
+    return with_profile(args, which->run_on_profile);
+}
+
 int run_command(const command *which, int argc, char **argv)
 {
     arena memory = {0};
@@ -199,24 +240,7 @@ int run_command(const command *which, int argc, char **argv)
             argc = i;
         }
     }
-    int code = parse_options(&args, argc, argv);
-    if (code == EXIT_OK && option_value(&args, &option_help)) {
-        code = print_help(which);
-    } else {
-        if (code == EXIT_OK) {
-            code = check_operands(&args);
-        }
-        if (code == EXIT_OK) {
-            code = choose_settings(&args);
-        }
-        if (code == EXIT_OK) {
-            code = load_bytecode(&args, &bytecode);
-        }
-        args.settings.bytecode = bytecode;
-        if (code == EXIT_OK) {
-            code = which->run ? which->run(&args) : with_profile(&args, which->run_on_profile);
-        }
-    }
+    const int code = parse_and_run(&args, argc, argv, &bytecode);
     pgoref_bytecode_free(bytecode);
     arena_free(&memory);
     return code;

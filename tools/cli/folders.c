@@ -1,8 +1,9 @@
 #include "folders.h"
 
+#include <pgoref/support/names.h>
+
 #include <dirent.h>
 #include <errno.h>
-#include <pgoref/support/names.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -43,7 +44,10 @@ static int visit_folder(walk *w, const char *path)
 {
     struct dirent **entries = NULL;
     const int count = scandir(path, &entries, is_visible, alphasort);
-    int code = count < 0 ? tool_error("%s: cannot be read: %s", path, strerror(errno)) : EXIT_OK;
+    if (count < 0) {
+        return tool_error("%s: cannot be read: %s", path, strerror(errno));
+    }
+    int code = EXIT_OK;
     for (int i = 0; i < count; i++) {
         if (code == EXIT_OK) {
             code = visit_entry(w, path, entries[i]->d_name);
@@ -54,12 +58,14 @@ static int visit_folder(walk *w, const char *path)
     return code;
 }
 
-/* By its real path, since a path may hold only a few links. */
+/* Uses the real path, since the system follows only a limited number of links in one path. */
 static int visit_linked_folder(walk *w, const char *path)
 {
     char *real = realpath(path, NULL);
-    const int code =
-        real ? visit_folder(w, real) : tool_error("%s: cannot be read: %s", path, strerror(errno));
+    if (!real) {
+        return tool_error("%s: cannot be read: %s", path, strerror(errno));
+    }
+    const int code = visit_folder(w, real);
     free(real);
     return code;
 }
@@ -70,15 +76,20 @@ static int visit_path(walk *w, const char *path, bool is_in_folder)
     const bool exists = strcmp(path, "-") != 0 && stat(path, &info) == 0;
     if (!exists || !S_ISDIR(info.st_mode)) {
         const bool is_special = is_in_folder && exists && !S_ISREG(info.st_mode);
-        return is_special ? EXIT_OK : w->visit(w->context, path, is_in_folder);
+        if (is_special) {
+            return EXIT_OK;
+        }
+        return w->visit(w->context, path, is_in_folder);
     }
     const file_identity identity = {info.st_dev, info.st_ino};
     const uint32_t known = names_count(&w->folders);
     if (names_add(&w->folders, BYTES_OF_VALUE(identity)) != known) {
         return exit_code(w->folders.status);
     }
-    const bool is_link = is_in_folder && lstat(path, &info) == 0 && S_ISLNK(info.st_mode);
-    return is_link ? visit_linked_folder(w, path) : visit_folder(w, path);
+    if (is_in_folder && lstat(path, &info) == 0 && S_ISLNK(info.st_mode)) {
+        return visit_linked_folder(w, path);
+    }
+    return visit_folder(w, path);
 }
 
 int visit_files(const char *path, file_visitor *visit, void *context)

@@ -1,15 +1,15 @@
-/* Telling files apart, and finding those in a folder. */
+/* Identifying files, and finding the files in a folder. */
 #ifndef CLI_FOLDERS_H
 #define CLI_FOLDERS_H
 
 #include "messages.h"
 
-/* What tells files apart, whatever their paths. It has no padding, so it serves as a key. */
+/* Identifies a file, whatever its path. It has no padding, so it can be used as a key. */
 typedef struct file_identity {
     uint64_t device, inode;
 } file_identity;
 
-/* Zeros if there is no such file. "-" is the open file `standard`. */
+/* Returns zeros if there is no such file. The path "-" means the descriptor `standard`. */
 file_identity identify_file(const char *path, int standard);
 
 static inline bool is_same_file(file_identity a, file_identity b)
@@ -17,9 +17,9 @@ static inline bool is_same_file(file_identity a, file_identity b)
     return a.inode != 0 && a.device == b.device && a.inode == b.inode;
 }
 
-/* Calls `visit` for a file, or for each file below a folder in bytewise order, leaving out those
- * whose names start with a dot. Each folder is entered once, however many links lead to it. Stops
- * at the first code other than EXIT_OK, and returns it. */
+/* Calls `visit` for a file, or for each file below a folder in bytewise order, except hidden files.
+ * Each folder is entered once, however many links lead to it. Stops at the first code other than
+ * EXIT_OK, and returns it. */
 typedef int file_visitor(void *context, const char *path, bool is_in_folder);
 int visit_files(const char *path, file_visitor *visit, void *context);
 

@@ -12,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A sample is just over the largest cap of any dialect. */
+/* SAMPLE bytes are read first. That is just over the largest cap of any dialect. */
 enum { PIPE_STEP = 64 << 10, SAMPLE = 16 << 20 };
 
 const char *input_name(const char *path)
@@ -33,20 +33,23 @@ static int read_up_to(int descriptor, const char *name, size_t expected, size_t 
 {
     while (content->size < most) {
         const size_t left = min_size(expected, most) - min_size(expected, content->size);
-        uint8_t *room =
-            buffer_room(content, left > 0 || content->size == expected ? left + 1 : PIPE_STEP);
-        if (!room) {
+        /* The extra byte lets read() find the end of the file without a larger buffer. */
+        const size_t wanted = left > 0 || content->size == expected ? left + 1 : PIPE_STEP;
+        uint8_t *free_space = buffer_room(content, wanted);
+        if (!free_space) {
             return tool_error("%s: does not fit in memory", name);
         }
         const ssize_t got =
-            read(descriptor, room, min_size(content->capacity, most) - content->size);
+            read(descriptor, free_space, min_size(content->capacity, most) - content->size);
         if (got < 0 && errno != EINTR) {
             return tool_error("%s: cannot be read: %s", name, strerror(errno));
         }
         if (got == 0) {
             break;
         }
-        content->size += got > 0 ? (size_t)got : 0;
+        if (got > 0) {
+            content->size += (size_t)got;
+        }
     }
     return EXIT_OK;
 }
@@ -73,7 +76,10 @@ static int read_open_file(int descriptor, const char *name, const pgoref_input *
         !(settings && prefix_is_invalid(*settings, buffer_bytes(content)))) {
         code = read_up_to(descriptor, name, expected, PGOREF_INPUT_LIMIT + 1, content);
     }
-    return content->size > PGOREF_INPUT_LIMIT ? too_large(name) : code;
+    if (content->size > PGOREF_INPUT_LIMIT) {
+        return too_large(name);
+    }
+    return code;
 }
 
 static int read_named(const char *path, const pgoref_input *settings, pgoref_buffer *content)
@@ -121,7 +127,8 @@ int read_list(const char *path, arena *memory, pgoref_bytes *text)
     return code;
 }
 
-/* Without --format, the library's error says this. */
+/* With --format, notes that the file is of another known kind. Without --format, the library's
+ * error already says so. */
 static void note_foreign_content(const pgoref_input *input)
 {
     const char *foreign = pgoref_describe_foreign(input->bytes);
@@ -145,7 +152,7 @@ static int read_with_settings(const arguments *args, const char *path, pgoref_bu
     }
     note_foreign_content(input);
     if (args->command->takes_any_dialect && !option_value(args, &option_dialect)) {
-        input->reporter.report = NULL; /* the command meets any failure again */
+        input->reporter.report = NULL; /* the command will report any failure itself */
         pgoref_widen_dialect(input);
         input->reporter = args->settings.reporter;
     }

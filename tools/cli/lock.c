@@ -1,5 +1,5 @@
-/* The lock for a running total. The total is replaced by a rename, so the lock is a hidden file
- * beside it. That file is removed after use, and a waiter then starts again with a new one. */
+/* The total is replaced by a rename, so the lock is a hidden file beside it. That file is removed
+ * after use, and a process that was waiting for it then starts again with a new one. */
 #include "lock.h"
 
 #include "folders.h"

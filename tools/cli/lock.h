@@ -1,4 +1,4 @@
-/* The lock for a running total. */
+/* Locking the running total of `merge --update`. */
 #ifndef CLI_LOCK_H
 #define CLI_LOCK_H
 

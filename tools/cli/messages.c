@@ -27,13 +27,13 @@ void print_error(void *context, const pgoref_error *error)
     print_line(&line);
 }
 
-static const pgoref_input the_tool = {.reporter = {print_error, NULL}};
+static const pgoref_input tool_input = {.reporter = {print_error, NULL}};
 
 int tool_error(const char *format, ...)
 {
     va_list list;
     va_start(list, format);
-    report_list(&the_tool, (pgoref_error){0}, format, list);
+    report_list(&tool_input, (pgoref_error){0}, format, list);
     va_end(list);
     return EXIT_ERROR;
 }
@@ -51,9 +51,16 @@ void show_progress(const char *format, ...)
 
 int exit_code(pgoref_status status)
 {
-    if (status == PGOREF_NO_MEMORY) {
+    switch (status) {
+    case PGOREF_OK:
+        return EXIT_OK;
+    case PGOREF_INVALID:
+    case PGOREF_CONFLICT:
+        return EXIT_FINDING;
+    case PGOREF_NO_MEMORY:
         fputs("pgoref: out of memory\n", stderr);
+        return EXIT_ERROR;
+    default:
+        return EXIT_ERROR;
     }
-    const bool is_finding = status == PGOREF_INVALID || status == PGOREF_CONFLICT;
-    return status == PGOREF_OK ? EXIT_OK : is_finding ? EXIT_FINDING : EXIT_ERROR;
 }

@@ -6,16 +6,16 @@
 
 enum { EXIT_OK = 0, EXIT_FINDING = 1, EXIT_ERROR = 2 };
 
-/* "pgoref: MESSAGE" on standard error. Returns EXIT_ERROR. */
+/* Prints "pgoref: MESSAGE" on standard error. Returns EXIT_ERROR. */
 __attribute__((format(printf, 1, 2))) int tool_error(const char *format, ...);
 
 /* A reporter's function that prints on standard error. */
 void print_error(void *context, const pgoref_error *error);
 
-/* One line on a terminal's standard error, rewritten by the next. An empty one clears it. */
+/* Prints a line that replaces the last one, if standard error is a terminal. "" clears it. */
 __attribute__((format(printf, 1, 2))) void show_progress(const char *format, ...);
 
-/* Also says so if memory ran out. */
+/* Returns the exit code for a status. Also prints an error if memory ran out. */
 int exit_code(pgoref_status status);
 
 static inline int worse_code(int a, int b)

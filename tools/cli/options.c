@@ -2,9 +2,10 @@
 
 #include "../report/rule_names.h"
 
+#include <pgoref/support/number.h>
+
 #include <ctype.h>
 #include <inttypes.h>
-#include <pgoref/support/number.h>
 #include <stdio.h>
 
 const option_spec option_format = {
@@ -72,11 +73,14 @@ bool option_number(const arguments *args, const option_spec *spec, uint64_t leas
     }
     const pgoref_bytes units = bytes_of("KMG");
     pgoref_bytes digits = bytes_of(text);
-    const size_t unit = digits.size > 0
-                            ? bytes_index(units, (uint8_t)toupper(digits.data[digits.size - 1]))
-                            : units.size;
-    const size_t shift = unit < units.size ? 10 * (unit + 1) : 0;
-    digits.size -= shift > 0;
+    size_t shift = 0;
+    if (digits.size > 0) {
+        const size_t unit = bytes_index(units, (uint8_t)toupper(digits.data[digits.size - 1]));
+        if (unit < units.size) {
+            shift = 10 * (unit + 1);
+            digits.size--;
+        }
+    }
     if (parse_integer(digits, 0, most >> shift, value) != NUMBER_OK || *value << shift < least) {
         usage_error(args,
                     "--%s is \"%s\", must be a whole number from %" PRIu64 " to %" PRIu64
@@ -90,11 +94,13 @@ bool option_number(const arguments *args, const option_spec *spec, uint64_t leas
 
 const pgoref_format *format_or_default(const arguments *args, const char *rule)
 {
-    const pgoref_format *format = args->settings.format;
-    for (size_t i = 0; !format && rule && pgoref_format_at(i); i++) {
-        format = bytes_start_with(bytes_of(rule), rule_prefix(pgoref_format_at(i)))
-                     ? pgoref_format_at(i)
-                     : NULL;
+    if (args->settings.format) {
+        return args->settings.format;
     }
-    return format ? format : pgoref_format_at(0);
+    for (size_t i = 0; rule && pgoref_format_at(i); i++) {
+        if (bytes_start_with(bytes_of(rule), rule_prefix(pgoref_format_at(i)))) {
+            return pgoref_format_at(i);
+        }
+    }
+    return pgoref_format_at(0);
 }

@@ -43,33 +43,34 @@ typedef struct command {
     const char *usage; /* after the name */
     const char *summary;
     const char *details;                       /* paragraphs and examples */
-    const option_spec *const *options;         /* they end in NULL */
+    const option_spec *const *options;         /* the list ends in NULL */
     void (*put_more_help)(pgoref_buffer *out); /* may be NULL */
     size_t least_operands, most_operands;
-    bool needs_whole_file; /* even where its start settles the verdict */
-    bool needs_output;     /* -o, since what it writes may be no text */
+    bool needs_whole_file; /* even if its first bytes make it invalid */
+    bool needs_output;     /* -o is required, since the output may be binary */
     bool runs_a_program;
     bool takes_any_dialect; /* unless --dialect names one */
-    /* One of the two. The second is given the first operand, read but not yet checked. */
+    /* Set one of the two. The second is given the first operand, read but not yet checked. */
     int (*run)(const arguments *args);
     int (*run_on_profile)(const arguments *args, pgoref_input *input);
 } command;
 
-/* The last value given: "" for an option that takes none, NULL if it was not given. */
+/* Returns the last value given: "" for an option that takes none, NULL if it was not given. */
 const char *option_value(const arguments *args, const option_spec *spec);
 
 /* For a repeatable option: start `position` at 0, and call until NULL. */
 const char *next_option_value(const arguments *args, const option_spec *spec, size_t *position);
 
 /* Leaves `value` alone if the option was not given. K, M and G multiply by powers of 1024.
- * Complains and returns false for anything that is not a number from `least` to `most`. */
+ * Prints an error and returns false unless it is a number from `least` to `most`. */
 bool option_number(const arguments *args, const option_spec *spec, uint64_t least, uint64_t most,
                    uint64_t *value);
 
-/* The format given; or else that of a rule's ID or glob, which may be NULL; or else the first. */
+/* Returns the format that the options give, or else the format of `rule`, or else the first format.
+ * `rule` is an ID, a glob or NULL. */
 const pgoref_format *format_or_default(const arguments *args, const char *rule);
 
-/* As tool_error(), pointing to the command's help. */
+/* As tool_error(), and points to the command's help. */
 __attribute__((format(printf, 2, 3))) int usage_error(const arguments *args, const char *format,
                                                       ...);
 

@@ -26,8 +26,11 @@ static bool write_all(output *out, pgoref_bytes bytes)
 {
     while (bytes.size > 0 && out->error == 0) {
         const ssize_t written = write(out->descriptor, bytes.data, bytes.size);
-        out->error = written < 0 && errno != EINTR ? errno : 0;
-        bytes = bytes_after(bytes, written > 0 ? (size_t)written : 0);
+        if (written > 0) {
+            bytes = bytes_after(bytes, (size_t)written);
+        } else if (written < 0 && errno != EINTR) {
+            out->error = errno;
+        }
     }
     return out->error == 0;
 }
@@ -39,7 +42,9 @@ static bool write_escaped(output *out, pgoref_bytes bytes)
         const size_t left = bytes.size;
         const pgoref_bytes line = bytes_take_until(&bytes, '\n');
         put_printable(&text, line);
-        put_text(&text, line.size < left ? "\n" : "");
+        if (line.size < left) {
+            put_char(&text, '\n');
+        }
     }
     if (text.status != PGOREF_OK) {
         out->error = ENOMEM;
@@ -52,7 +57,10 @@ static bool write_escaped(output *out, pgoref_bytes bytes)
 static bool drain(void *context, pgoref_bytes bytes)
 {
     output *out = context;
-    return out->escapes ? write_escaped(out, bytes) : write_all(out, bytes);
+    if (out->escapes) {
+        return write_escaped(out, bytes);
+    }
+    return write_all(out, bytes);
 }
 
 static void begin(output *out, const char *name, int descriptor)
@@ -82,7 +90,7 @@ static int cannot_write(const char *name, int error)
     return EXIT_ERROR;
 }
 
-/* Beside the file that `path` leads to, with that file's permissions if it is there. */
+/* Returns the length of the folder part of `path`, with its last slash. */
 static int folder_size(const char *path)
 {
     const char *slash = strrchr(path, '/');
@@ -108,20 +116,22 @@ bool path_beside(const char *path, const char *name, char beside[PATH_MAX])
 
 bool follow_links(const char *path, char target[PATH_MAX])
 {
-    enum { MOST_LINKS = 40 };
+    enum { MAX_LINKS = 40 };
     bool fits = join_path(target, "", 0, path);
-    for (int links = 0; fits && links < MOST_LINKS; links++) {
+    for (int links = 0; fits && links < MAX_LINKS; links++) {
         char next[PATH_MAX] = {0};
         if (readlink(target, next, sizeof next - 1) < 0) {
             return true;
         }
         fits = join_path(target, target, next[0] == '/' ? 0 : folder_size(target), next);
     }
-    errno = fits ? ELOOP : errno;
+    if (fits) {
+        errno = ELOOP;
+    }
     return false;
 }
 
-/* Only root can give a file away, so for anyone else the group alone may be all that is kept. */
+/* Only root can change a file's owner, so other users may keep only the group. */
 static void copy_permissions(const char *path, const struct stat *old, int descriptor)
 {
     static const char acl_name[] = "system.posix_acl_access";
@@ -137,7 +147,8 @@ static void copy_permissions(const char *path, const struct stat *old, int descr
     fchmod(descriptor, old->st_mode & 0777 & ~lost);
 }
 
-/* Beside the file that `path` leads to, with that file's owner and permissions if it is there. */
+/* Creates a file beside the one that `path` leads to. It gets the owner and permissions of `old`,
+ * unless that is NULL. Returns the descriptor, or -1 with errno. */
 static int create_temporary(output *out, const char *path, const struct stat *old)
 {
     if ((old && access(path, W_OK) != 0) || !follow_links(path, out->path) ||
@@ -177,8 +188,12 @@ int open_output(output *out, const char *path)
     out->temporary[0] = 0;
     /* A device or a pipe must not be replaced by a file, nor must what /dev/stderr leads to. */
     const bool is_stream = exists && (!S_ISREG(old.st_mode) || is_descriptor(path));
-    const int descriptor = is_stream ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC)
-                                     : create_temporary(out, path, exists ? &old : NULL);
+    int descriptor;
+    if (is_stream) {
+        descriptor = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+    } else {
+        descriptor = create_temporary(out, path, exists ? &old : NULL);
+    }
     if (descriptor < 0) {
         return cannot_write(path, errno);
     }
@@ -191,7 +206,10 @@ int open_output(output *out, const char *path)
 static void sync_folder_of(const char *path)
 {
     char folder[PATH_MAX];
-    const int descriptor = path_beside(path, ".", folder) ? open(folder, O_RDONLY | O_CLOEXEC) : -1;
+    if (!path_beside(path, ".", folder)) {
+        return;
+    }
+    const int descriptor = open(folder, O_RDONLY | O_CLOEXEC);
     if (descriptor >= 0) {
         fsync(descriptor);
         close(descriptor);
@@ -235,7 +253,10 @@ int close_output(output *out, int code)
     if (out->error != 0) {
         return cannot_write(out->name, out->error);
     }
-    return code == EXIT_ERROR ? code : worse_code(code, exit_code(status));
+    if (code == EXIT_ERROR) {
+        return code; /* the error is already printed */
+    }
+    return worse_code(code, exit_code(status));
 }
 
 int write_scratch_file(const char *path, pgoref_bytes content)
@@ -247,7 +268,10 @@ int write_scratch_file(const char *path, pgoref_bytes content)
     }
     write_all(&out, content);
     close_file(&out);
-    return out.error == 0 ? EXIT_OK : cannot_write(path, out.error);
+    if (out.error != 0) {
+        return cannot_write(path, out.error);
+    }
+    return EXIT_OK;
 }
 
 int write_file(const char *path, pgoref_bytes content)
@@ -271,13 +295,13 @@ int write_json_file(const char *path, const model_type *type, const void *value)
     return close_output(&out, EXIT_OK);
 }
 
-int deliver(const arguments *args, pgoref_status status, pgoref_buffer *made)
+int write_result(const arguments *args, pgoref_status status, pgoref_buffer *content)
 {
-    int code = exit_code(first_failure(status, made->status));
+    int code = exit_code(first_failure(status, content->status));
     if (code == EXIT_OK) {
-        code = write_file(option_value(args, &option_output), buffer_bytes(made));
+        code = write_file(option_value(args, &option_output), buffer_bytes(content));
     }
-    pgoref_buffer_free(made);
+    pgoref_buffer_free(content);
     return code;
 }
 

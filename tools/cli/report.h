@@ -8,13 +8,13 @@
 /* Does nothing where there is no colour. */
 void put_style(output *out, const char *style);
 
-/* Whether a report goes as text to a terminal, where a long table would scroll its totals away. */
+/* True if a report goes as text to a terminal, where a long table would scroll its totals away. */
 bool is_for_a_screen(const arguments *args);
 
-/* Standard output. On a terminal, JSON is escaped as data is. */
+/* Opens standard output. On a terminal, JSON is escaped as data is. */
 void open_report(const arguments *args, output *out);
 
-/* As JSON under --json. Otherwise as text. Returns `code`, unless writing fails. */
+/* Prints JSON with --json, and text otherwise. Returns `code`, unless writing fails. */
 int print_report(const arguments *args, const model_type *type, const void *report, int code);
 
 #endif

@@ -38,7 +38,7 @@ static int note(const finder *f, const char *path, const char *message)
     return EXIT_OK;
 }
 
-/* A link to nothing, or a file that has gone since its folder was listed. */
+/* True for a broken link, or for a file that was removed after its folder was listed. */
 static bool leads_nowhere(const char *path, bool is_in_folder)
 {
     struct stat info;
@@ -62,9 +62,10 @@ static int add_file(void *context, const char *path, bool is_in_folder)
     merge_input input = f->next;
     input.is_output = is_same_file(identity, f->output);
     if (is_in_folder && input.is_output) {
-        return option_value(f->args, &option_update)
-                   ? EXIT_OK
-                   : note(f, path, "is the output, so it is left out; --update adds to it");
+        if (option_value(f->args, &option_update)) {
+            return EXIT_OK;
+        }
+        return note(f, path, "is the output, so it is left out; --update adds to it");
     }
     if (is_in_folder && bytes_end_with(bytes_of(path), bytes_of(".tmp"))) {
         return note(f, path, "is left out, as a temporary file; name it to merge it");
@@ -142,7 +143,10 @@ static int check_output(finder *f, const char *output_path)
 {
     const bool is_named = names_find(&f->seen, BYTES_OF_VALUE(f->output)) != NO_NAME;
     if (option_value(f->args, &option_update)) {
-        return is_named || f->output.inode == 0 ? EXIT_OK : add_file(f, output_path, false);
+        if (is_named || f->output.inode == 0) {
+            return EXIT_OK;
+        }
+        return add_file(f, output_path, false);
     }
     if (is_named && BUFFER_COUNT(f->inputs, merge_input) > 1) {
         return tool_error(

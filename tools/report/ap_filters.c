@@ -2,7 +2,7 @@
 
 #include <pgoref/support/report.h>
 
-typedef bool fit_test(pgoref_bytes name, pgoref_bytes wanted);
+typedef bool match_test(pgoref_bytes name, pgoref_bytes wanted);
 
 static bool has_base_name(pgoref_bytes path, pgoref_bytes wanted)
 {
@@ -10,47 +10,55 @@ static bool has_base_name(pgoref_bytes path, pgoref_bytes wanted)
     return bytes_equal(path, wanted) || (base.size > 0 && bytes_equal(base_name(path), base));
 }
 
-static bool holds(pgoref_bytes signature, pgoref_bytes wanted)
+static bool contains(pgoref_bytes signature, pgoref_bytes wanted)
 {
     return wanted.size > 0 && bytes_find(signature, wanted) < signature.size;
 }
 
-/* A value is tried whole, and as a list. A comma after an open parenthesis parts no list, so
- * that a whole signature can be given. */
-static bool fits_value(pgoref_bytes name, pgoref_bytes value, fit_test *fits)
+/* A value is tried as a comma-separated list, and whole. A comma inside parentheses does not
+ * separate items, so that a whole signature can be given. */
+static bool matches_value(pgoref_bytes name, pgoref_bytes value, match_test *matches)
 {
     size_t start = 0;
-    bool is_open = false;
+    bool in_parentheses = false;
     for (size_t i = 0; i <= value.size; i++) {
-        if (i == value.size || (value.data[i] == ',' && !is_open)) {
-            if (i > start && fits(name, bytes_between(value.data + start, value.data + i))) {
+        if (i == value.size || (value.data[i] == ',' && !in_parentheses)) {
+            if (i > start && matches(name, bytes_between(value.data + start, value.data + i))) {
                 return true;
             }
             start = i + 1;
-        } else {
-            is_open = value.data[i] == '(' || (is_open && value.data[i] != ')');
+        } else if (value.data[i] == '(') {
+            in_parentheses = true;
+        } else if (value.data[i] == ')') {
+            in_parentheses = false;
         }
     }
-    return fits(name, value);
+    return matches(name, value);
 }
 
-static bool keeps(const char *const *values, pgoref_bytes name, fit_test *fits)
+/* True if there is no filter, or if one of its values matches. */
+static bool passes_filter(const char *const *values, pgoref_bytes name, match_test *matches)
 {
-    while (values && *values && !fits_value(name, bytes_of(*values), fits)) {
-        values++;
+    if (!values) {
+        return true;
     }
-    return !values || *values;
+    for (; *values; values++) {
+        if (matches_value(name, bytes_of(*values), matches)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 bool ap_keeps_file(const pgoref_input *input, pgoref_bytes path)
 {
-    return keeps(input->filters[PGOREF_FILTER_FILE], path, has_base_name);
+    return passes_filter(input->filters[PGOREF_FILTER_FILE], path, has_base_name);
 }
 
 bool ap_keeps_method(const pgoref_input *input, const ap_method_name *name)
 {
-    return keeps(input->filters[PGOREF_FILTER_CLASS], name->class, bytes_equal) &&
-           keeps(input->filters[PGOREF_FILTER_METHOD], name->signature, holds);
+    return passes_filter(input->filters[PGOREF_FILTER_CLASS], name->class, bytes_equal) &&
+           passes_filter(input->filters[PGOREF_FILTER_METHOD], name->signature, contains);
 }
 
 pgoref_status ap_start_filtering(const pgoref_input *input, const pgoref_ap_profile *profile,

@@ -1,8 +1,8 @@
-/* What `show` says of an .ap file. Filters apply to all but the buffers. */
+/* What `show` says of an .ap file. Filters apply to everything except the buffers. */
 #include "ap_filters.h"
+#include "ranking.h"
 #include "summary.h"
 
-#include "ranking.h"
 #include <pgoref/support/number.h>
 
 /* A branch is biased if it goes its rarer way at most once in this many runs. */
@@ -101,26 +101,26 @@ typedef struct {
     summary *totals;
     pgoref_ap_profile profile;
     ap_naming naming;
-    pgoref_buffer room;
+    pgoref_buffer scratch;
     pgoref_buffer kept; /* of kept_method */
     uint64_t sites[SITE_KINDS];
     uint64_t header_size, files_size, table_size;
     ranking sections;
     /* An item is a position in `kept`, times 2^32, plus that of the record. */
     ranking methods, branches, throws;
-} survey;
+} counter;
 
 static void note_size(void *context, pgoref_ap_place place, pgoref_ap_field field)
 {
-    survey *s = context;
+    counter *c = context;
     if (field.id == PGOREF_AP_FIELD_HEADER_SIZE) {
-        s->header_size = field.value;
+        c->header_size = field.value;
     } else if (field.id == PGOREF_AP_FIELD_FILES_SIZE) {
-        s->files_size = field.value;
+        c->files_size = field.value;
     } else if (field.id == PGOREF_AP_FIELD_TABLE_SIZE) {
-        s->table_size = field.value;
+        c->table_size = field.value;
     } else if (field.id == PGOREF_AP_FIELD_ROW_SIZE) {
-        ranking_offer(&s->sections, field.value, place.item);
+        ranking_add(&c->sections, field.value, place.item);
     }
 }
 
@@ -141,46 +141,51 @@ static uint64_t rarer_way(const pgoref_ap_branch *branch)
     return branch->taken < branch->not_taken ? branch->taken : branch->not_taken;
 }
 
-static void count_method(survey *s, uint32_t file, const pgoref_ap_method *method)
+static void count_method(counter *c, uint32_t file, const pgoref_ap_method *method)
 {
-    summary *totals = s->totals;
-    const uint64_t item = totals->methods++ << 32;
-    buffer_append(&s->kept, &(kept_method){file, method}, sizeof(kept_method));
+    summary *totals = c->totals;
+    const uint64_t item = totals->methods << 32;
+    totals->methods++;
+    buffer_append(&c->kept, &(kept_method){file, method}, sizeof(kept_method));
     totals->caches += method->cache_count;
     totals->branches += method->branch_count;
     totals->throws += method->throw_count;
     for (size_t i = 0; i < method->cache_count; i++) {
-        s->sites[site_kind(&method->caches[i])]++;
+        c->sites[site_kind(&method->caches[i])]++;
     }
     for (size_t i = 0; i < method->branch_count; i++) {
         const uint64_t runs = ap_branch_runs(&method->branches[i]);
         totals->branch_runs = saturating_add(totals->branch_runs, runs);
         if (rarer_way(&method->branches[i]) <= runs / BIAS) {
-            ranking_offer(&s->branches, runs, item + i);
+            ranking_add(&c->branches, runs, item + i);
         }
     }
     for (size_t i = 0; i < method->throw_count; i++) {
         totals->throw_runs = saturating_add(totals->throw_runs, method->throws[i].taken);
-        ranking_offer(&s->throws, method->throws[i].taken, item + i);
+        ranking_add(&c->throws, method->throws[i].taken, item + i);
     }
-    ranking_offer(&s->methods, pgoref_ap_method_weight(method), item);
+    ranking_add(&c->methods, pgoref_ap_method_weight(method), item);
 }
 
-static void count_profile(survey *s)
+static void count_profile(counter *c)
 {
-    const pgoref_ap_profile *profile = &s->profile;
+    const pgoref_ap_profile *profile = &c->profile;
     for (size_t i = 0; i < profile->file_count; i++) {
-        s->totals->files += ap_keeps_file(s->input, profile->files[i].name);
+        if (ap_keeps_file(c->input, profile->files[i].name)) {
+            c->totals->files++;
+        }
     }
     for (size_t at = 0; at < profile->section_count; at++) {
         const pgoref_ap_section *section = &profile->sections[at];
-        const bool is_kept = ap_keeps_file(s->input, profile->files[section->file].name);
-        for (size_t i = 0; is_kept && i < section->method_count; i++) {
+        if (!ap_keeps_file(c->input, profile->files[section->file].name)) {
+            continue;
+        }
+        for (size_t i = 0; i < section->method_count; i++) {
             const pgoref_ap_method *method = &section->methods[i];
             const ap_method_name name =
-                pgoref_ap_name_method(&s->naming, section->file, method, &s->room);
-            if (ap_keeps_method(s->input, &name)) {
-                count_method(s, section->file, method);
+                pgoref_ap_name_method(&c->naming, section->file, method, &c->scratch);
+            if (ap_keeps_method(c->input, &name)) {
+                count_method(c, section->file, method);
             }
         }
     }
@@ -190,105 +195,107 @@ static void count_profile(survey *s)
 
 static void add_buffer(pgoref_buffer *rows, pgoref_bytes name, uint64_t size, uint32_t cap)
 {
-    const buffer_row row = {name, size, cap, share_of((double)size, cap)};
-    buffer_append(rows, &row, cap < UINT32_MAX ? sizeof row : 0);
+    if (cap < UINT32_MAX) {
+        const buffer_row row = {name, size, cap, share_of((double)size, cap)};
+        buffer_append(rows, &row, sizeof row);
+    }
 }
 
-/* Those that the dialect caps; of the sections, the largest. */
-static buffer_rows list_buffers(survey *s)
+/* Lists the buffers that the dialect caps. Only the largest sections are listed. */
+static buffer_rows list_buffers(counter *c)
 {
-    const pgoref_ap_caps caps = pgoref_ap_dialect_caps(s->input->dialect);
+    const pgoref_ap_caps caps = pgoref_ap_dialect_caps(c->input->dialect);
     pgoref_buffer rows = {0};
-    add_buffer(&rows, bytes_of("whole file"), s->input->bytes.size, caps.file);
-    add_buffer(&rows, bytes_of("header"), s->header_size, caps.buffer);
-    add_buffer(&rows, bytes_of("file list"), s->files_size, caps.buffer);
-    add_buffer(&rows, bytes_of("section table"), s->table_size, caps.buffer);
-    const size_t count = ranking_finish(&s->sections);
+    add_buffer(&rows, bytes_of("whole file"), c->input->bytes.size, caps.file);
+    add_buffer(&rows, bytes_of("header"), c->header_size, caps.buffer);
+    add_buffer(&rows, bytes_of("file list"), c->files_size, caps.buffer);
+    add_buffer(&rows, bytes_of("section table"), c->table_size, caps.buffer);
+    const size_t count = ranking_finish(&c->sections);
     for (size_t i = 0; i < count; i++) {
-        const ranked section = BUFFER_ITEMS(&s->sections.kept, ranked)[i];
+        const ranked section = BUFFER_ITEMS(&c->sections.kept, ranked)[i];
         pgoref_buffer name = {0};
         put_text(&name, "methods of ");
-        put_bytes(&name, s->profile.files[s->profile.sections[section.item].file].name);
-        add_buffer(&rows, arena_keep(s->memory, &name), section.score, caps.buffer);
+        put_bytes(&name, c->profile.files[c->profile.sections[section.item].file].name);
+        add_buffer(&rows, arena_keep(c->memory, &name), section.score, caps.buffer);
     }
     buffer_rows kept;
-    KEEP_LIST(kept, s->memory, &rows);
+    KEEP_LIST(kept, c->memory, &rows);
     return kept;
 }
 
-static kind_rows list_site_kinds(const survey *s)
+static kind_rows list_site_kinds(const counter *c)
 {
     static const char *const kinds[] = {"idle", "monomorphic", "polymorphic", "megamorphic"};
     pgoref_buffer rows = {0};
-    for (size_t i = 0; s->totals->caches > 0 && i < SITE_KINDS; i++) {
-        const kind_row row = {bytes_of(kinds[i]), s->sites[i],
-                              share_of((double)s->sites[i], (double)s->totals->caches)};
+    for (size_t i = 0; c->totals->caches > 0 && i < SITE_KINDS; i++) {
+        const kind_row row = {bytes_of(kinds[i]), c->sites[i],
+                              share_of((double)c->sites[i], (double)c->totals->caches)};
         buffer_append(&rows, &row, sizeof row);
     }
     kind_rows kept;
-    KEEP_LIST(kept, s->memory, &rows);
+    KEEP_LIST(kept, c->memory, &rows);
     return kept;
 }
 
-/* What never ran is left out. Shares are of `total`, but for a branch. */
-static place_rows list_places(survey *s, ranking *list, double total)
+/* Skips what never ran. A share is a part of `total`, except that a branch shows its bias. */
+static place_rows list_places(counter *c, ranking *list, double total)
 {
     pgoref_buffer rows = {0};
     const size_t count = ranking_finish(list);
     const ranked *best = BUFFER_ITEMS(&list->kept, ranked);
     for (size_t i = 0; i < count && best[i].score > 0; i++) {
-        const kept_method kept = BUFFER_ITEMS(&s->kept, kept_method)[best[i].item >> 32];
+        const kept_method kept = BUFFER_ITEMS(&c->kept, kept_method)[best[i].item >> 32];
         const ap_method_name name =
-            pgoref_ap_name_method(&s->naming, kept.file, kept.method, &s->room);
+            pgoref_ap_name_method(&c->naming, kept.file, kept.method, &c->scratch);
         place_row row = {.count = best[i].score,
                          .share = share_of((double)best[i].score, total),
-                         .file = s->profile.files[kept.file].name,
-                         .name = arena_copy(s->memory, name.whole),
+                         .file = c->profile.files[kept.file].name,
+                         .name = arena_copy(c->memory, name.whole),
                          .method = kept.method->method_idx};
-        if (list == &s->branches) {
+        if (list == &c->branches) {
             const pgoref_ap_branch *branch = &kept.method->branches[best[i].item & UINT32_MAX];
             row.pc = branch->pc;
             row.taken = branch->taken;
             row.not_taken = branch->not_taken;
             row.share = 1 - (double)rarer_way(branch) / ((double)row.taken + (double)row.not_taken);
-        } else if (list == &s->throws) {
+        } else if (list == &c->throws) {
             row.pc = kept.method->throws[best[i].item & UINT32_MAX].pc;
         }
         buffer_append(&rows, &row, sizeof row);
     }
     place_rows table;
-    KEEP_LIST(table, s->memory, &rows);
+    KEEP_LIST(table, c->memory, &rows);
     return table;
 }
 
-static void make_tables(survey *s)
+static void make_tables(counter *c)
 {
-    summary *totals = s->totals;
+    summary *totals = c->totals;
     const double throw_runs = (double)totals->throw_runs;
-    totals->buffers = list_buffers(s);
-    totals->call_sites = list_site_kinds(s);
-    totals->hottest_methods = list_places(s, &s->methods, (double)totals->branch_runs + throw_runs);
-    totals->biased_branches = list_places(s, &s->branches, 0);
-    totals->throw_sites = list_places(s, &s->throws, throw_runs);
+    totals->buffers = list_buffers(c);
+    totals->call_sites = list_site_kinds(c);
+    totals->hottest_methods = list_places(c, &c->methods, (double)totals->branch_runs + throw_runs);
+    totals->biased_branches = list_places(c, &c->branches, 0);
+    totals->throw_sites = list_places(c, &c->throws, throw_runs);
 }
 
 static pgoref_status summarise(const pgoref_input *input, size_t top, arena *memory, void *result)
 {
-    survey s = {.input = input, .memory = memory, .totals = result};
-    s.sections.limit = s.methods.limit = s.branches.limit = s.throws.limit = top;
-    pgoref_status status = pgoref_ap_read(input, memory, note_size, &s, &s.profile);
+    counter c = {.input = input, .memory = memory, .totals = result};
+    c.sections.limit = c.methods.limit = c.branches.limit = c.throws.limit = top;
+    pgoref_status status = pgoref_ap_read(input, memory, note_size, &c, &c.profile);
     if (status == PGOREF_OK) {
-        status = ap_start_filtering(input, &s.profile, memory, &s.naming);
+        status = ap_start_filtering(input, &c.profile, memory, &c.naming);
     }
     if (status == PGOREF_OK) {
-        count_profile(&s);
-        status = s.kept.status;
+        count_profile(&c);
+        status = c.kept.status;
     }
     if (status == PGOREF_OK) {
-        make_tables(&s);
+        make_tables(&c);
     }
-    pgoref_buffer *const used[] = {&s.room,         &s.kept,          &s.sections.kept,
-                                   &s.methods.kept, &s.branches.kept, &s.throws.kept};
+    pgoref_buffer *const used[] = {&c.scratch,      &c.kept,          &c.sections.kept,
+                                   &c.methods.kept, &c.branches.kept, &c.throws.kept};
     for (size_t i = 0; i < COUNT_OF(used); i++) {
         status = first_failure(status, used[i]->status);
         pgoref_buffer_free(used[i]);

@@ -1,4 +1,4 @@
-/* The YAML of `ark_aptool dump`, byte for byte, but for its disassembly. */
+/* The YAML of `ark_aptool dump`, byte for byte, except for its disassembly. */
 #include "ap_filters.h"
 #include "summary.h"
 
@@ -27,8 +27,8 @@ static void put_quoted(pgoref_buffer *out, pgoref_bytes text)
     put_text(out, "\"\n");
 }
 
-/* A line that is left out if there is nothing to say. */
-static void put_known(pgoref_buffer *out, const char *key, pgoref_bytes text)
+/* Writes the line only if `text` is not empty. */
+static void put_if_present(pgoref_buffer *out, const char *key, pgoref_bytes text)
 {
     if (text.size > 0) {
         put_text(out, key);
@@ -65,7 +65,7 @@ static void put_slot(pgoref_buffer *out, const ap_naming *naming, pgoref_ap_slot
     } else {
         put_number(out, IN_ENTRY "- class_index: ", slot.class_idx);
         put_number(out, IN_ENTRY "  panda_file_index: ", (uint32_t)slot.file);
-        put_known(out, IN_ENTRY "  class_descriptor: ", pgoref_ap_class_name(naming, slot));
+        put_if_present(out, IN_ENTRY "  class_descriptor: ", pgoref_ap_class_name(naming, slot));
     }
 }
 
@@ -96,24 +96,29 @@ static void put_records(pgoref_buffer *out, const ap_naming *naming, const pgore
 }
 
 static void put_section(pgoref_buffer *out, const pgoref_input *input, const ap_naming *naming,
-                        const pgoref_ap_section *section, pgoref_buffer *room)
+                        const pgoref_ap_section *section, pgoref_buffer *scratch)
 {
     put_number(out, "  - panda_file_index: ", section->file);
     put_text(out, "    entries:");
     size_t kept = 0;
     for (size_t i = 0; i < section->method_count; i++) {
         const pgoref_ap_method *method = &section->methods[i];
-        const ap_method_name name = pgoref_ap_name_method(naming, section->file, method, room);
+        const ap_method_name name = pgoref_ap_name_method(naming, section->file, method, scratch);
         if (ap_keeps_method(input, &name)) {
-            put_text(out, kept++ == 0 ? "\n" : "");
+            if (kept == 0) {
+                put_char(out, '\n');
+            }
+            kept++;
             put_number(out, "      - method_index: ", method->method_idx);
             put_number(out, IN_METHOD "class_index: ", method->class_idx);
-            put_known(out, IN_METHOD "class_descriptor: ", name.class);
-            put_known(out, IN_METHOD "method_signature: ", name.signature);
+            put_if_present(out, IN_METHOD "class_descriptor: ", name.class);
+            put_if_present(out, IN_METHOD "method_signature: ", name.signature);
             put_records(out, naming, method);
         }
     }
-    put_text(out, kept == 0 ? " []\n" : "");
+    if (kept == 0) {
+        put_text(out, " []\n");
+    }
 }
 
 static void put_files(pgoref_buffer *out, const pgoref_input *input,
@@ -123,34 +128,39 @@ static void put_files(pgoref_buffer *out, const pgoref_input *input,
     size_t kept = 0;
     for (size_t i = 0; i < profile->file_count; i++) {
         if (ap_keeps_file(input, profile->files[i].name)) {
-            put_text(out, kept++ == 0 ? "\n" : "");
+            if (kept == 0) {
+                put_char(out, '\n');
+            }
+            kept++;
             put_number(out, "  - index: ", i);
             put_text(out, "    file_name: ");
             put_quoted(out, profile->files[i].name);
         }
     }
-    put_text(out, kept == 0 ? " []\n" : "");
+    if (kept == 0) {
+        put_text(out, " []\n");
+    }
 }
 
 static pgoref_status dump(const pgoref_input *input, const void *model, pgoref_buffer *out)
 {
     const pgoref_ap_profile *profile = model;
     arena memory = {0};
-    pgoref_buffer room = {0};
+    pgoref_buffer scratch = {0};
     ap_naming naming;
     pgoref_status status = ap_start_filtering(input, profile, &memory, &naming);
     if (status == PGOREF_OK) {
-        put_known(out, "ClassCtxStr: ", profile->context);
+        put_if_present(out, "ClassCtxStr: ", profile->context);
         put_files(out, input, profile);
         put_text(out, profile->section_count > 0 ? "Methods:\n" : "Methods: []\n");
         for (size_t i = 0; i < profile->section_count; i++) {
             if (ap_keeps_file(input, profile->files[profile->sections[i].file].name)) {
-                put_section(out, input, &naming, &profile->sections[i], &room);
+                put_section(out, input, &naming, &profile->sections[i], &scratch);
             }
         }
-        status = first_failure(room.status, out->status);
+        status = first_failure(scratch.status, out->status);
     }
-    pgoref_buffer_free(&room);
+    pgoref_buffer_free(&scratch);
     arena_free(&memory);
     return status;
 }

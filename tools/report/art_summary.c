@@ -1,10 +1,9 @@
 /* For `show`: the joined rules by kind, by flag and by package. */
+#include "ranking.h"
 #include "summary.h"
 
 #include <pgoref/content/art.h>
 #include <pgoref/support/names.h>
-
-#include "ranking.h"
 #include <pgoref/support/number.h>
 
 typedef struct {
@@ -20,10 +19,10 @@ typedef struct {
 } package_row;
 
 typedef struct {
-    /* Of lines. */
+    /* These count lines. */
     uint64_t class_rules, method_rules, wildcard_rules, array_rules, inline_cache_rules;
     uint64_t annotated_rules, repeated_rules, comment_lines;
-    /* Of joined rules. */
+    /* These count joined rules. */
     uint64_t distinct_classes, distinct_methods, hot, startup, post_startup, packages;
     LIST_OF(flag_set_row) by_flags;
     LIST_OF(package_row) largest_packages;
@@ -65,22 +64,41 @@ typedef struct {
     summary *totals;
     uint64_t methods[ART_FLAG_SETS];
     names packages; /* each with a package_row */
-} census;
+} counter;
 
-/* Of a class or an array's element, with slashes. Empty if it has none. */
+/* Returns the package of a class or of an array's element, with slashes. Empty if it has none. */
 static pgoref_bytes package_of(pgoref_bytes type)
 {
     const uint8_t *slash = memrchr(type.data, '/', type.size);
+    if (!slash) {
+        return (pgoref_bytes){0};
+    }
     const uint8_t *start = type.data;
-    while (slash && *start == '[') {
+    while (*start == '[') {
         start++;
     }
-    return slash ? bytes_between(start + (*start == 'L'), slash) : (pgoref_bytes){0};
+    if (*start == 'L') {
+        start++;
+    }
+    return bytes_between(start, slash);
+}
+
+static void count_flags(summary *totals, unsigned flags)
+{
+    if (flags & PGOREF_ART_HOT) {
+        totals->hot++;
+    }
+    if (flags & PGOREF_ART_STARTUP) {
+        totals->startup++;
+    }
+    if (flags & PGOREF_ART_POST_STARTUP) {
+        totals->post_startup++;
+    }
 }
 
 static void count_rule(void *context, const art_joined *rule)
 {
-    census *c = context;
+    counter *c = context;
     if (rule->name.size == 0) {
         return;
     }
@@ -88,29 +106,41 @@ static void count_rule(void *context, const art_joined *rule)
     const bool is_method = parts.method.size > 0;
     const art_tally seen = rule->tally;
     summary *totals = c->totals;
-    *(is_method ? &totals->method_rules : &totals->class_rules) += seen.lines;
-    totals->wildcard_rules += pgoref_art_is_pattern(rule->name) ? seen.lines : 0;
-    totals->array_rules += !is_method && rule->name.data[0] == '[' ? seen.lines : 0;
+    if (is_method) {
+        totals->method_rules += seen.lines;
+        totals->distinct_methods++;
+        c->methods[seen.flags]++;
+    } else {
+        totals->class_rules += seen.lines;
+        totals->distinct_classes++;
+        if (rule->name.data[0] == '[') {
+            totals->array_rules += seen.lines;
+        }
+    }
+    if (pgoref_art_is_pattern(rule->name)) {
+        totals->wildcard_rules += seen.lines;
+    }
+    if (rule->annotation.size > 0) {
+        totals->annotated_rules += seen.lines;
+    }
     totals->inline_cache_rules += seen.lines_with_caches;
-    totals->annotated_rules += rule->annotation.size > 0 ? seen.lines : 0;
     totals->repeated_rules += seen.lines - 1;
-
-    *(is_method ? &totals->distinct_methods : &totals->distinct_classes) += 1;
-    totals->hot += (seen.flags & PGOREF_ART_HOT) != 0;
-    totals->startup += (seen.flags & PGOREF_ART_STARTUP) != 0;
-    totals->post_startup += (seen.flags & PGOREF_ART_POST_STARTUP) != 0;
-    c->methods[seen.flags] += is_method;
+    count_flags(totals, seen.flags);
 
     const uint32_t package = names_add(&c->packages, package_of(parts.type));
     package_row *row = NAMES_VALUE(&c->packages, package_row, package);
-    if (row) {
-        row->package = names_at(&c->packages, package);
-        row->classes += !is_method;
-        row->methods += is_method;
+    if (!row) {
+        return;
+    }
+    row->package = names_at(&c->packages, package);
+    if (is_method) {
+        row->methods++;
+    } else {
+        row->classes++;
     }
 }
 
-static void list_flags(const census *c, arena *memory)
+static void list_flags(const counter *c, arena *memory)
 {
     flag_set_row *rows = ARENA_NEW(memory, flag_set_row, ART_FLAG_SETS);
     size_t count = 0;
@@ -132,7 +162,7 @@ static uint64_t rules_in(const void *package)
     return row->classes + row->methods;
 }
 
-static void list_packages(const census *c, size_t top, arena *memory)
+static void list_packages(const counter *c, size_t top, arena *memory)
 {
     const uint64_t rules = c->totals->distinct_classes + c->totals->distinct_methods;
     size_t count = names_count(&c->packages);
@@ -149,7 +179,7 @@ static void list_packages(const census *c, size_t top, arena *memory)
 
 static pgoref_status summarise(const pgoref_input *input, size_t top, arena *memory, void *result)
 {
-    census c = {.totals = result};
+    counter c = {.totals = result};
     pgoref_status status = pgoref_art_visit_joined(input, count_rule, &c, &c.totals->comment_lines);
     status = first_failure(status, c.packages.status);
     if (status == PGOREF_OK) {

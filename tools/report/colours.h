@@ -14,7 +14,9 @@
 
 static inline void put_colour(pgoref_buffer *out, bool has_colour, const char *colour)
 {
-    put_text(out, has_colour ? colour : "");
+    if (has_colour) {
+        put_text(out, colour);
+    }
 }
 
 #endif

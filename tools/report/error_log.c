@@ -2,7 +2,7 @@
 
 #include "hints.h"
 
-static const error_record placeless = {.offset = UINT64_MAX};
+static const error_record no_place = {.offset = UINT64_MAX};
 #define MODEL_OWNER error_record
 static const model_member error_members[] = {
     MODEL_MEMBER(rule, model_bytes, OMIT_DEFAULT), MODEL_MEMBER(offset, model_u64, OMIT_DEFAULT),
@@ -10,7 +10,7 @@ static const model_member error_members[] = {
     MODEL_MEMBER(column, model_u64, OMIT_DEFAULT), MODEL_MEMBER(path, model_bytes, OMIT_DEFAULT),
     MODEL_MEMBER(message, model_bytes, REQUIRED),  MODEL_MEMBER(is_note, model_bool, OMIT_DEFAULT),
 };
-static DESCRIBE_OBJECT(error_record_type, error_members, MODEL_ONE_LINE, MODEL_DEFAULT(placeless));
+static DESCRIBE_OBJECT(error_record_type, error_members, MODEL_ONE_LINE, MODEL_DEFAULT(no_place));
 #undef MODEL_OWNER
 DESCRIBE_LIST(error_records_type, error_record_type, MODEL_INDENTED);
 
@@ -21,7 +21,7 @@ void log_error(void *context, const pgoref_error *plain)
     error_log *log = context;
     arena *memory = log->memory;
     const error_record record = {bytes_of(error->rule ? error->rule->id : ""),
-                                 error->has_offset ? error->offset : placeless.offset,
+                                 error->has_offset ? error->offset : no_place.offset,
                                  error->size,
                                  error->line,
                                  error->column,

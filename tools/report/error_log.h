@@ -15,7 +15,7 @@ typedef struct error_record {
 typedef LIST_OF(error_record) error_records;
 DECLARE_LIST(error_records_type, error_record);
 
-/* A reporter's context, for log_error(). Set `memory`, and zeros otherwise. */
+/* A reporter's context, for log_error(). Set `memory` and zero the rest. */
 typedef struct error_log {
     arena *memory;
     pgoref_buffer records;
@@ -23,7 +23,7 @@ typedef struct error_log {
 
 void log_error(void *context, const pgoref_error *error);
 
-/* The error_records, now in the log's arena. */
+/* Moves the records into the log's arena, and returns them. */
 error_records finish_error_log(error_log *log);
 
 #endif

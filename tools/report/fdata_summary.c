@@ -1,9 +1,8 @@
 /* What `show` says of an .fdata file. */
+#include "ranking.h"
 #include "summary.h"
 
 #include <pgoref/content/fdata.h>
-
-#include "ranking.h"
 #include <pgoref/support/names.h>
 #include <pgoref/support/number.h>
 
@@ -23,7 +22,7 @@ typedef struct {
     bool no_lbr, bolted;
     bytes_list events;
     uint64_t records[FDATA_TYPES];
-    uint64_t strays, functions, total_count, mispredicts;
+    uint64_t unowned_records, functions, total_count, mispredicts;
     LIST_OF(function_row) hottest_functions;
     LIST_OF(call_row) hottest_calls;
 } summary;
@@ -49,7 +48,7 @@ static const model_member summary_members[] = {
     MODEL_MEMBER_AS("samples", records[FDATA_SAMPLE], model_u64, REQUIRED),
     MODEL_MEMBER_AS("memory_records", records[FDATA_MEMORY], model_u64, REQUIRED),
     MODEL_MEMBER_AS("symbols", records[FDATA_LISTED], model_u64, OMIT_DEFAULT),
-    MODEL_MEMBER_AS("records_in_no_function", strays, model_u64, OMIT_DEFAULT),
+    MODEL_MEMBER_AS("records_in_no_function", unowned_records, model_u64, OMIT_DEFAULT),
     COUNTER(total_count),
     COUNTER(mispredicts),
     MODEL_LIST_MEMBER(hottest_functions, functions_table, REQUIRED),
@@ -58,13 +57,13 @@ static const model_member summary_members[] = {
 static DESCRIBE_OBJECT(summary_type, summary_members, MODEL_INDENTED, .format = "fdata");
 #undef MODEL_OWNER
 
-/* Either kind of row starts with it. */
+/* Both function_row and call_row start with their count. */
 static uint64_t count_of(const void *row)
 {
     return *(const uint64_t *)row;
 }
 
-/* Frees the set. */
+/* Returns the `top` rows with the highest counts, and frees `rows`. */
 static void *keep_hottest(names *rows, size_t row_size, size_t top, arena *memory, size_t *count)
 {
     *count = rows->values.size / row_size;
@@ -81,7 +80,7 @@ typedef struct {
     pgoref_buffer scratch;
 } counter;
 
-/* NULL without memory. */
+/* Returns the function's row, which is added if it is new. NULL if memory ran out. */
 static function_row *row_of(counter *c, pgoref_bytes function)
 {
     function_row *row =
@@ -118,7 +117,7 @@ static void count_record(void *context, fdata_type type, const fdata_record *rec
 
     const fdata_location *owner = fdata_owner(type, record);
     if (!owner) {
-        s->strays++;
+        s->unowned_records++;
         return;
     }
     function_row *row = row_of(c, owner->name);

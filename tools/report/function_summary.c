@@ -43,7 +43,7 @@ static pgoref_status summarise(const pgoref_input *input, size_t top, arena *mem
     for (size_t i = 0; i < s->functions; i++) {
         const uint64_t weight = pgoref_reader_function(reader, i).weight;
         s->total_weight = saturating_add(s->total_weight, weight);
-        ranking_offer(&heaviest, weight, i);
+        ranking_add(&heaviest, weight, i);
     }
 
     pgoref_buffer rows = {0};

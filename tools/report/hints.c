@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-/* What follows the message. */
+/* Returns the text to append to the error's message. */
 static const char *hint_for(pgoref_remedy remedy)
 {
     switch (remedy) {

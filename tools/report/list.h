@@ -4,10 +4,10 @@
 
 #include "summary.h"
 
-/* The format's own, or else one that lists the heaviest functions. */
+/* Returns the format's own summariser, or else one that lists the heaviest functions. */
 const summariser *summariser_of(const pgoref_format *format);
 
-/* NULL if the format has none. */
+/* Returns NULL if the format has none. */
 const dumper *dumper_of(const pgoref_format *format);
 
 #endif

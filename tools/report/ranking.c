@@ -6,7 +6,10 @@ static int compare_ranked(const void *left, const void *right)
 {
     const ranked *a = left;
     const ranked *b = right;
-    return a->score != b->score ? COMPARE(b->score, a->score) : COMPARE(a->item, b->item);
+    if (a->score != b->score) {
+        return COMPARE(b->score, a->score);
+    }
+    return COMPARE(a->item, b->item);
 }
 
 size_t ranking_finish(ranking *list)
@@ -20,13 +23,13 @@ size_t ranking_finish(ranking *list)
 }
 
 /* Sorting whenever twice the limit is held keeps time linear and memory small. */
-void ranking_offer(ranking *list, uint64_t score, uint64_t item)
+void ranking_add(ranking *list, uint64_t score, uint64_t item)
 {
-    const ranked offer = {score, item};
-    if (list->limit == 0 || (list->is_full && compare_ranked(&offer, &list->last) > 0)) {
+    const ranked candidate = {score, item};
+    if (list->limit == 0 || (list->is_full && compare_ranked(&candidate, &list->last) > 0)) {
         return;
     }
-    buffer_append(&list->kept, &offer, sizeof offer);
+    buffer_append(&list->kept, &candidate, sizeof candidate);
     if (BUFFER_COUNT(&list->kept, ranked) / 2 >= list->limit && list->kept.status == PGOREF_OK) {
         list->last = BUFFER_ITEMS(&list->kept, ranked)[ranking_finish(list) - 1];
         list->is_full = true;
@@ -39,7 +42,7 @@ void *best_rows(const void *rows, size_t *count, size_t row_size,
     const uint8_t *all = rows;
     ranking best = {.limit = limit};
     for (size_t i = 0; i < *count; i++) {
-        ranking_offer(&best, score(all + i * row_size), i);
+        ranking_add(&best, score(all + i * row_size), i);
     }
     const size_t kept = ranking_finish(&best);
     uint8_t *copy = arena_allocate(memory, kept, row_size);

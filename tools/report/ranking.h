@@ -1,4 +1,4 @@
-/* The `limit` items with the highest scores, of any number offered. Of equals, the earlier. */
+/* Keeping the `limit` items with the highest scores. Of equal scores, the lower item wins. */
 #ifndef REPORT_RANKING_H
 #define REPORT_RANKING_H
 
@@ -6,10 +6,10 @@
 
 typedef struct ranked {
     uint64_t score;
-    uint64_t item; /* the caller's, such as an index; equal scores are ordered by it */
+    uint64_t item; /* the caller's value, such as an index; equal scores are ordered by it */
 } ranked;
 
-/* Set `limit`, and zeros otherwise. Free `kept`, whose status tells of any failure. */
+/* Set `limit` and zero the rest. Afterwards, check the status of `kept` and free it. */
 typedef struct ranking {
     size_t limit;
     pgoref_buffer kept;
@@ -17,13 +17,13 @@ typedef struct ranking {
     ranked last;
 } ranking;
 
-void ranking_offer(ranking *list, uint64_t score, uint64_t item);
+void ranking_add(ranking *list, uint64_t score, uint64_t item);
 
 /* Sorts, best first. Returns how many of BUFFER_ITEMS(&list->kept, ranked) there are. */
 size_t ranking_finish(ranking *list);
 
-/* All of the above for rows that are at hand: copies the `limit` best of `*count`, and sets that
- * to their number. A failure sticks in `memory`. */
+/* Returns a copy of the `limit` best of `*count` rows, and sets `*count` to their number. A failure
+ * is kept in the status of `memory`. */
 void *best_rows(const void *rows, size_t *count, size_t row_size,
                 uint64_t (*score)(const void *row), size_t limit, arena *memory);
 

@@ -15,8 +15,10 @@ bytes_list dialect_names(const pgoref_format *format, unsigned mask, arena *memo
 {
     pgoref_buffer list = {0};
     for (unsigned d = 0; mask >> d; d++) {
-        const pgoref_bytes name = bytes_of(pgoref_format_dialect(format, d));
-        buffer_append(&list, &name, (mask >> d & 1) * sizeof name);
+        if (mask >> d & 1) {
+            const pgoref_bytes name = bytes_of(pgoref_format_dialect(format, d));
+            buffer_append(&list, &name, sizeof name);
+        }
     }
     bytes_list kept;
     KEEP_LIST(kept, memory, &list);

@@ -4,13 +4,13 @@
 
 #include <pgoref/support/model.h>
 
-/* "AP-" */
+/* Returns the start of the format's rule IDs, such as "AP-". */
 pgoref_bytes rule_prefix(const pgoref_format *format);
 
-/* "corruption" or "form". */
+/* Returns "corruption" or "form". */
 pgoref_bytes rule_class(const pgoref_rule *rule);
 
-/* The names of those in the mask. */
+/* Returns the names of the dialects whose bits are set in `mask`. */
 bytes_list dialect_names(const pgoref_format *format, unsigned mask, arena *memory);
 
 #endif

@@ -2,18 +2,17 @@
 
 #include "colours.h"
 
+#include <pgoref/support/json.h>
 #include <pgoref/support/number.h>
 #include <pgoref/support/text.h>
 
-#include <pgoref/support/json.h>
-
-/* A cell wider than WIDEST pushes its own row out, and not the whole column. */
+/* A cell wider than WIDEST shifts only its own row, and does not widen the column. */
 enum { WIDEST = 60, BAR_CELLS = 10 };
 
 typedef struct {
     screen out;
     pgoref_buffer cell;
-    size_t owed_spaces; /* written only if something follows them on the line */
+    size_t pending_spaces; /* written only if something follows them on the line */
     bool has_lines;
 } printer;
 
@@ -58,7 +57,9 @@ static void put_value(printer *p, const model_type *type, const void *value)
     } else if (type->element) {
         const model_list list = model_elements(type, value);
         for (size_t i = 0; i < list.count; i++) {
-            put_text(&p->cell, i > 0 ? ", " : "");
+            if (i > 0) {
+                put_text(&p->cell, ", ");
+            }
             put_value(p, type->element, model_at(list.items, i * type->element->size));
         }
     } else {
@@ -70,39 +71,47 @@ static void put_value(printer *p, const model_type *type, const void *value)
 static size_t fill_cell(printer *p, const model_type *type, const model_member *member,
                         const void *object)
 {
-    p->cell.size = p->cell.status == PGOREF_OK ? 0 : p->cell.size;
-    for (size_t i = 0; !object && i < member->key.size; i++) {
-        put_char(&p->cell, member->key.data[i] == '_' ? ' ' : member->key.data[i]);
+    if (p->cell.status == PGOREF_OK) {
+        p->cell.size = 0;
     }
-    if (object && !model_is_omitted(type, member, object)) {
+    if (!object) {
+        for (size_t i = 0; i < member->key.size; i++) {
+            put_char(&p->cell, member->key.data[i] == '_' ? ' ' : member->key.data[i]);
+        }
+    } else if (!model_is_omitted(type, member, object)) {
         put_value(p, member->type, model_at(object, member->offset));
     }
     return put_printable(NULL, buffer_bytes(&p->cell));
 }
 
-static void print_cell(printer *p, size_t width, size_t column_width, bool to_the_right)
+static void print_cell(printer *p, size_t width, size_t column_width, bool align_right)
 {
     const size_t padding = column_width - min_size(column_width, width);
-    p->owed_spaces += to_the_right ? padding : 0;
-    if (width > 0) {
-        put_repeated(p->out.buffer, ' ', p->owed_spaces);
-        put_printable(p->out.buffer, buffer_bytes(&p->cell));
-        p->owed_spaces = 0;
+    if (align_right) {
+        p->pending_spaces += padding;
     }
-    p->owed_spaces += (to_the_right ? 0 : padding) + 2;
+    if (width > 0) {
+        put_repeated(p->out.buffer, ' ', p->pending_spaces);
+        put_printable(p->out.buffer, buffer_bytes(&p->cell));
+        p->pending_spaces = 0;
+    }
+    if (!align_right) {
+        p->pending_spaces += padding;
+    }
+    p->pending_spaces += 2;
 }
 
 static void end_line(printer *p)
 {
     put_char(p->out.buffer, '\n');
-    p->owed_spaces = 0;
+    p->pending_spaces = 0;
     p->has_lines = true;
 }
 
 /* A column of width 0 has nothing in it, and is left out. */
 static void print_row(printer *p, const model_type *type, const void *row, const size_t *widths)
 {
-    p->owed_spaces = 2;
+    p->pending_spaces = 2;
     for (size_t c = 0; c < type->member_count; c++) {
         const model_member *member = &type->members[c];
         const bool has_bar = member->type->is_share && p->out.is_terminal;
@@ -122,7 +131,9 @@ static void print_table(printer *p, const model_type *type, model_list rows)
                 fill_cell(p, type, &type->members[c], model_at(rows.items, i * type->size));
             widths[c] = max_size(widths[c], min_size(width, WIDEST));
         }
-        widths[c] = widths[c] > 0 ? max_size(widths[c], type->members[c].key.size) : 0;
+        if (widths[c] > 0) {
+            widths[c] = max_size(widths[c], type->members[c].key.size);
+        }
     }
     put_colour(p->out.buffer, p->out.has_colour, DIM);
     print_row(p, type, NULL, widths);
@@ -136,7 +147,9 @@ static void print_table(printer *p, const model_type *type, model_list rows)
 
 static void print_heading(printer *p, const model_type *type, const model_member *member)
 {
-    put_text(p->out.buffer, p->has_lines ? "\n" : "");
+    if (p->has_lines) {
+        put_char(p->out.buffer, '\n');
+    }
     put_colour(p->out.buffer, p->out.has_colour, BOLD);
     print_cell(p, fill_cell(p, type, member, NULL), 0, false);
     put_colour(p->out.buffer, p->out.has_colour, PLAIN);
@@ -166,7 +179,7 @@ static void print_object(printer *p, const model_type *type, const void *object,
             print_heading(p, type, member);
             print_table(p, member->type->element, model_elements(member->type, value));
         } else {
-            p->owed_spaces = indent;
+            p->pending_spaces = indent;
             print_cell(p, fill_cell(p, type, member, NULL), key_width, false);
             print_cell(p, fill_cell(p, type, member, object), 0, false);
             end_line(p);

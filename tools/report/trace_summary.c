@@ -1,9 +1,8 @@
 /* What `show` says of a log: where the profiler's time went. */
+#include "ranking.h"
 #include "summary.h"
 
 #include <pgoref/content/trace.h>
-
-#include "ranking.h"
 #include <pgoref/support/number.h>
 
 typedef struct {
@@ -85,8 +84,14 @@ static void rank_methods(const trace_table *sum, size_t top, arena *memory, summ
 {
     for (size_t i = 0; i < sum->row_count; i++) {
         const trace_row *row = &sum->rows[i]; /* in order of Id */
-        s->hot_methods += row->hotness;
-        s->colliding_ids += i > 0 && row[-1].id == row->id && (i == 1 || row[-2].id != row->id);
+        if (row->hotness) {
+            s->hot_methods++;
+        }
+        const bool is_second_with_id =
+            i > 0 && row[-1].id == row->id && (i == 1 || row[-2].id != row->id);
+        if (is_second_with_id) {
+            s->colliding_ids++;
+        }
         s->count = saturating_add(s->count, row->count);
     }
     s->methods = sum->row_count;
