@@ -1,7 +1,7 @@
-/* The first difference between two values, in words. */
+/* Describing the first difference between two values. */
 #include <pgoref/support/json.h>
 
-static void put_briefly(pgoref_buffer *out, const model_type *type, const void *value)
+static void put_truncated(pgoref_buffer *out, const model_type *type, const void *value)
 {
     enum { LONGEST = 120 };
     const size_t start = out->size;
@@ -26,8 +26,8 @@ bool json_equal(const model_type *type, const void *found, const void *expected,
         return false;
     }
     put_text(difference, ": is ");
-    put_briefly(difference, first.type, first.found);
+    put_truncated(difference, first.type, first.found);
     put_text(difference, ", expected ");
-    put_briefly(difference, first.type, first.expected);
+    put_truncated(difference, first.type, first.expected);
     return false;
 }

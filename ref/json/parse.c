@@ -2,11 +2,10 @@
 
 #include <pgoref/support/number.h>
 #include <pgoref/support/text.h>
-
 #include <setjmp.h>
 #include <stdio.h>
 
-/* YAJL does not check its allocations, so a failed one has to leave it by a jump. */
+/* YAJL does not check its allocations, so a failed one must longjmp() out of it. */
 typedef struct {
     arena memory;
     jmp_buf no_memory;
@@ -19,8 +18,11 @@ static void *heap_resize(void *context, void *old, size_t size)
     if (!block) {
         longjmp(owner->no_memory, 1);
     }
-    block[0] = size;
-    return old ? memcpy(block + 1, old, min_size(((size_t *)old)[-1], size)) : block + 1;
+    block[0] = size; /* each block starts with its size */
+    if (old) {
+        memcpy(block + 1, old, min_size(((size_t *)old)[-1], size));
+    }
+    return block + 1;
 }
 
 static void *heap_allocate(void *context, size_t size)
@@ -50,10 +52,10 @@ static pgoref_status run(json_parser *parser, heap *owner, const yajl_callbacks 
     }
     parser->stop = json_token_end(parser);
     if (status == yajl_status_error) {
-        pgoref_bytes complaint = bytes_of((const char *)yajl_get_error(parser->handle, 0, NULL, 0));
-        bytes_take_until(&complaint, ':'); /* "lexical error" or "parse error" */
-        complaint = trim_start(bytes_take_until(&complaint, '\n'));
-        snprintf(parser->complaint, sizeof parser->complaint, "%.*s", QUOTED(complaint));
+        pgoref_bytes message = bytes_of((const char *)yajl_get_error(parser->handle, 0, NULL, 0));
+        bytes_take_until(&message, ':'); /* "lexical error" or "parse error" */
+        message = trim_start(bytes_take_until(&message, '\n'));
+        snprintf(parser->syntax_error, sizeof parser->syntax_error, "%.*s", QUOTED(message));
     }
     return status == yajl_status_ok ? PGOREF_OK : PGOREF_INVALID;
 }
@@ -78,7 +80,7 @@ pgoref_status json_check_leftovers(json_parser *parser, pgoref_bytes json, size_
         return PGOREF_OK;
     }
     parser->stop = stray + 1;
-    snprintf(parser->complaint, sizeof parser->complaint,
+    snprintf(parser->syntax_error, sizeof parser->syntax_error,
              stray == quote ? "trailing garbage" : "invalid white space");
     return PGOREF_INVALID;
 }
@@ -89,7 +91,7 @@ size_t json_token_end(const json_parser *parser)
            (parser->at_end ? parser->text.size : yajl_get_bytes_consumed(parser->handle));
 }
 
-/* 0xD800 for an escape of a pair's first half, 0xDC00 for its second. */
+/* Returns 0xD800 if the text starts with an escaped high surrogate, and 0xDC00 for a low one. */
 static uint64_t surrogate_half(pgoref_bytes text)
 {
     uint64_t unit = 0;
@@ -99,8 +101,8 @@ static uint64_t surrogate_half(pgoref_bytes text)
     return unit & 0xFC00;
 }
 
-/* The text between the quotes of the string just read. */
-static pgoref_bytes spelling(const json_parser *parser)
+/* Returns the string just read as it is written between its quotes, still escaped. */
+static pgoref_bytes raw_string(const json_parser *parser)
 {
     const uint8_t *end = parser->text.data + json_token_end(parser) - parser->skipped - 1;
     const uint8_t *quote = end - 1;
@@ -111,19 +113,19 @@ static pgoref_bytes spelling(const json_parser *parser)
     return bytes_between(quote + 1, end);
 }
 
-bool json_string_is_sound(const json_parser *parser, pgoref_bytes string)
+bool json_string_is_unicode(const json_parser *parser, pgoref_bytes string)
 {
     /* Without escapes, YAJL points into the text. */
     const bool is_verbatim =
         (uintptr_t)string.data - (uintptr_t)parser->text.data < parser->text.size;
-    pgoref_bytes rest = is_verbatim ? (pgoref_bytes){0} : spelling(parser);
+    pgoref_bytes rest = is_verbatim ? (pgoref_bytes){0} : raw_string(parser);
     while ((rest = bytes_after(rest, bytes_index(rest, '\\'))).size > 0) {
         if (surrogate_half(rest) == 0xD800 && surrogate_half(bytes_after(rest, 6)) != 0xDC00) {
             return false;
         }
         rest = bytes_after(rest, 2);
     }
-    return is_utf8(string); /* a second half alone comes out as malformed UTF-8 */
+    return is_utf8(string); /* YAJL turns a lone low surrogate into malformed UTF-8 */
 }
 
 /* ---- Finding the format ---- */
@@ -131,7 +133,7 @@ bool json_string_is_sound(const json_parser *parser, pgoref_bytes string)
 typedef struct {
     arena *memory;
     size_t depth;
-    bool is_next;
+    bool is_next; /* the next value is that of "format" */
     pgoref_bytes format;
 } peek;
 
@@ -140,7 +142,11 @@ enum { DEEPEST_PEEK = 16 };
 static int peek_open(void *context)
 {
     peek *p = context;
-    return !p->is_next && ++p->depth < DEEPEST_PEEK;
+    if (p->is_next) {
+        return 0;
+    }
+    p->depth++;
+    return p->depth < DEEPEST_PEEK;
 }
 
 static int peek_close(void *context)
@@ -173,12 +179,15 @@ pgoref_bytes json_peek_format(pgoref_bytes json, arena *memory)
                                              .yajl_end_map = peek_close,
                                              .yajl_start_array = peek_open,
                                              .yajl_end_array = peek_close};
+    /* This avoids parsing a whole document that lacks the key. An escape could hide the key. */
+    const bool may_have_key = bytes_find(json, bytes_of("\"format\"")) < json.size ||
+                              bytes_find(json, bytes_of("\\u00")) < json.size;
+    if (!may_have_key) {
+        return (pgoref_bytes){0};
+    }
     peek p = {.memory = memory};
     json_parser parser;
-    /* Spares a whole pass over a source that leaves the key out. */
-    if ((bytes_find(json, bytes_of("\"format\"")) < json.size ||
-         bytes_find(json, bytes_of("\\u00")) < json.size) &&
-        json_parse(&parser, json, &callbacks, &p) == PGOREF_NO_MEMORY) {
+    if (json_parse(&parser, json, &callbacks, &p) == PGOREF_NO_MEMORY) {
         memory->status = PGOREF_NO_MEMORY;
     }
     return p.format;

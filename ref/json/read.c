@@ -1,4 +1,4 @@
-/* JSON to a struct, in one pass and without a tree. The types bound the nesting. */
+/* Reading JSON into a struct, in one pass and without a tree. The types bound the nesting. */
 #include "parse.h"
 #include "spec/json_rules.h"
 
@@ -8,14 +8,14 @@
 
 const pgoref_rule json_rules[] = JSON_RULE_TABLE;
 
-enum { DEEPEST = 16 };
+enum { DEEPEST = 16, FORMAT_BIT = 63 };
 
 /* An object, list or array that is open. */
 typedef struct {
     const model_type *type;
     uint8_t *value;
     const model_member *member; /* whose value comes next, or is being read */
-    uint64_t seen;              /* a bit for each member, and the top one for "format" */
+    uint64_t seen;              /* a bit for each member, and FORMAT_BIT for "format" */
     size_t count;               /* of the members or elements begun */
     bool is_hex;                /* {"hex": ...}, standing for bytes */
     pgoref_buffer items;        /* of a list, until it closes */
@@ -47,14 +47,16 @@ static const model_type hex_type = {
 
 /* ---- Errors ---- */
 
-/* The path runs through the outermost `depth` frames. Returns 0, which stops YAJL. */
+/* Reports an error at the path of the outermost `depth` frames. Returns 0, which stops YAJL. */
 __attribute__((format(printf, 4, 5))) static int refuse(binder *b, int rule, size_t depth,
                                                         const char *format, ...)
 {
     pgoref_buffer path = {0};
     for (const frame *f = b->frames; f < b->frames + depth; f++) {
         if (f->member) {
-            put_text(&path, path.size > 0 ? "." : "");
+            if (path.size > 0) {
+                put_char(&path, '.');
+            }
             put_bytes(&path, f->member->key);
         } else if (f->type->element && f->count > 0) {
             put_format(&path, "[%zu]", f->count - 1);
@@ -64,7 +66,7 @@ __attribute__((format(printf, 4, 5))) static int refuse(binder *b, int rule, siz
     pgoref_error error = {.rule = &json_rules[rule],
                           .path = buffer_string(&path),
                           .has_offset = true,
-                          .offset = end - (end > 0)};
+                          .offset = end > 0 ? end - 1 : 0};
     locate_in_text(&error, b->input->bytes);
     va_list arguments;
     va_start(arguments, format);
@@ -87,9 +89,15 @@ static void put_expectation(pgoref_buffer *out, const model_type *type)
         [MODEL_OBJECT] = "an object",
         [MODEL_LIST] = "an array",
         [MODEL_ARRAY] = "an array"};
-    put_text(out, type->only_words ? "" : kinds[type->kind]);
+    if (!type->only_words) {
+        put_text(out, kinds[type->kind]);
+    }
     for (const model_word *word = type->words; word && word->word; word++) {
-        put_format(out, "%s\"%s\"", out->size == 0 ? "" : word[1].word ? ", " : " or ", word->word);
+        if (out->size > 0) {
+            const bool is_last = word[1].word == NULL;
+            put_text(out, is_last ? " or " : ", ");
+        }
+        put_format(out, "\"%s\"", word->word);
     }
 }
 
@@ -105,12 +113,21 @@ static int refuse_value(binder *b, int rule, target t, const char *quote, pgoref
 
 static int refuse_type(binder *b, target t, const char *found)
 {
-    return t.type ? refuse_value(b, JSON_RULE_TYPE, t, "", bytes_of(found)) : 0;
+    if (!t.type) { /* next_target() has already failed */
+        return 0;
+    }
+    return refuse_value(b, JSON_RULE_TYPE, t, "", bytes_of(found));
 }
 
 /* ---- Scalars ---- */
 
-/* Its type is NULL after a failure. */
+/* Returns the innermost open frame. At the top level it returns the first, which is all zeros. */
+static const frame *innermost_frame(const binder *b)
+{
+    return &b->frames[b->depth > 0 ? b->depth - 1 : 0];
+}
+
+/* Returns where the next value goes. Its type is NULL after a failure. */
 static inline target next_target(binder *b)
 {
     if (b->depth == 0) {
@@ -138,37 +155,56 @@ static inline target next_target(binder *b)
     return (target){element, item};
 }
 
-static int store_number(binder *b, target t, const char *quote, pgoref_bytes text)
+static number_status store_integer(target t, bool is_quoted, pgoref_bytes text)
+{
+    uint64_t lowest = 0;
+    uint64_t highest = t.type->size == 4 ? UINT32_MAX : UINT64_MAX;
+    if (t.type->kind == MODEL_I32 || t.type->kind == MODEL_I64) {
+        highest /= 2;
+        lowest = highest + 1;
+    }
+    uint64_t value = 0;
+    number_status status;
+    if (is_quoted) {
+        status = parse_integer(text, lowest, highest, &value);
+    } else {
+        status = parse_whole_number(text, lowest, highest, &value);
+    }
+    if (t.type->size == 4) {
+        *(uint32_t *)t.value = (uint32_t)value;
+    } else {
+        *(uint64_t *)t.value = value;
+    }
+    return status;
+}
+
+static int store_number(binder *b, target t, bool is_quoted, pgoref_bytes text)
 {
     const model_kind kind = t.type->kind;
     number_status status = NUMBER_MALFORMED;
     if (kind == MODEL_DOUBLE) {
         status = parse_double(text, t.value);
     } else if (kind >= MODEL_U32 && kind <= MODEL_I64 && !t.type->only_words) {
-        const bool is_signed = kind == MODEL_I32 || kind == MODEL_I64;
-        const uint64_t highest = (t.type->size == 4 ? UINT32_MAX : UINT64_MAX) >> is_signed;
-        uint64_t wide = 0;
-        const uint64_t lowest = is_signed ? highest + 1 : 0;
-        status = *quote ? parse_integer(text, lowest, highest, &wide)
-                        : parse_whole_number(text, lowest, highest, &wide);
-        if (t.type->size == 4) {
-            *(uint32_t *)t.value = (uint32_t)wide;
-        } else {
-            *(uint64_t *)t.value = wide;
-        }
+        status = store_integer(t, is_quoted, text);
     }
-    const bool is_range = status == NUMBER_TOO_LARGE || (t.type->words && *quote);
-    return status == NUMBER_OK ||
-           refuse_value(b, is_range ? JSON_RULE_RANGE : JSON_RULE_TYPE, t, quote, text);
+    if (status == NUMBER_OK) {
+        return 1;
+    }
+    const bool is_range = status == NUMBER_TOO_LARGE || (t.type->words && is_quoted);
+    const int rule = is_range ? JSON_RULE_RANGE : JSON_RULE_TYPE;
+    return refuse_value(b, rule, t, is_quoted ? "\"" : "", text);
 }
 
 static int store_hex(binder *b, pgoref_bytes *bytes, pgoref_bytes text)
 {
     uint8_t *data = arena_zeroed(b->memory, text.size / 2 + 1, 1);
     *bytes = (pgoref_bytes){data, text.size / 2};
-    return data && (parse_hex_bytes(text, data) ||
-                    refuse(b, JSON_RULE_TYPE, b->depth, "is \"%.*s\", must be pairs of hex digits",
-                           QUOTED(text)));
+    if (!data) {
+        return 0;
+    }
+    return parse_hex_bytes(text, data) ||
+           refuse(b, JSON_RULE_TYPE, b->depth, "is \"%.*s\", must be pairs of hex digits",
+                  QUOTED(text));
 }
 
 static int on_null(void *context)
@@ -189,7 +225,10 @@ static int on_boolean(void *context, int value)
 static int on_number(void *context, const char *text, size_t size)
 {
     const target t = next_target(context);
-    return t.type && store_number(context, t, "", (pgoref_bytes){(const uint8_t *)text, size});
+    if (!t.type) {
+        return 0;
+    }
+    return store_number(context, t, false, (pgoref_bytes){(const uint8_t *)text, size});
 }
 
 static int on_string(void *context, const unsigned char *data, size_t size)
@@ -200,7 +239,7 @@ static int on_string(void *context, const unsigned char *data, size_t size)
     if (!t.type) {
         return 0;
     }
-    const frame *top = &b->frames[b->depth - (b->depth > 0)];
+    const frame *top = innermost_frame(b);
     if (top->member == &format_member) {
         return bytes_equal(text, bytes_of(top->type->format)) ||
                refuse(b, JSON_RULE_RANGE, b->depth, "is \"%.*s\", must be \"%s\"", QUOTED(text),
@@ -213,12 +252,12 @@ static int on_string(void *context, const unsigned char *data, size_t size)
         }
     }
     if (t.type->kind != MODEL_BYTES) {
-        return store_number(b, t, "\"", text);
+        return store_number(b, t, true, text);
     }
     if (top->is_hex) {
         return store_hex(b, t.value, text);
     }
-    if (!json_string_is_sound(&b->parser, text)) {
+    if (!json_string_is_unicode(&b->parser, text)) {
         return refuse(b, JSON_RULE_TEXT, b->depth,
                       "is not Unicode text; save the file as UTF-8, or give {\"hex\": \"...\"}");
     }
@@ -254,7 +293,7 @@ static int on_object(void *context)
     if (t.type && t.type->kind == MODEL_OBJECT) {
         return open_frame(b, t.type, t.value);
     }
-    const frame *top = &b->frames[b->depth - (b->depth > 0)];
+    const frame *top = innermost_frame(b);
     if (t.type && t.type->kind == MODEL_BYTES && !top->is_hex && top->member != &format_member) {
         return open_frame(b, &hex_type, t.value);
     }
@@ -264,15 +303,33 @@ static int on_object(void *context)
 static int refuse_key(binder *b, const model_type *type, pgoref_bytes key)
 {
     pgoref_buffer known = {0};
-    put_text(&known, type->format ? "format" : "");
+    if (type->format) {
+        put_text(&known, "format");
+    }
     for (size_t i = 0; i < type->member_count; i++) {
-        put_text(&known, known.size > 0 ? ", " : "");
+        if (known.size > 0) {
+            put_text(&known, ", ");
+        }
         put_bytes(&known, type->members[i].key);
     }
     refuse(b, JSON_RULE_KEY_UNKNOWN, b->depth - 1, "has the key \"%.*s\", must have only: %s",
            QUOTED(key), buffer_string(&known));
     pgoref_buffer_free(&known);
     return 0;
+}
+
+/* Returns the index of the member with this key, or the number of members. Keys mostly come in
+ * the table's order, so the index `likely` is tried first. */
+static size_t find_member(const model_type *type, pgoref_bytes key, size_t likely)
+{
+    if (likely < type->member_count && bytes_equal(key, type->members[likely].key)) {
+        return likely;
+    }
+    size_t i = 0;
+    while (i < type->member_count && !bytes_equal(key, type->members[i].key)) {
+        i++;
+    }
+    return i;
 }
 
 static int on_key(void *context, const unsigned char *data, size_t size)
@@ -282,19 +339,17 @@ static int on_key(void *context, const unsigned char *data, size_t size)
     const model_type *type = top->type;
     const pgoref_bytes key = {data, size};
 
-    /* Keys mostly come in the table's order. */
-    size_t i = top->count++;
-    if (i >= type->member_count || !bytes_equal(key, type->members[i].key)) {
-        for (i = 0; i < type->member_count && !bytes_equal(key, type->members[i].key);) {
-            i++;
-        }
-    }
-    const bool is_member = i < type->member_count;
-    if (!is_member && !(type->format && bytes_equal(key, format_member.key))) {
+    size_t index = find_member(type, key, top->count);
+    top->count++;
+    if (index < type->member_count) {
+        top->member = &type->members[index];
+    } else if (type->format && bytes_equal(key, format_member.key)) {
+        top->member = &format_member;
+        index = FORMAT_BIT;
+    } else {
         return refuse_key(b, type, key);
     }
-    const uint64_t bit = UINT64_C(1) << (is_member ? i : 63);
-    top->member = is_member ? &type->members[i] : &format_member;
+    const uint64_t bit = UINT64_C(1) << index;
     if (top->seen & bit) {
         return refuse(b, JSON_RULE_KEY_REPEATED, b->depth, "is given twice, must be given once");
     }
@@ -322,8 +377,10 @@ static int on_object_end(void *context)
 static int on_array(void *context)
 {
     const target t = next_target(context);
-    return t.type && t.type->element ? open_frame(context, t.type, t.value)
-                                     : refuse_type(context, t, "an array");
+    if (!t.type || !t.type->element) {
+        return refuse_type(context, t, "an array");
+    }
+    return open_frame(context, t.type, t.value);
 }
 
 static int on_array_end(void *context)
@@ -331,8 +388,11 @@ static int on_array_end(void *context)
     binder *b = context;
     frame *top = close_frame(b);
     if (top->type->kind == MODEL_LIST) {
-        const void *items = top->count > 0 ? arena_take(b->memory, &top->items) : NULL;
-        model_set_list(top->value, (model_list){items, top->count});
+        model_list list = {NULL, top->count};
+        if (list.count > 0) {
+            list.items = arena_take(b->memory, &top->items);
+        }
+        model_set_list(top->value, list);
     }
     return b->memory->status == PGOREF_OK;
 }
@@ -352,8 +412,8 @@ pgoref_status json_read(const pgoref_input *input, const model_type *type, arena
     if (status == PGOREF_OK) {
         status = json_check_leftovers(&b.parser, input->bytes, b.end);
     }
-    if (b.parser.complaint[0]) {
-        refuse(&b, JSON_RULE_SYNTAX, b.depth, "is not JSON: %s", b.parser.complaint);
+    if (b.parser.syntax_error[0]) {
+        refuse(&b, JSON_RULE_SYNTAX, b.depth, "is not JSON: %s", b.parser.syntax_error);
     }
     for (size_t i = 0; i < DEEPEST; i++) {
         pgoref_buffer_free(&b.frames[i].items);

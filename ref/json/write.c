@@ -1,11 +1,32 @@
-/* A struct to JSON. */
+/* Writing a struct as JSON. */
 #include <pgoref/support/json.h>
 
 #include <pgoref/support/number.h>
 #include <pgoref/support/text.h>
 
-/* Above this, readers that hold numbers as doubles would round. */
+/* Larger integers are quoted, because readers that hold numbers as doubles would round them. */
 #define LARGEST_BARE ((UINT64_C(1) << 53) - 1)
+
+static void write_escape(pgoref_buffer *out, uint8_t code_point)
+{
+    put_char(out, '\\');
+    switch (code_point) {
+    case '"':
+    case '\\':
+        put_char(out, code_point);
+        break;
+    case '\n':
+        put_char(out, 'n');
+        break;
+    case '\t':
+        put_char(out, 't');
+        break;
+    default:
+        put_char(out, 'u');
+        put_hex(out, code_point, 4);
+        break;
+    }
+}
 
 /* The first `simple` bytes are known to need no escape. */
 static void write_string(pgoref_buffer *out, pgoref_bytes text, size_t simple)
@@ -14,20 +35,16 @@ static void write_string(pgoref_buffer *out, pgoref_bytes text, size_t simple)
     size_t plain = 0;
     for (size_t i = simple; i < text.size; i++) {
         const uint8_t byte = text.data[i];
-        /* U+0080 to U+009F, like the controls below a space, could steer a terminal. */
+        /* U+0080 to U+009F, like the controls below a space, could control a terminal. */
         const bool is_c1 = byte == 0xC2 && text.data[i + 1] < 0xA0;
         if (byte >= ' ' && byte != '"' && byte != '\\' && byte != 0x7F && !is_c1) {
             continue;
         }
         buffer_append(out, text.data + plain, i - plain);
-        put_char(out, '\\');
-        if (byte == '"' || byte == '\\' || byte == '\n' || byte == '\t') {
-            put_char(out, byte == '\n' ? 'n' : byte == '\t' ? 't' : byte);
-        } else {
-            i += is_c1;
-            put_char(out, 'u');
-            put_hex(out, text.data[i], 4);
+        if (is_c1) {
+            i++; /* the second byte equals the code point */
         }
+        write_escape(out, text.data[i]);
         plain = i + 1;
     }
     put_bytes(out, bytes_after(text, plain));
@@ -54,7 +71,9 @@ static void write_integer(pgoref_buffer *out, bool negative, uint64_t magnitude)
     }
     const char *quote = magnitude > LARGEST_BARE ? "\"" : "";
     put_text(out, quote);
-    put_text(out, negative ? "-" : "");
+    if (negative) {
+        put_char(out, '-');
+    }
     put_decimal(out, magnitude);
     put_text(out, quote);
 }
@@ -64,20 +83,22 @@ static void write_signed(pgoref_buffer *out, int64_t value)
     write_integer(out, value < 0, value < 0 ? 0 - (uint64_t)value : (uint64_t)value);
 }
 
-/* In the fewest digits, from 15 up, that read back as the same number. */
+/* Writes the fewest digits, from 15 up, that read back as the same number. */
 static void write_double(pgoref_buffer *out, double value)
 {
-    if (!buffer_room(out, 32)) { /* so that no attempt is drained */
+    if (!buffer_room(out, 32)) { /* so that the buffer is not drained between attempts */
         return;
     }
     const size_t start = out->size;
     double read_back = 0;
-    int digits = 15;
-    do {
+    for (int digits = 15; digits <= 17; digits++) {
         out->size = start;
         put_format(out, "%.*g", digits, value);
         parse_double(bytes_after(buffer_bytes(out), start), &read_back);
-    } while (read_back != value && digits++ < 17);
+        if (read_back == value) {
+            return;
+        }
+    }
 }
 
 static void new_line(pgoref_buffer *out, size_t depth)
@@ -87,6 +108,11 @@ static void new_line(pgoref_buffer *out, size_t depth)
         room[0] = '\n';
         memset(room + 1, ' ', 2 * depth);
     }
+}
+
+static size_t item_depth(const model_type *type, size_t depth)
+{
+    return type->one_line ? depth : depth + 1;
 }
 
 static inline void begin_item(pgoref_buffer *out, const model_type *type, size_t position,
@@ -132,7 +158,7 @@ static void write_object(pgoref_buffer *out, const model_type *type, const void 
             memcpy(room + 1, member->key.data, member->key.size);
             memcpy(room + 1 + member->key.size, (uint8_t[]){'"', ':', ' '}, 3);
         }
-        json_write(out, member->type, model_at(value, member->offset), depth + !type->one_line);
+        json_write(out, member->type, model_at(value, member->offset), item_depth(type, depth));
     }
     end_items(out, type, written, depth);
 }
@@ -150,7 +176,7 @@ static void write_elements(pgoref_buffer *out, const model_type *type, const voi
     put_char(out, '[');
     for (size_t i = 0; i < list.count && out->status == PGOREF_OK; i++) {
         begin_item(out, type, i, depth);
-        json_write(out, element, model_at(list.items, i * element->size), depth + !type->one_line);
+        json_write(out, element, model_at(list.items, i * element->size), item_depth(type, depth));
     }
     end_items(out, type, list.count, depth);
 }

@@ -22,18 +22,23 @@ size_t model_length(model_place place)
     return items_of(place).count;
 }
 
-/* A copy with room for `count` items, and a NUL; the first `kept` are as they were. */
+/* Gives the list new memory for `count` items and a NUL, and copies the first `kept` items there.
+ * Returns that memory, or NULL. */
 static uint8_t *reallocate(model_place place, size_t kept, size_t count, arena *memory)
 {
     const model_list old = items_of(place);
     uint8_t *items = arena_zeroed(memory, count + 1, item_size(place));
-    if (items) {
-        model_set_list(place.value, (model_list){items, count});
+    if (!items) {
+        return NULL;
     }
-    return items && old.items ? memcpy(items, old.items, kept * item_size(place)) : items;
+    model_set_list(place.value, (model_list){items, count});
+    if (old.items) {
+        memcpy(items, old.items, kept * item_size(place));
+    }
+    return items;
 }
 
-static model_place reach_member(model_place object, pgoref_bytes key)
+static model_place find_member(model_place object, pgoref_bytes key)
 {
     for (size_t i = 0; i < object.type->member_count; i++) {
         const model_member *member = &object.type->members[i];
@@ -44,7 +49,7 @@ static model_place reach_member(model_place object, pgoref_bytes key)
     return (model_place){0};
 }
 
-static model_place reach_element(model_place list, pgoref_bytes digits, arena *memory)
+static model_place find_element(model_place list, pgoref_bytes digits, arena *memory)
 {
     const size_t count = model_length(list);
     uint64_t index = 0;
@@ -61,20 +66,21 @@ model_place model_find_for_edit(model_place root, pgoref_bytes path, arena *memo
     model_place at = root;
     while (at.value && path.size > 0) {
         pgoref_bytes indices = bytes_take_until(&path, '.');
-        at = reach_member(at, bytes_take_until(&indices, '['));
+        at = find_member(at, bytes_take_until(&indices, '['));
         while (at.value && indices.size > 0) {
-            at = reach_element(at, bytes_take_until(&indices, ']'), memory);
+            at = find_element(at, bytes_take_until(&indices, ']'), memory);
             bytes_take_until(&indices, '[');
         }
     }
     return at;
 }
 
-/* In the value itself, or in its first member. */
-static void count_up(const model_type *type, uint8_t *value, size_t step, arena *memory)
+/* Makes a copy differ from its original: adds `step` to a number, or appends it to a string.
+ * In an object, the first member changes. */
+static void make_distinct(const model_type *type, uint8_t *value, size_t step, arena *memory)
 {
     if (type->kind == MODEL_OBJECT) {
-        count_up(type->members[0].type, value + type->members[0].offset, step, memory);
+        make_distinct(type->members[0].type, value + type->members[0].offset, step, memory);
     } else if (type->kind == MODEL_BYTES) {
         pgoref_bytes *text = (void *)value;
         *text = arena_format(memory, "%.*s%zu", QUOTED(*text), step);
@@ -90,16 +96,22 @@ bool model_grow(model_place place, size_t count, arena *memory)
     const size_t old = model_length(place);
     const size_t size = item_size(place);
     const bool is_string = place.type->kind == MODEL_BYTES;
-    uint8_t *items =
-        count >= old && (is_string || old > 0) ? reallocate(place, old, count, memory) : NULL;
-    if (items && is_string) {
+    if (count < old || (!is_string && old == 0)) {
+        return false;
+    }
+    uint8_t *items = reallocate(place, old, count, memory);
+    if (!items) {
+        return false;
+    }
+    if (is_string) {
         memset(items + old, 'x', count - old);
+        return true;
     }
-    for (size_t i = old; items && !is_string && i < count; i++) {
+    for (size_t i = old; i < count; i++) {
         memcpy(items + i * size, items + (old - 1) * size, size);
-        count_up(place.type->element, items + i * size, i - old + 1, memory);
+        make_distinct(place.type->element, items + i * size, i - old + 1, memory);
     }
-    return items != NULL;
+    return true;
 }
 
 void model_remove(model_place place, size_t first, size_t count, arena *memory)

@@ -59,13 +59,15 @@ const char *model_word_for(const model_type *type, const void *value)
 
 bool model_is_omitted(const model_type *type, const model_member *member, const void *object)
 {
-    static const max_align_t zeros[16]; /* larger than any quiet member */
-    return member->presence == MODEL_OMIT_DEFAULT &&
-           model_equal(member->type, model_at(object, member->offset),
-                       type->fallback ? model_at(type->fallback, member->offset) : zeros, NULL);
+    static const max_align_t zeros[16]; /* larger than any member that can be omitted */
+    if (member->presence != MODEL_OMIT_DEFAULT) {
+        return false;
+    }
+    const void *default_value = type->fallback ? model_at(type->fallback, member->offset) : zeros;
+    return model_equal(member->type, model_at(object, member->offset), default_value, NULL);
 }
 
-/* A step of the path from the document down. It is only spelled out for a difference. */
+/* A step of the path to a value. The path becomes text only when a difference is found. */
 typedef struct step {
     const struct step *outer;
     const model_member *member; /* or NULL, for the element at `index` */
@@ -79,13 +81,16 @@ static void put_path(pgoref_buffer *out, const step *at)
     }
     put_path(out, at->outer);
     if (at->member) {
-        put_text(out, at->outer ? "." : "");
+        if (at->outer) {
+            put_char(out, '.');
+        }
         put_bytes(out, at->member->key);
     } else {
         put_format(out, "[%zu]", at->index);
     }
 }
 
+/* Always returns false, which is the result of the comparison. */
 static bool record_difference(const model_type *type, const void *found, const void *expected,
                               const step *at, model_difference *first)
 {
@@ -114,6 +119,27 @@ static bool equal_elements(const model_type *type, const void *found, const void
     return a.count == b.count || record_difference(type, found, expected, at, first);
 }
 
+static bool equal_members(const model_type *type, const void *found, const void *expected,
+                          const step *at, model_difference *first)
+{
+    for (size_t i = 0; i < type->member_count; i++) {
+        const model_member *member = &type->members[i];
+        if (!equal(member->type, model_at(found, member->offset),
+                   model_at(expected, member->offset), &(step){at, member, 0}, first)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool equal_scalars(const model_type *type, const void *found, const void *expected)
+{
+    if (type->kind == MODEL_BYTES) {
+        return bytes_equal(*(const pgoref_bytes *)found, *(const pgoref_bytes *)expected);
+    }
+    return memcmp(found, expected, type->size) == 0;
+}
+
 static bool equal(const model_type *type, const void *found, const void *expected, const step *at,
                   model_difference *first)
 {
@@ -121,19 +147,10 @@ static bool equal(const model_type *type, const void *found, const void *expecte
         return equal_elements(type, found, expected, at, first);
     }
     if (type->kind == MODEL_OBJECT) {
-        for (size_t i = 0; i < type->member_count; i++) {
-            const model_member *member = &type->members[i];
-            if (!equal(member->type, model_at(found, member->offset),
-                       model_at(expected, member->offset), &(step){at, member, 0}, first)) {
-                return false;
-            }
-        }
-        return true;
+        return equal_members(type, found, expected, at, first);
     }
-    const bool same = type->kind == MODEL_BYTES ? bytes_equal(*(const pgoref_bytes *)found,
-                                                              *(const pgoref_bytes *)expected)
-                                                : memcmp(found, expected, type->size) == 0;
-    return same || record_difference(type, found, expected, at, first);
+    return equal_scalars(type, found, expected) ||
+           record_difference(type, found, expected, at, first);
 }
 
 bool model_equal(const model_type *type, const void *found, const void *expected,

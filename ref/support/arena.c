@@ -1,10 +1,10 @@
 #include <pgoref/support/arena.h>
 
 #include <pgoref/support/number.h>
-
 #include <stdlib.h>
 
-/* What is this large gets a block of its own. Shared blocks double, up to the largest. */
+/* An allocation of OWN_BLOCK bytes or more gets a block of its own. Smaller ones share blocks,
+ * whose size doubles up to DOUBLINGS times. */
 enum { ALIGNMENT = 8, OWN_BLOCK = 16 << 10, DOUBLINGS = 11 };
 
 /* Takes over the buffer's memory. */
@@ -38,7 +38,7 @@ void *arena_allocate(arena *memory, size_t count, size_t size)
         total = SIZE_MAX;
     }
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
-    /* A block of the exact size for each, so that ASan sees an overflow into the next. */
+    /* Each allocation gets a block of its exact size, so that ASan sees any overflow. */
     return adopt(memory, &(pgoref_buffer){.data = malloc(total)});
 #endif
     if (total >= OWN_BLOCK) {
@@ -63,16 +63,23 @@ void *arena_allocate(arena *memory, size_t count, size_t size)
 void *arena_zeroed(arena *memory, size_t count, size_t size)
 {
     void *items = arena_allocate(memory, count, size);
-    return items ? memset(items, 0, count * size) : NULL;
+    if (items) {
+        memset(items, 0, count * size);
+    }
+    return items;
 }
 
 static uint8_t *duplicate(arena *memory, pgoref_bytes bytes)
 {
     uint8_t *copy = arena_allocate(memory, bytes.size + 1, 1);
-    if (copy) {
-        copy[bytes.size] = 0;
+    if (!copy) {
+        return NULL;
     }
-    return copy && bytes.size > 0 ? memcpy(copy, bytes.data, bytes.size) : copy;
+    if (bytes.size > 0) {
+        memcpy(copy, bytes.data, bytes.size);
+    }
+    copy[bytes.size] = 0;
+    return copy;
 }
 
 pgoref_bytes arena_copy(arena *memory, pgoref_bytes bytes)

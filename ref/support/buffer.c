@@ -1,8 +1,7 @@
 #include <pgoref/support/buffer.h>
 
-#include <pgoref/support/number.h>
-
 #include <locale.h>
+#include <pgoref/support/number.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -12,7 +11,7 @@ enum { FIRST_CAPACITY = 240, DRAIN_CAPACITY = 128 << 10, PAGE = 4096, HUGE_PAGE 
 static uint8_t *fail(pgoref_buffer *buffer, pgoref_status status)
 {
     buffer->status = first_failure(buffer->status, status);
-    buffer->capacity = buffer->size; /* so that buffer_room() finds none */
+    buffer->capacity = buffer->size; /* so that every later buffer_room() fails */
     return NULL;
 }
 
@@ -131,9 +130,13 @@ void put_signed(pgoref_buffer *buffer, int64_t value)
 
 void put_hex(pgoref_buffer *buffer, uint64_t value, size_t digits)
 {
-    const size_t count = max_size(digits, (size_t)(67 - __builtin_clzll(value | 1)) / 4);
+    const size_t bits = (size_t)(64 - __builtin_clzll(value | 1));
+    const size_t count = max_size(digits, (bits + 3) / 4);
     uint8_t *room = buffer_extend(buffer, count);
-    for (size_t i = count; room && i > 0; i--, value >>= 4) {
+    if (!room) {
+        return;
+    }
+    for (size_t i = count; i > 0; i--, value >>= 4) {
         room[i - 1] = (uint8_t) "0123456789abcdef"[value & 15];
     }
 }
@@ -152,7 +155,7 @@ void put_format_list(pgoref_buffer *buffer, const char *format, va_list argument
     va_copy(again, arguments);
     const size_t size = (size_t)vsnprintf(NULL, 0, format, arguments);
     char *room = (char *)buffer_room(buffer, size);
-    if (room) { /* which is always a byte more than was asked for */
+    if (room) { /* buffer_room() always leaves one more byte, which takes the NUL */
         buffer->size += (size_t)vsnprintf(room, size + 1, format, again);
     }
     va_end(again);

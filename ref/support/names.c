@@ -3,7 +3,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-/* Open addressing, at most half full. */
+/* The hash table uses open addressing, and is at most half full. */
 typedef struct {
     uint32_t hash;
     uint32_t number; /* NO_NAME in a free slot */
@@ -16,7 +16,7 @@ uint64_t hash_bytes(pgoref_bytes bytes, uint64_t seed)
     return XXH3_64bits_withSeed(bytes.data, bytes.size, seed);
 }
 
-/* The name's slot, or the free one where it belongs. */
+/* Returns the name's slot, or the free slot where it belongs. */
 static slot *probe(const names *set, pgoref_bytes name, uint32_t hash)
 {
     slot *slots = BUFFER_ITEMS(&set->slots, slot);
@@ -45,13 +45,14 @@ static bool grow(names *set)
     slot *slots = BUFFER_ITEMS(&table, slot);
     for (size_t i = 0; i < old_count; i++) {
         const slot old = BUFFER_ITEMS(&set->slots, slot)[i];
+        if (old.number == NO_NAME) {
+            continue;
+        }
         size_t at = old.hash & (count - 1);
-        while (old.number != NO_NAME && slots[at].number != NO_NAME) {
+        while (slots[at].number != NO_NAME) {
             at = (at + 1) & (count - 1);
         }
-        if (old.number != NO_NAME) {
-            slots[at] = old;
-        }
+        slots[at] = old;
     }
     pgoref_buffer_free(&set->slots);
     set->slots = table;
@@ -68,8 +69,10 @@ uint32_t names_add(names *set, pgoref_bytes name)
     const uint32_t hash = (uint32_t)hash_bytes(name, set->seed);
     slot *place = probe(set, name, hash);
     if (place->number == NO_NAME) {
-        const pgoref_bytes kept = set->borrows ? name : arena_copy(&set->copies, name);
-        buffer_append(&set->list, &kept, sizeof kept);
+        if (!set->borrows) {
+            name = arena_copy(&set->copies, name);
+        }
+        buffer_append(&set->list, &name, sizeof name);
         set->status =
             first_failure(set->status, first_failure(set->copies.status, set->list.status));
         if (set->status == PGOREF_OK) {
@@ -81,8 +84,10 @@ uint32_t names_add(names *set, pgoref_bytes name)
 
 uint32_t names_find(const names *set, pgoref_bytes name)
 {
-    return set->slots.size > 0 ? probe(set, name, (uint32_t)hash_bytes(name, set->seed))->number
-                               : NO_NAME;
+    if (set->slots.size == 0) {
+        return NO_NAME;
+    }
+    return probe(set, name, (uint32_t)hash_bytes(name, set->seed))->number;
 }
 
 void names_free(names *set)

@@ -1,39 +1,50 @@
 #include <pgoref/support/number.h>
 
-#include <pgoref/support/bytes.h>
-
 #include <math.h>
+#include <pgoref/support/bytes.h>
 #include <stdlib.h>
+
+/* Removes `prefix` from the start of `text`. False if it is not there. */
+static inline bool skip_prefix(pgoref_bytes *text, const char *prefix)
+{
+    if (!bytes_start_with(*text, bytes_of(prefix))) {
+        return false;
+    }
+    *text = bytes_after(*text, strlen(prefix));
+    return true;
+}
 
 number_status parse_integer(pgoref_bytes text, uint64_t lowest, uint64_t highest, uint64_t *value)
 {
-    const bool negative = bytes_start_with(text, bytes_of("-"));
-    const pgoref_bytes digits = bytes_after(text, negative);
+    const bool negative = skip_prefix(&text, "-");
+    const bool is_hex = skip_prefix(&text, "0x");
     uint64_t magnitude = 0;
-    const number_status status = bytes_start_with(digits, bytes_of("0x"))
-                                     ? parse_digits(bytes_after(digits, 2), 16, &magnitude)
-                                     : parse_digits(digits, 10, &magnitude);
+    const number_status status = parse_digits(text, is_hex ? 16 : 10, &magnitude);
     *value = negative ? 0 - magnitude : magnitude;
-    const bool in_range = magnitude <= (negative ? lowest : highest);
-    return status != NUMBER_OK || in_range ? status : NUMBER_TOO_LARGE;
+    if (status != NUMBER_OK) {
+        return status;
+    }
+    const uint64_t limit = negative ? lowest : highest;
+    return magnitude <= limit ? NUMBER_OK : NUMBER_TOO_LARGE;
 }
 
-/* Beyond this, no text within the input limit has enough digits to make up for it. */
+/* A larger exponent gives the same result, because no input has this many digits. */
 #define LARGEST_EXPONENT (INT64_C(1) << 40)
 
 static int64_t parse_exponent(pgoref_bytes text)
 {
-    const bool negative = bytes_start_with(text, bytes_of("-"));
-    const pgoref_bytes digits =
-        bytes_after(text, negative || bytes_start_with(text, bytes_of("+")));
+    const bool negative = skip_prefix(&text, "-");
+    if (!negative) {
+        skip_prefix(&text, "+");
+    }
     uint64_t magnitude = 0;
-    if (parse_digits(digits, 10, &magnitude) == NUMBER_TOO_LARGE || magnitude > LARGEST_EXPONENT) {
+    if (parse_digits(text, 10, &magnitude) == NUMBER_TOO_LARGE || magnitude > LARGEST_EXPONENT) {
         magnitude = LARGEST_EXPONENT;
     }
     return negative ? -(int64_t)magnitude : (int64_t)magnitude;
 }
 
-/* Digit by digit, since a double would round. */
+/* Works digit by digit, because a double would round. */
 number_status parse_whole_number(pgoref_bytes text, uint64_t lowest, uint64_t highest,
                                  uint64_t *value)
 {
@@ -41,10 +52,10 @@ number_status parse_whole_number(pgoref_bytes text, uint64_t lowest, uint64_t hi
     if (plain != NUMBER_MALFORMED) {
         return plain;
     }
-    const bool negative = bytes_start_with(text, bytes_of("-"));
-    pgoref_bytes rest = bytes_after(text, negative);
-    const pgoref_bytes digits =
-        bytes_take_until(&rest, bytes_index(rest, 'E') < rest.size ? 'E' : 'e');
+    pgoref_bytes rest = text;
+    const bool negative = skip_prefix(&rest, "-");
+    const uint8_t exponent_mark = bytes_index(rest, 'E') < rest.size ? 'E' : 'e';
+    const pgoref_bytes digits = bytes_take_until(&rest, exponent_mark);
     int64_t power = parse_exponent(rest) + (int64_t)bytes_index(digits, '.');
     uint64_t magnitude = 0;
     bool too_large = false;
@@ -63,7 +74,8 @@ number_status parse_whole_number(pgoref_bytes text, uint64_t lowest, uint64_t hi
         too_large |= __builtin_add_overflow(magnitude, term, &magnitude);
     }
     *value = negative ? 0 - magnitude : magnitude;
-    return too_large || magnitude > (negative ? lowest : highest) ? NUMBER_TOO_LARGE : NUMBER_OK;
+    const uint64_t limit = negative ? lowest : highest;
+    return too_large || magnitude > limit ? NUMBER_TOO_LARGE : NUMBER_OK;
 }
 
 bool parse_hex_bytes(pgoref_bytes text, uint8_t *out)

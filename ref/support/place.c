@@ -1,7 +1,6 @@
 #include "place.h"
 
 #include <pgoref/support/text.h>
-
 #include <stdio.h>
 
 static size_t offset_of(const pgoref_input *input, pgoref_bytes piece)
@@ -17,7 +16,9 @@ pgoref_error error_in_text(const pgoref_input *input, line_counter *counted,
     pgoref_error error = {
         .rule = rule, .has_offset = true, .offset = offset - from.offset, .size = piece.size};
     locate_in_text(&error, bytes_after(input->bytes, from.offset));
-    error.column += error.line == 1 ? from.column : 0;
+    if (error.line == 1) {
+        error.column += from.column;
+    }
     error.line += from.lines;
     error.offset = offset;
     *counted = (line_counter){offset, error.line - 1, error.column - 1};
@@ -27,12 +28,12 @@ pgoref_error error_in_text(const pgoref_input *input, line_counter *counted,
 void visit_text(const field_sink *sink, pgoref_bytes piece, const char *meaning, const char *path,
                 ...)
 {
-    char spelt[80];
+    char full_path[80];
     va_list arguments;
     va_start(arguments, path);
-    vsnprintf(spelt, sizeof spelt, path, arguments);
+    vsnprintf(full_path, sizeof full_path, path, arguments);
     va_end(arguments);
-    sink->visit(sink->context, &(pgoref_field){.path = spelt,
+    sink->visit(sink->context, &(pgoref_field){.path = full_path,
                                                .offset = offset_of(sink->input, piece),
                                                .size = piece.size,
                                                .type = PGOREF_FIELD_TEXT,

@@ -1,4 +1,4 @@
-/* Telling the caller of a piece of a text input: as a fault, or as a field. */
+/* Reporting a piece of a text input to the caller, as an error or as a field. */
 #ifndef SUPPORT_PLACE_H
 #define SUPPORT_PLACE_H
 
@@ -12,7 +12,7 @@ typedef struct line_counter {
     size_t offset, lines, column;
 } line_counter;
 
-/* An error at `piece`, which lies in the input's bytes unless there are none. */
+/* Returns an error at `piece`, which must lie within the input unless the input is empty. */
 pgoref_error error_in_text(const pgoref_input *input, line_counter *counted,
                            const pgoref_rule *rule, pgoref_bytes piece);
 
@@ -22,7 +22,7 @@ typedef struct field_sink {
     void *context;
 } field_sink;
 
-/* `visit` is not NULL, and `piece` lies in the input's bytes. */
+/* Visits `piece` as a field. It must lie within the input, and `sink->visit` must not be NULL. */
 __attribute__((cold, format(printf, 4, 5))) void
 visit_text(const field_sink *sink, pgoref_bytes piece, const char *meaning, const char *path, ...);
 

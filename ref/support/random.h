@@ -17,7 +17,7 @@ static inline uint64_t random_u64(rng *random)
     return z ^ z >> 31;
 }
 
-/* From 0 to `bound` - 1; 0 if `bound` is. */
+/* Returns a number from 0 to `bound` - 1, or 0 if `bound` is 0. */
 static inline uint32_t random_below(rng *random, uint32_t bound)
 {
     return (uint32_t)((random_u64(random) >> 32) * bound >> 32);
@@ -28,7 +28,8 @@ static inline bool random_chance(rng *random, uint32_t percent)
     return random_below(random, 100) < percent;
 }
 
-/* Below 2^`bits` (1 to 64), each magnitude as likely as the next, as with real counters. */
+/* Returns a number below 2^`bits`, where `bits` is 1 to 64. As with real counters, all orders of
+ * magnitude are about equally likely. */
 static inline uint64_t random_count(rng *random, uint32_t bits)
 {
     const uint32_t shift = 63 - random_below(random, bits);

@@ -1,18 +1,19 @@
 #include <pgoref/support/report.h>
 
 #include <pgoref/support/text.h>
-
 #include <stdio.h>
 
 pgoref_status report_list(const pgoref_input *input, pgoref_error error, const char *format,
                           va_list arguments)
 {
     if (input->reporter.report) {
-        /* On the stack, so that an error can be told when memory has run out. */
+        /* The message is on the stack, so that reporting works when memory has run out. */
         char message[2048];
         vsnprintf(message, sizeof message, format, arguments);
         error.message = message;
-        error.file = error.file ? error.file : input->name;
+        if (!error.file) {
+            error.file = input->name;
+        }
         input->reporter.report(input->reporter.context, &error);
     }
     return PGOREF_INVALID;
@@ -62,7 +63,9 @@ void put_error(pgoref_buffer *out, const pgoref_error *error)
     if (error->has_offset && error->line == 0) {
         put_format(out, "offset 0x%zx: ", error->offset);
     }
-    put_text(out, error->is_note ? "note: " : "");
+    if (error->is_note) {
+        put_text(out, "note: ");
+    }
     if (error->path && error->path[0]) {
         put_printable(out, bytes_of(error->path));
         put_text(out, ": ");

@@ -1,15 +1,14 @@
-/* Sorting a set of names, by radix. Names share long prefixes and lie all over memory, so qsort()
- * spends its time fetching them. With it, merging large text profiles takes about 20% longer. */
+/* A radix sort for a set of names. Names share long prefixes and are scattered in memory, so
+ * qsort() mostly waits for memory: with it, merging large text profiles takes about 20% longer. */
 #include <pgoref/support/names.h>
 
-#include <pgoref/support/number.h>
-
 #include <endian.h>
+#include <pgoref/support/number.h>
 
 enum { CHUNK = 7, BUCKETS = 256, FEW = 24, AHEAD = 8, FAR_AHEAD = 16 };
 
 typedef struct {
-    uint64_t chunk; /* the name's next bytes, the first most significant, and then how many */
+    uint64_t chunk; /* the name's next CHUNK bytes, big-endian; the lowest byte counts them */
     uint32_t number;
 } item;
 
@@ -38,16 +37,17 @@ static void load_chunks(const names *set, range r)
     }
 }
 
-/* For items with one chunk. No two names are equal, so it is full and they go on. */
-static void go_deeper(const names *set, range r, pgoref_buffer *ranges)
+/* Queues items whose chunks are all equal, to be sorted by their next chunks. No two names are
+ * equal, so each of them has a full chunk here. */
+static void queue_next_chunks(const names *set, range r, pgoref_buffer *ranges)
 {
     r.depth += CHUNK;
     load_chunks(set, r);
     buffer_append(ranges, &r, sizeof r);
 }
 
-/* Orders the items by their chunks, and lists what is left to do. */
-static void sort_few(const names *set, range r, pgoref_buffer *ranges)
+/* Sorts the items by their chunks, and queues each run of equal chunks in `ranges`. */
+static void insertion_sort(const names *set, range r, pgoref_buffer *ranges)
 {
     for (size_t i = 1; i < r.count; i++) {
         const item next = r.items[i];
@@ -60,22 +60,23 @@ static void sort_few(const names *set, range r, pgoref_buffer *ranges)
     for (size_t start = 0, end = 1; end <= r.count; end++) {
         if (end == r.count || r.items[end].chunk != r.items[start].chunk) {
             if (end - start > 1) {
-                go_deeper(set, (range){r.items + start, end - start, r.depth}, ranges);
+                queue_next_chunks(set, (range){r.items + start, end - start, r.depth}, ranges);
             }
             start = end;
         }
     }
 }
 
-/* The same, but only by the first eight bits in which the chunks differ. */
-static void split(const names *set, range r, item *spare, pgoref_buffer *ranges)
+/* Sorts the items into buckets by the first eight bits in which their chunks differ, and queues
+ * each bucket of two or more in `ranges`. */
+static void split_into_buckets(const names *set, range r, item *scratch, pgoref_buffer *ranges)
 {
     uint64_t differing = 0;
     for (size_t i = 1; i < r.count; i++) {
         differing |= r.items[i].chunk ^ r.items[0].chunk;
     }
     if (differing == 0) {
-        go_deeper(set, r, ranges);
+        queue_next_chunks(set, r, ranges);
         return;
     }
     const int shift = 56 - __builtin_clzll(differing | (BUCKETS - 1));
@@ -91,9 +92,9 @@ static void split(const names *set, range r, item *spare, pgoref_buffer *ranges)
         starts[b + 1] += starts[b];
     }
     for (size_t i = 0; i < r.count; i++) {
-        spare[starts[(r.items[i].chunk >> shift) % BUCKETS]++] = r.items[i];
+        scratch[starts[(r.items[i].chunk >> shift) % BUCKETS]++] = r.items[i];
     }
-    memcpy(r.items, spare, r.count * sizeof *spare);
+    memcpy(r.items, scratch, r.count * sizeof *scratch);
 }
 
 uint32_t *names_sorted(const names *set, arena *memory)
@@ -114,9 +115,9 @@ uint32_t *names_sorted(const names *set, arena *memory)
             ranges.size -= sizeof(range);
             const range next = BUFFER_ITEMS(&ranges, range)[BUFFER_COUNT(&ranges, range)];
             if (next.count <= FEW) {
-                sort_few(set, next, &ranges);
+                insertion_sort(set, next, &ranges);
             } else {
-                split(set, next, items + count, &ranges);
+                split_into_buckets(set, next, items + count, &ranges);
             }
         }
         for (uint32_t i = 0; i < count; i++) {

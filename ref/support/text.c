@@ -1,7 +1,6 @@
 #include <pgoref/support/text.h>
 
 #include <pgoref/support/number.h>
-
 #include <unistr.h>
 #include <uniwidth.h>
 
@@ -25,6 +24,7 @@ void locate_in_text(pgoref_error *error, pgoref_bytes text)
     error->column = before.size + 1;
 }
 
+/* Adds instead of using ||, so that is_simple_block() has no branches. */
 static uint8_t is_special(uint8_t byte)
 {
     return (uint8_t)((byte < ' ') + (byte > '~') + (byte == '"') + (byte == '\\'));
@@ -32,7 +32,7 @@ static uint8_t is_special(uint8_t byte)
 
 enum { BLOCK = 16 };
 
-/* A fixed count and no early exit, which compilers vectorise. */
+/* The loop has a fixed count and no early exit, so that compilers vectorise it. */
 static inline bool is_simple_block(const uint8_t *block)
 {
     uint8_t marks[BLOCK];
@@ -76,23 +76,37 @@ static bool is_printable(uint32_t c)
     return !controls && !reorders && c != 0xFEFF && c != 0xFFFE && c != 0xFFFF;
 }
 
+/* Returns the size of the printable text at the start, and adds its width to `columns`.
+ * Returns 0 if the first byte must be escaped. */
+static size_t measure_printable(pgoref_bytes text, size_t *columns)
+{
+    const size_t simple = simple_size(text);
+    if (simple > 0) {
+        *columns += simple;
+        return simple;
+    }
+    uint32_t code_point = 0;
+    const size_t size = next_character(text, &code_point);
+    if (size == 0 || !is_printable(code_point)) {
+        return 0;
+    }
+    *columns += (size_t)uc_width(code_point, "UTF-8");
+    return size;
+}
+
 size_t put_printable(pgoref_buffer *out, pgoref_bytes text)
 {
     size_t columns = 0;
     while (text.size > 0) {
-        size_t size = simple_size(text);
-        columns += size;
+        const size_t size = measure_printable(text, &columns);
         if (size == 0) {
-            uint32_t code_point = 0;
-            size = next_character(text, &code_point);
-            size = is_printable(code_point) ? size : 0;
-            columns += size > 0 ? (size_t)uc_width(code_point, "UTF-8") : 4;
-        }
-        if (out && size > 0) {
-            buffer_append(out, text.data, size);
+            columns += strlen("\\xNN");
+            if (out) {
+                put_text(out, "\\x");
+                put_hex(out, text.data[0], 2);
+            }
         } else if (out) {
-            put_text(out, "\\x");
-            put_hex(out, text.data[0], 2);
+            buffer_append(out, text.data, size);
         }
         text = bytes_after(text, max_size(size, 1));
     }
