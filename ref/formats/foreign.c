@@ -1,5 +1,4 @@
 /* Other kinds of file that are often taken for a profile, and how to get a profile from each. */
-
 #include <pgoref/support/number.h>
 #include <pgoref/support/text.h>
 
@@ -31,17 +30,19 @@ static bool is_bolt_yaml(pgoref_bytes text)
 {
     pgoref_bytes line;
     while (next_list_item(&text, &line) && bytes_equal(line, bytes_of("---"))) {
+        /* Skip the document markers. */
     }
     return bytes_equal(line, bytes_of("header:")) &&
            bytes_find(text, bytes_of("profile-version:")) < text.size;
 }
 
-/* A letter for the kind of record, an address that may follow a build ID, and more: "B 4a0 4f2 1
- * 0". A line for the event may come first. */
+/* True if the first record is like "B 4a0 4f2 1 0": a letter for its kind, an address that may
+ * follow a build ID, and more fields. Event lines ("E ...") may come before it. */
 static bool is_bolt_preaggregated(pgoref_bytes text)
 {
     pgoref_bytes line;
     while (next_list_item(&text, &line) && bytes_start_with(line, bytes_of("E "))) {
+        /* Skip the event lines. */
     }
     const pgoref_bytes kind = bytes_take_until(&line, ' ');
     pgoref_bytes address = bytes_take_until(&line, ' ');

@@ -1,5 +1,6 @@
-/* What can be asked of one format's table, and what every format demands of an input. */
+/* Accessors for a format's table, and the checks on an input that all formats share. */
 #include "format.h"
+
 #include "spec/json_rules.h"
 
 #include <pgoref/content.h>

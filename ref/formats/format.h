@@ -15,7 +15,7 @@ struct pgoref_format {
     const char *extension;       /* of its files, with the dot */
     const char *const *dialects; /* at least one; they end in NULL */
     bool is_text;
-    bool is_embedded; /* its data stands among any other text, as in a log */
+    bool is_embedded; /* other text may surround its data, as in a log */
 
     /* From "spec/NAME_rules.h": NAME_rules, NAME_RULES and NAME_ALL_RULES. */
     const pgoref_rule *rules;
@@ -25,7 +25,7 @@ struct pgoref_format {
     /* True if the bytes, which are not empty, look like this format, damaged or not. */
     bool (*recognise)(pgoref_bytes bytes);
 
-    /* The strict verdict. `visit` may be NULL. Errors set their offset, in a text too. */
+    /* Checks every rule. `visit` may be NULL. Errors set their offset, in a text too. */
     pgoref_status (*check)(const pgoref_input *input, pgoref_field_visitor *visit, void *context);
 
     const model_type *model;
@@ -48,9 +48,9 @@ struct pgoref_format {
 
     /* True if the first bytes alone make the file invalid, so the rest need not be read. */
     bool (*prefix_is_invalid)(const pgoref_input *prefix);
-    /* The input's dialect, or a wider one if only that allows a file of its size. */
+    /* Returns the input's dialect, or a wider one if only that allows a file of its size. */
     unsigned (*needed_dialect)(const pgoref_input *input);
-    /* Makes the checksums right, as far as they can be found. */
+    /* Recomputes all the checksums that it can find. */
     pgoref_status (*reseal)(pgoref_buffer *file);
 };
 

@@ -50,7 +50,7 @@ typedef struct indexer {
     void (*family_name)(pgoref_bytes name, pgoref_buffer *key);
     /* For a local function: appends its symbol, and returns its source file if the name has one. */
     pgoref_bytes (*local_name)(pgoref_bytes name, pgoref_buffer *key);
-    /* The function's name within a text that is looked up, such as a line of a profile. */
+    /* Returns the function's name within a text that is looked up, such as a line of a profile. */
     pgoref_bytes (*name_within)(pgoref_bytes text);
     /* For formats whose functions can be wildcards. */
     const char *wildcards; /* a name with one of these characters is a pattern */

@@ -1,9 +1,8 @@
 /* The list of formats, and searches in it. */
 #include "format.h"
 
-/* A line for each folder here. Formats are asked in this order to recognise a file, and the first
- * is the default. A log may hold any text besides its tables, so it comes before the other texts.
- */
+/* There is one line for each folder here. Recognition tries the formats in this order, and the
+ * first is the default. A log may hold any text, so trace comes before the other text formats. */
 /* clang-format off */
 #define EACH_FORMAT(X) \
     X(ap) \

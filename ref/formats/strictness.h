@@ -1,4 +1,4 @@
-/* Which rules a reading enforces. */
+/* Deciding which rules a parser enforces. */
 #ifndef FORMATS_STRICTNESS_H
 #define FORMATS_STRICTNESS_H
 

@@ -1,14 +1,15 @@
-/* For each rule, a generated file that breaks it, and no other where the layout allows:
- * by a change to the model, which the encoder writes out even as it refuses it, or by edits. */
+/* Generating an .ap file that breaks one rule, and no other where the layout allows. Either the
+ * model is changed, and the encoder writes it although it is invalid, or the bytes are edited. */
 #include "ap_generate.h"
 
 #include "ap/core/wire.h"
+
 #include <pgoref/support/model_edit.h>
 #include <pgoref/support/number.h>
 
-enum { SMALLEST_BASE = 600, PLANTED_SIZE = 256 };
+enum { SMALLEST_BASE = 600, INSERTED_SIZE = 256 };
 
-/* A valid profile of two sections or more. Two methods are planted in one of them: the target,
+/* A valid profile of two sections or more. Two methods are inserted in one of them: the target,
  * with two records of each kind, and after it one with none. */
 typedef struct {
     generator *g;
@@ -19,53 +20,56 @@ typedef struct {
     pgoref_ap_method *methods; /* of that section */
 } base_profile;
 
-static model_place reach(base_profile *s, const char *path)
+static model_place find_for_edit(base_profile *base, const char *path)
 {
-    return model_find_for_edit((model_place){&ap_profile_type, &s->profile}, bytes_of(path),
-                               s->g->memory);
+    return model_find_for_edit((model_place){&ap_profile_type, &base->profile}, bytes_of(path),
+                               base->g->memory);
 }
 
-static void grow(base_profile *s, const char *path, size_t count)
+static void grow(base_profile *base, const char *path, size_t count)
 {
-    const model_place place = reach(s, path);
+    const model_place place = find_for_edit(base, path);
     if (place.value) {
-        model_grow(place, count, s->g->memory);
+        model_grow(place, count, base->g->memory);
     }
 }
 
-static bool build_base_profile(base_profile *s)
+static bool build_base_profile(base_profile *base)
 {
     static const pgoref_ap_cache caches[] = {{4, {{300, 0}, {0, -1}, {0, -1}, {0, -1}}},
                                              {20, {{300, 1}, {420, 0}, {0, -1}, {0, -1}}}};
     static const pgoref_ap_branch branches[] = {{4, 1500, 2}, {12, 0, 77}};
     static const pgoref_ap_throw throws[] = {{4, 1}, {30, 0}};
-    generator *g = s->g;
-    g->knobs[AP_KNOB_FILES] += g->knobs[AP_KNOB_FILES] < 2;
-    g->size = min_size(max_size(g->size, SMALLEST_BASE + PLANTED_SIZE),
-                       pgoref_ap_dialect_caps(g->output.dialect).file - 16) -
-              PLANTED_SIZE;
-    model_set_default(&ap_profile_type, &s->profile);
-    if (ap_generate(g, &s->profile) != PGOREF_OK) {
+    generator *g = base->g;
+    if (g->knobs[AP_KNOB_FILES] < 2) {
+        g->knobs[AP_KNOB_FILES]++;
+    }
+    const size_t smallest = SMALLEST_BASE + INSERTED_SIZE;
+    const size_t largest = pgoref_ap_dialect_caps(g->output.dialect).file - 16;
+    g->size = min_size(max_size(g->size, smallest), largest) - INSERTED_SIZE;
+    model_set_default(&ap_profile_type, &base->profile);
+    if (ap_generate(g, &base->profile) != PGOREF_OK) {
         return false;
     }
-    s->files = reach(s, "files[0]").value;
-    s->sections = reach(s, "sections[0]").value;
-    s->section = random_below(&g->random, (uint32_t)s->profile.section_count);
-    const pgoref_ap_section old = s->profile.sections[s->section];
-    s->methods = ARENA_NEW(g->memory, pgoref_ap_method, old.method_count + 2);
+    base->files = find_for_edit(base, "files[0]").value;
+    base->sections = find_for_edit(base, "sections[0]").value;
+    base->section = random_below(&g->random, (uint32_t)base->profile.section_count);
+    const pgoref_ap_section old = base->profile.sections[base->section];
+    base->methods = ARENA_NEW(g->memory, pgoref_ap_method, old.method_count + 2);
     if (g->memory->status != PGOREF_OK) {
         return false;
     }
-    s->target = 1 + random_below(&g->random, (uint32_t)old.method_count);
+    base->target = 1 + random_below(&g->random, (uint32_t)old.method_count);
     for (size_t i = 0; i < old.method_count; i++) {
-        s->methods[i < s->target ? i : i + 2] = old.methods[i];
+        base->methods[i < base->target ? i : i + 2] = old.methods[i];
     }
-    const pgoref_ap_method before = old.methods[s->target - 1];
-    s->methods[s->target] = (pgoref_ap_method){
+    const pgoref_ap_method before = old.methods[base->target - 1];
+    base->methods[base->target] = (pgoref_ap_method){
         before.method_idx + 4, before.class_idx, caches, 2, branches, 2, throws, 2};
-    s->methods[s->target + 1] =
+    base->methods[base->target + 1] =
         (pgoref_ap_method){.method_idx = before.method_idx + 8, .class_idx = before.class_idx};
-    s->sections[s->section] = (pgoref_ap_section){old.file, s->methods, old.method_count + 2};
+    base->sections[base->section] =
+        (pgoref_ap_section){old.file, base->methods, old.method_count + 2};
     return true;
 }
 
@@ -76,73 +80,73 @@ static uint32_t buffer_cap(void)
     return pgoref_ap_dialect_caps(AP_OHOS6).buffer;
 }
 
-static void empty_context(base_profile *s)
+static void empty_context(base_profile *base)
 {
-    s->profile.context.size = 0;
+    base->profile.context.size = 0;
 }
 
-static void empty_profile(base_profile *s)
+static void empty_profile(base_profile *base)
 {
-    s->profile.file_count = s->profile.section_count = 0;
-    grow(s, "context", min_size(s->g->size + PLANTED_SIZE / 2, buffer_cap() / 2));
+    base->profile.file_count = base->profile.section_count = 0;
+    grow(base, "context", min_size(base->g->size + INSERTED_SIZE / 2, buffer_cap() / 2));
 }
 
-static void long_context(base_profile *s)
+static void long_context(base_profile *base)
 {
-    grow(s, "context", buffer_cap() - FILE_HEAD);
+    grow(base, "context", buffer_cap() - FILE_HEAD);
 }
 
-static void long_name(base_profile *s)
+static void long_name(base_profile *base)
 {
-    grow(s, "files[0].name", buffer_cap());
+    grow(base, "files[0].name", buffer_cap());
 }
 
-/* With short names and one empty method each, so that only the table is large. */
-static void many_sections(base_profile *s)
+/* Each section has a short name and one empty method, so that only the table is large. */
+static void many_sections(base_profile *base)
 {
-    s->files[0].name.size = 0;
-    s->sections[0] = (pgoref_ap_section){0, &s->methods[s->target + 1], 1};
-    s->profile.file_count = s->profile.section_count = 1;
-    grow(s, "files", buffer_cap() / ROW_SIZE + 1);
-    grow(s, "sections", buffer_cap() / ROW_SIZE + 1);
+    base->files[0].name.size = 0;
+    base->sections[0] = (pgoref_ap_section){0, &base->methods[base->target + 1], 1};
+    base->profile.file_count = base->profile.section_count = 1;
+    grow(base, "files", buffer_cap() / ROW_SIZE + 1);
+    grow(base, "sections", buffer_cap() / ROW_SIZE + 1);
 }
 
-static void many_branches(base_profile *s)
+static void many_branches(base_profile *base)
 {
-    const pgoref_bytes path =
-        arena_format(s->g->memory, "sections[%zu].methods[%zu].branches", s->section, s->target);
-    grow(s, (const char *)path.data, buffer_cap() / BRANCH_SIZE);
+    const pgoref_bytes path = arena_format(base->g->memory, "sections[%zu].methods[%zu].branches",
+                                           base->section, base->target);
+    grow(base, (const char *)path.data, buffer_cap() / BRANCH_SIZE);
 }
 
-static void repeat_name(base_profile *s)
+static void repeat_name(base_profile *base)
 {
-    s->files[s->profile.file_count - 1].name = s->files[0].name;
+    base->files[base->profile.file_count - 1].name = base->files[0].name;
 }
 
-static void unlisted_file(base_profile *s)
+static void unlisted_file(base_profile *base)
 {
-    s->sections[s->profile.section_count - 1].file = (uint32_t)s->profile.file_count;
+    base->sections[base->profile.section_count - 1].file = (uint32_t)base->profile.file_count;
 }
 
-static void swap_sections(base_profile *s)
+static void swap_sections(base_profile *base)
 {
-    s->sections[0].file = 1;
-    s->sections[1].file = 0;
+    base->sections[0].file = 1;
+    base->sections[1].file = 0;
 }
 
-static void empty_section(base_profile *s)
+static void empty_section(base_profile *base)
 {
-    grow(s, "files", s->profile.file_count + 1);
-    grow(s, "sections", s->profile.section_count + 1);
-    pgoref_ap_section *sections = reach(s, "sections[0]").value;
+    grow(base, "files", base->profile.file_count + 1);
+    grow(base, "sections", base->profile.section_count + 1);
+    pgoref_ap_section *sections = find_for_edit(base, "sections[0]").value;
     if (sections) {
-        sections[s->profile.section_count - 1].method_count = 0;
+        sections[base->profile.section_count - 1].method_count = 0;
     }
 }
 
-static void repeat_method(base_profile *s)
+static void repeat_method(base_profile *base)
 {
-    s->methods[s->target + 1].method_idx = s->methods[s->target].method_idx;
+    base->methods[base->target + 1].method_idx = base->methods[base->target].method_idx;
 }
 
 /* ---- The table ---- */
@@ -152,7 +156,7 @@ static void repeat_method(base_profile *s)
 #define RULE(name) [PGOREF_AP_RULE_##name]
 static const struct {
     const char *edits[2];
-    void (*change)(base_profile *s);
+    void (*change)(base_profile *base);
 } breakers[PGOREF_AP_RULES] = {
     RULE(TRUNCATED) = {.edits = {"cut end-1?"}},
     RULE(STRING_EMPTY) = {{"trim header.context=1"}, empty_context},
@@ -198,20 +202,32 @@ static const struct {
     RULE(SAVED_TYPES) = {.edits = {"set header.saved_types=?"}},
 };
 
-static const char *spell_edit(base_profile *s, const char *pattern)
+static const char *expand_edit(base_profile *base, const char *pattern)
 {
     pgoref_buffer edit = {0};
     for (; *pattern; pattern++) {
-        if (*pattern == 'T' || *pattern == 'E') {
-            put_format(&edit, "sections[%zu].methods[%zu]", s->section,
-                       s->target + (*pattern == 'E'));
-        } else if (*pattern == 'S' || *pattern == 'F') {
-            put_decimal(&edit, *pattern == 'S' ? s->section : s->profile.file_count);
-        } else {
-            put_char(&edit, *pattern == '?' ? '0' + (int)random_below(&s->g->random, 4) : *pattern);
+        switch (*pattern) {
+        case 'T':
+            put_format(&edit, "sections[%zu].methods[%zu]", base->section, base->target);
+            break;
+        case 'E':
+            put_format(&edit, "sections[%zu].methods[%zu]", base->section, base->target + 1);
+            break;
+        case 'S':
+            put_decimal(&edit, base->section);
+            break;
+        case 'F':
+            put_decimal(&edit, base->profile.file_count);
+            break;
+        case '?':
+            put_decimal(&edit, random_below(&base->g->random, 4));
+            break;
+        default:
+            put_char(&edit, *pattern);
+            break;
         }
     }
-    return (const char *)arena_keep(s->g->memory, &edit).data;
+    return (const char *)arena_keep(base->g->memory, &edit).data;
 }
 
 static bool can_break(size_t rule)
@@ -225,30 +241,33 @@ static pgoref_status generate_broken(generator *g, size_t rule, pgoref_buffer *o
         g->size = max_size(g->size, pgoref_ap_dialect_caps(AP_OHOS7).file + 4096);
         g->output.dialect = AP_OHOS6;
     }
-    base_profile s = {.g = g};
-    if (!build_base_profile(&s)) {
+    base_profile base = {.g = g};
+    if (!build_base_profile(&base)) {
         return PGOREF_NO_MEMORY;
     }
     if (breakers[rule].change) {
-        breakers[rule].change(&s);
+        breakers[rule].change(&base);
     }
     const char *edits[COUNT_OF(breakers[rule].edits)];
     size_t count = 0;
     for (; count < COUNT_OF(edits) && breakers[rule].edits[count]; count++) {
-        edits[count] = spell_edit(&s, breakers[rule].edits[count]);
+        edits[count] = expand_edit(&base, breakers[rule].edits[count]);
     }
 
     pgoref_buffer file = {0};
     pgoref_input silent = {.format = &ap_format, .dialect = g->output.dialect};
     pgoref_status status = g->memory->status;
     if (status == PGOREF_OK) {
-        status = ap_write(&silent, &s.profile, true, &file);
+        status = ap_write(&silent, &base.profile, true, &file);
     }
     if (status != PGOREF_NO_MEMORY && file.size > 0) {
         pgoref_input written = g->output;
         written.bytes = buffer_bytes(&file);
-        status =
-            count > 0 ? pgoref_patch(&written, edits, count, true, out) : buffer_move(out, &file);
+        if (count > 0) {
+            status = pgoref_patch(&written, edits, count, true, out);
+        } else {
+            status = buffer_move(out, &file);
+        }
     }
     pgoref_buffer_free(&file);
     return status;

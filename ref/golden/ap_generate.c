@@ -3,6 +3,7 @@
 #include "ap_generate.h"
 
 #include "ap/core/wire.h"
+
 #include <pgoref/support/number.h>
 
 const pgoref_knob ap_knobs[AP_KNOBS] = {
@@ -18,10 +19,10 @@ const pgoref_knob ap_knobs[AP_KNOBS] = {
 enum {
     EMPTY_PROFILE = FILE_HEAD + 1 + 2 * PART_HEAD,
     SMALLEST_SECTION = ROW_SIZE + PART_HEAD + METHOD_HEAD,
-    FILE_WITH_SECTION = 200, /* at least its entry, its part of the context and the above */
+    FILE_WITH_SECTION = 200, /* enough for its entry, its context and the smallest section */
     METHOD_STEP = 20,
     CLASS_STEP = 200, /* in the bytecode */
-    HEADROOM = 512,   /* below a section's cap, for what break.c plants */
+    HEADROOM = 512,   /* below a section's cap, for the methods that ap_break.c inserts */
     LONGEST_STEP = 24 /* between two profiled instructions */
 };
 
@@ -41,36 +42,45 @@ static uint32_t next_pc(generator *g, uint32_t *pc)
     return *pc += 1 + random_below(&g->random, LONGEST_STEP);
 }
 
-/* Skewed to the small, with the knob's mean. Takes the chunk's bytes from `room`. */
-static size_t random_records(generator *g, int knob, size_t record_size, size_t *room)
+/* Returns a number of records, mostly small, whose mean is the knob's value. Subtracts the size
+ * of their chunk from `room`. */
+static size_t random_record_count(generator *g, int knob, size_t record_size, size_t *room)
 {
     const uint32_t most = random_below(&g->random, 4 * g->knobs[knob] + 1);
     const size_t fitting = *room > CHUNK_HEAD ? (*room - CHUNK_HEAD) / record_size : 0;
     const size_t count = min_size(random_below(&g->random, most + 1), fitting);
-    *room -= count > 0 ? CHUNK_HEAD + count * record_size : 0;
+    if (count > 0) {
+        *room -= CHUNK_HEAD + count * record_size;
+    }
     return count;
 }
 
 static void make_slots(generator *g, uint32_t file_count, pgoref_ap_slot *slots)
 {
     static const uint32_t receivers[] = {1, 1, 1, 1, 1, 1, 2, 2, 3, 4, 5};
-    const uint32_t seen = is_idle(g) ? 0 : RANDOM_ITEM(&g->random, receivers);
+    uint32_t seen = 0;
+    if (!is_idle(g)) {
+        seen = RANDOM_ITEM(&g->random, receivers);
+    }
     uint32_t class_idx = 100;
     for (uint32_t i = 0; i < PGOREF_AP_SLOTS; i++) {
         slots[i] = (pgoref_ap_slot){PGOREF_AP_UNUSED, PGOREF_AP_NO_FILE};
         if (i < seen && seen <= PGOREF_AP_SLOTS) {
-            slots[i].class_idx = class_idx += 1 + random_below(&g->random, 20000);
+            class_idx += 1 + random_below(&g->random, 20000);
+            slots[i].class_idx = class_idx;
             slots[i].file = (int32_t)random_below(&g->random, file_count);
         }
     }
-    slots[0].class_idx = seen > PGOREF_AP_SLOTS ? PGOREF_AP_MEGAMORPHIC : slots[0].class_idx;
+    if (seen > PGOREF_AP_SLOTS) {
+        slots[0].class_idx = PGOREF_AP_MEGAMORPHIC;
+    }
 }
 
 static void make_records(generator *g, uint32_t file_count, size_t *room, pgoref_ap_method *method)
 {
-    method->branch_count = random_records(g, AP_KNOB_BRANCHES, BRANCH_SIZE, room);
-    method->cache_count = random_records(g, AP_KNOB_CACHES, CACHE_SIZE, room);
-    method->throw_count = random_records(g, AP_KNOB_THROWS, THROW_SIZE, room);
+    method->branch_count = random_record_count(g, AP_KNOB_BRANCHES, BRANCH_SIZE, room);
+    method->cache_count = random_record_count(g, AP_KNOB_CACHES, CACHE_SIZE, room);
+    method->throw_count = random_record_count(g, AP_KNOB_THROWS, THROW_SIZE, room);
     pgoref_ap_cache *caches = ARENA_NEW(g->memory, pgoref_ap_cache, method->cache_count);
     pgoref_ap_branch *branches = ARENA_NEW(g->memory, pgoref_ap_branch, method->branch_count);
     pgoref_ap_throw *throws = ARENA_NEW(g->memory, pgoref_ap_throw, method->throw_count);
@@ -90,7 +100,9 @@ static void make_records(generator *g, uint32_t file_count, size_t *room, pgoref
     pc = 0;
     for (size_t i = 0; throws && i < method->throw_count; i++) {
         throws[i].pc = next_pc(g, &pc);
-        throws[i].taken = is_idle(g) ? 0 : random_count(&g->random, 12);
+        if (!is_idle(g)) {
+            throws[i].taken = random_count(&g->random, 12);
+        }
     }
     method->caches = caches;
     method->branches = branches;
@@ -106,7 +118,7 @@ static size_t make_methods(generator *g, uint32_t file_count, size_t room,
     while (room >= METHOD_HEAD) {
         room -= METHOD_HEAD;
         method.method_idx += METHOD_STEP * (1 + random_below(&g->random, 3));
-        /* From the offset alone, so that the profiles of different seeds can be merged. */
+        /* The class depends only on the offset, so that profiles of different seeds merge. */
         method.class_idx = method.method_idx - method.method_idx % CLASS_STEP - METHOD_STEP / 2;
         make_records(g, file_count, &room, &method);
         buffer_append(&methods, &method, sizeof method);
@@ -124,9 +136,11 @@ static void make_files(generator *g, size_t count, pgoref_ap_profile *profile)
         const char *module = RANDOM_ITEM(&g->random, modules);
         files[i].type = PGOREF_AP_BOOT;
         files[i].name = arena_format(g->memory, "/data/app/%s%zu.abc", module, i);
-        put_text(&context, i > 0 ? ":" : "");
+        if (i > 0) {
+            put_char(&context, ':');
+        }
         put_bytes(&context, files[i].name);
-        /* From the name alone, so that the profiles of different seeds agree on it. */
+        /* The checksum depends only on the name, so that profiles of different seeds agree. */
         put_format(&context, "*%08x",
                    (unsigned)checksum_of(files[i].name.data, (uint32_t)files[i].name.size));
     }
@@ -135,7 +149,7 @@ static void make_files(generator *g, size_t count, pgoref_ap_profile *profile)
     profile->context = arena_keep(g->memory, &context);
 }
 
-/* Empty entries make up the last few bytes, which no record is small enough to fill. */
+/* Fills the last few bytes with empty entries, because no record is small enough. */
 static void pad_context(generator *g, size_t missing, pgoref_ap_profile *profile)
 {
     pgoref_buffer context = {0};
@@ -158,8 +172,9 @@ pgoref_status ap_generate(generator *g, void *model)
     for (size_t i = 0; sections && i < count; i++) {
         const size_t share = max_size(room / (count - i), SMALLEST_SECTION);
         sections[i].file = (uint32_t)i;
-        room -=
-            share - make_methods(g, (uint32_t)count, share - ROW_SIZE - PART_HEAD, &sections[i]);
+        const size_t unused =
+            make_methods(g, (uint32_t)count, share - ROW_SIZE - PART_HEAD, &sections[i]);
+        room -= share - unused;
     }
     profile->sections = sections;
     profile->section_count = count;

@@ -1,8 +1,8 @@
 /* Files that break one rule: a generated profile, with a bad line in it. */
 #include "art_generate.h"
 
-/* Every tool to which the rule applies loses its line. @ stands for a class without its
- * semicolon, and ^ for one dimension too many. */
+/* Every tool to which a rule applies drops or refuses that rule's line. In a line, @ stands for a
+ * class without its semicolon, and ^ for one array dimension too many. */
 static const char *const bad_lines[ART_RULES] = {
     [ART_RULE_NOT_PROFILE] = "This is a log,\nand not a profile.\n",
     [ART_RULE_ANNOTATION_END] = "{boot H@;->run()V\n",
@@ -43,8 +43,10 @@ static void put_bad_line(generator *g, size_t rule, pgoref_buffer *out)
     for (const char *at = bad_lines[rule]; *at; at++) {
         if (*at == '@') {
             art_put_random_class(g, out);
+        } else if (*at == '^') {
+            put_repeated(out, '[', ART_MOST_DIMENSIONS + 1);
         } else {
-            put_repeated(out, *at == '^' ? '[' : *at, *at == '^' ? ART_MOST_DIMENSIONS + 1 : 1);
+            put_char(out, *at);
         }
     }
 }
@@ -65,7 +67,10 @@ static pgoref_status generate_broken(generator *g, size_t rule, pgoref_buffer *o
     art_profile profile = {0};
     const pgoref_status status = art_generate(g, &profile);
     const size_t count = status == PGOREF_OK ? profile.lines.count : 0;
-    const size_t place = rule == ART_RULE_BOM ? 0 : random_below(&g->random, (uint32_t)count + 1);
+    size_t place = 0;
+    if (rule != ART_RULE_BOM) {
+        place = random_below(&g->random, (uint32_t)count + 1);
+    }
     for (size_t i = 0; i <= count; i++) {
         if (i == place) {
             put_bad_line(g, rule, out);

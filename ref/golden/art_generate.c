@@ -20,23 +20,25 @@ typedef struct {
     generator *g;
     pgoref_buffer entries;
     pgoref_buffer line;
-    size_t room; /* in the file */
+    size_t room; /* the bytes left in the file */
     bool is_full;
-} maker;
+} builder;
 
 static bool allows(const generator *g, unsigned rule)
 {
     return !pgoref_rule_applies(&art_rules[rule], g->output.dialect);
 }
 
-static void add(maker *m, art_entry entry)
+static void add(builder *b, art_entry entry)
 {
-    m->line.size = 0;
-    art_put_entry(&m->line, &entry);
-    m->is_full |= m->line.size >= m->room || m->line.status != PGOREF_OK;
-    if (!m->is_full) {
-        m->room -= m->line.size + 1;
-        buffer_append(&m->entries, &entry, sizeof entry);
+    b->line.size = 0;
+    art_put_entry(&b->line, &entry);
+    if (b->line.size >= b->room || b->line.status != PGOREF_OK) {
+        b->is_full = true;
+    }
+    if (!b->is_full) {
+        b->room -= b->line.size + 1;
+        buffer_append(&b->entries, &entry, sizeof entry);
     }
 }
 
@@ -82,8 +84,12 @@ static pgoref_bytes make_method(generator *g)
     static const char *const verbs[] = {"get", "set", "on", "update", "access$get", "draw-"};
     pgoref_buffer text = {0};
     const bool is_constructor = random_chance(&g->random, 20);
-    put_text(&text, is_constructor ? "<init>" : RANDOM_ITEM(&g->random, verbs));
-    put_text(&text, is_constructor ? "" : RANDOM_ITEM(&g->random, nouns));
+    if (is_constructor) {
+        put_text(&text, "<init>");
+    } else {
+        put_text(&text, RANDOM_ITEM(&g->random, verbs));
+        put_text(&text, RANDOM_ITEM(&g->random, nouns));
+    }
     put_char(&text, '(');
     while (random_chance(&g->random, 50)) {
         put_type(g, &text);
@@ -118,61 +124,65 @@ static art_caches make_caches(generator *g)
     const size_t count = max_size(receivers, 1);
     art_cache *caches = ARENA_NEW(g->memory, art_cache, count);
     for (size_t i = 0; caches && i < count; i++) {
-        caches[i].receiver = receivers > 0 ? make_class(g, "", ";") : (pgoref_bytes){0};
+        if (receivers > 0) {
+            caches[i].receiver = make_class(g, "", ";");
+        }
         caches[i].seen = make_seen(g);
     }
     return (art_caches){caches, caches ? count : 0};
 }
 
-static void add_class(maker *m)
+static void add_class(builder *b)
 {
     static const uint32_t flag_sets[] = {7, 7, 7, 7, 4, 4, 6, 5, 3, 2, 1};
-    generator *g = m->g;
+    generator *g = b->g;
     if (random_chance(&g->random, g->knobs[ART_KNOB_COMMENTS])) {
-        add(m, (art_entry){.comment =
+        add(b, (art_entry){.comment =
                                arena_format(g->memory, "# %s", RANDOM_ITEM(&g->random, nouns))});
     }
     if (allows(g, ART_RULE_WILDCARD) && random_chance(&g->random, g->knobs[ART_KNOB_WILDCARDS])) {
-        add(m, (art_entry){.flags = flag_sets[0],
+        add(b, (art_entry){.flags = flag_sets[0],
                            .type = make_class(g, "", "**"),
                            .method = bytes_of("**(**)**")});
         return;
     }
     if (allows(g, ART_RULE_ARRAY) && random_chance(&g->random, 3)) {
-        add(m, (art_entry){.type = make_class(g, "[", ";")});
+        add(b, (art_entry){.type = make_class(g, "[", ";")});
     }
     art_entry entry = {.type = make_class(g, "", ";")};
     if (allows(g, ART_RULE_ANNOTATION) && random_chance(&g->random, 3)) {
         entry.annotation = bytes_of("com.example");
     }
-    add(m, entry);
+    add(b, entry);
     for (uint32_t left = random_below(&g->random, 2 * g->knobs[ART_KNOB_METHODS] + 1);
-         left > 0 && !m->is_full; left--) {
+         left > 0 && !b->is_full; left--) {
         entry.flags = RANDOM_ITEM(&g->random, flag_sets);
         entry.method = make_method(g);
-        const bool has_caches = allows(g, ART_RULE_CACHE) && (entry.flags & PGOREF_ART_HOT) &&
-                                random_chance(&g->random, g->knobs[ART_KNOB_CACHES]);
-        entry.caches = has_caches ? make_caches(g) : (art_caches){0};
-        add(m, entry);
+        entry.caches = (art_caches){0};
+        if (allows(g, ART_RULE_CACHE) && (entry.flags & PGOREF_ART_HOT) &&
+            random_chance(&g->random, g->knobs[ART_KNOB_CACHES])) {
+            entry.caches = make_caches(g);
+        }
+        add(b, entry);
     }
 }
 
 pgoref_status art_generate(generator *g, void *model)
 {
-    maker m = {.g = g, .room = g->size};
-    while (!m.is_full && g->memory->status == PGOREF_OK) {
-        add_class(&m);
+    builder b = {.g = g, .room = g->size};
+    while (!b.is_full && g->memory->status == PGOREF_OK) {
+        add_class(&b);
     }
-    /* A comment makes up the last bytes. */
-    if (m.room > 1) {
-        m.line.size = 0;
-        put_repeated(&m.line, '#', m.room - 1);
-        const art_entry filler = {.comment = arena_copy(g->memory, buffer_bytes(&m.line))};
-        buffer_append(&m.entries, &filler, sizeof filler);
+    /* A comment fills the last bytes. */
+    if (b.room > 1) {
+        b.line.size = 0;
+        put_repeated(&b.line, '#', b.room - 1);
+        const art_entry filler = {.comment = arena_copy(g->memory, buffer_bytes(&b.line))};
+        buffer_append(&b.entries, &filler, sizeof filler);
     }
     art_profile *profile = model;
-    KEEP_LIST(profile->lines, g->memory, &m.entries);
-    const pgoref_status status = first_failure(m.line.status, g->memory->status);
-    pgoref_buffer_free(&m.line);
+    KEEP_LIST(profile->lines, g->memory, &b.entries);
+    const pgoref_status status = first_failure(b.line.status, g->memory->status);
+    pgoref_buffer_free(&b.line);
     return status;
 }

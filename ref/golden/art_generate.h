@@ -10,7 +10,7 @@ extern const pgoref_knob art_knobs[ART_KNOBS];
 
 pgoref_status art_generate(generator *g, void *model);
 
-/* Without the semicolon. */
+/* Appends a random class descriptor, without its semicolon. */
 void art_put_random_class(generator *g, pgoref_buffer *out);
 
 #endif

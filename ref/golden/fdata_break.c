@@ -39,15 +39,23 @@ static pgoref_status generate_broken(generator *g, size_t rule, pgoref_buffer *o
     fdata_profile profile = {0};
     g->knobs[FDATA_KNOB_NO_LBR] = where == BEFORE_SAMPLES;
     g->knobs[FDATA_KNOB_MEMORY] = 0;
-    const pgoref_status status = where == ALONE ? PGOREF_OK : fdata_generate(g, &profile);
+    pgoref_status status = PGOREF_OK;
+    if (where != ALONE) {
+        status = fdata_generate(g, &profile);
+    }
     const fdata_type type = profile.no_lbr ? FDATA_SAMPLE : FDATA_BRANCH;
     const fdata_record *records = profile.records[type].items;
     const size_t count = profile.records[type].count;
-    const size_t fault = where == AMONG_BRANCHES   ? random_below(&g->random, (uint32_t)count)
-                         : where == AFTER_BRANCHES ? count
-                                                   : 0;
+    size_t fault = 0;
+    if (where == AMONG_BRANCHES) {
+        fault = random_below(&g->random, (uint32_t)count);
+    } else if (where == AFTER_BRANCHES) {
+        fault = count;
+    }
     for (size_t i = 0; i <= count; i++) {
-        put_text(out, i == fault ? breakers[rule].text : "");
+        if (i == fault) {
+            put_text(out, breakers[rule].text);
+        }
         if (i < count) {
             fdata_put_record(out, type, &records[i]);
         }

@@ -42,8 +42,11 @@ static fdata_location random_target(builder *b, fdata_type type, fdata_location 
     const uint32_t choice = random_below(random, 100);
     const uint32_t known = (uint32_t)BUFFER_COUNT(&b->names, pgoref_bytes);
     if (type == FDATA_MEMORY) {
-        return (fdata_location){bytes_of(choice < 50 ? "[heap]" : "table/1"), 8 * (uint64_t)choice,
-                                choice < 50 ? FDATA_OTHER : FDATA_SYMBOL, false};
+        const uint64_t offset = 8 * (uint64_t)choice;
+        if (choice < 50) {
+            return (fdata_location){bytes_of("[heap]"), offset, FDATA_OTHER, false};
+        }
+        return (fdata_location){bytes_of("table/1"), offset, FDATA_SYMBOL, false};
     }
     if (choice < 2) {
         return (fdata_location){.name = bytes_of("[unknown]")};
@@ -92,7 +95,7 @@ static void add_function(builder *b, fdata_type code)
     }
 }
 
-/* One record, whose name makes up the size. */
+/* Adds one record, with a name just long enough to reach the requested size. */
 static void add_last(builder *b, fdata_type type)
 {
     const fdata_location start = {.name = bytes_of("f"), .kind = FDATA_SYMBOL};
@@ -110,7 +113,7 @@ pgoref_status fdata_generate(generator *g, void *model)
     fdata_profile *profile = model;
     profile->no_lbr = g->knobs[FDATA_KNOB_NO_LBR];
     profile->bolted = g->knobs[FDATA_KNOB_BOLTED];
-    profile->events = (bytes_list){&event, profile->no_lbr};
+    profile->events = (bytes_list){&event, profile->no_lbr ? 1 : 0};
     builder b = {.g = g};
     fdata_put_header(&b.line, profile);
     b.size = b.line.size;

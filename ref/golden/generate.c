@@ -1,13 +1,11 @@
-/* Generating, for any format. */
+/* Generating valid and broken files, for any format. */
 #include "list.h"
 
+#include <inttypes.h>
 #include <pgoref/content.h>
 #include <pgoref/support/json.h>
-
 #include <pgoref/support/number.h>
 #include <pgoref/support/report.h>
-
-#include <inttypes.h>
 
 enum { USUAL_SIZE = 4096, TOLERANCE = 20 /* a twentieth */ };
 
@@ -17,7 +15,7 @@ const pgoref_knob *pgoref_format_knob(const pgoref_format *format, size_t i)
     return golden && i < golden->knob_count ? &golden->knobs[i] : NULL;
 }
 
-/* The format's rule_count if it is not one of the rules that its files can break. */
+/* Returns the rule's position, or `rule_count` if the format's files cannot break it. */
 static size_t rule_number(const pgoref_format *format, const pgoref_rule *rule)
 {
     size_t number = 0;
@@ -99,8 +97,9 @@ static pgoref_status check_request(const pgoref_request *request, generator *g)
     return admit_input(&g->output);
 }
 
-/* Breaking a rule can take a size of its own, so there a miss is only noted. */
-static pgoref_status judge_size(const pgoref_request *request, const pgoref_input *output,
+/* Some rules can only be broken at a certain size, so a broken file of another size gets a note
+ * instead of an error. */
+static pgoref_status check_size(const pgoref_request *request, const pgoref_input *output,
                                 size_t size)
 {
     const size_t miss = max_size(size, request->size) - min_size(size, request->size);
@@ -116,7 +115,9 @@ pgoref_status pgoref_generate_content(const pgoref_request *request, arena *memo
                                       pgoref_buffer *file, const void **content)
 {
     pgoref_request complete = *request;
-    complete.format = request->format ? request->format : pgoref_format_at(0);
+    if (!complete.format) {
+        complete.format = pgoref_format_at(0);
+    }
     request = &complete;
     generator g = {.output = {.format = request->format,
                               .dialect = request->dialect,
@@ -126,13 +127,17 @@ pgoref_status pgoref_generate_content(const pgoref_request *request, arena *memo
                    .memory = memory};
     pgoref_status status = check_request(request, &g);
     if (status == PGOREF_OK) {
-        status = request->breaks ? make_broken(request, &g, file) : make_valid(&g, file, content);
+        if (request->breaks) {
+            status = make_broken(request, &g, file);
+        } else {
+            status = make_valid(&g, file, content);
+        }
     }
     status = first_failure(memory->status, first_failure(status, file->status));
     if (status != PGOREF_OK) {
         return status;
     }
-    return judge_size(request, &g.output, file->size);
+    return check_size(request, &g.output, file->size);
 }
 
 pgoref_status pgoref_generate(const pgoref_request *request, pgoref_buffer *out,

@@ -20,13 +20,13 @@ typedef struct golden_format {
     const pgoref_format *format;
     const pgoref_knob *knobs; /* at most PGOREF_KNOBS */
     size_t knob_count;
-    /* A realistic model that is valid in the dialect and reads back as itself. */
+    /* Makes a realistic model that is valid in the dialect and reads back as itself. */
     pgoref_status (*generate)(generator *g, void *model);
 
     /* True if generate_broken() knows how to break rule number `rule`. */
     bool (*can_break)(size_t rule);
-    /* A file whose first fault is that rule, which applies in the dialect. It breaks no other rule
-     * where the format allows. `out` is empty and has no drain. */
+    /* Writes a file whose first fault is that rule, which applies in the dialect. It breaks no
+     * other rule where the format allows. `out` is empty and has no drain. */
     pgoref_status (*generate_broken)(generator *g, size_t rule, pgoref_buffer *out);
 } golden_format;
 

@@ -17,7 +17,9 @@ pgoref_bytes path_parent(pgoref_bytes path)
     while (path.size > 0 && path.data[path.size - 1] != '.' && path.data[path.size - 1] != '[') {
         path.size--;
     }
-    path.size -= path.size > 0;
+    if (path.size > 0) {
+        path.size--;
+    }
     return path;
 }
 
@@ -27,7 +29,7 @@ typedef struct {
     uint64_t stated_size;
 } search;
 
-static void consider(void *context, const pgoref_field *field)
+static void match_field(void *context, const pgoref_field *field)
 {
     search *s = context;
     const pgoref_bytes path = bytes_of(field->path);
@@ -47,7 +49,9 @@ static pgoref_status refuse_path(const pgoref_input *input, pgoref_bytes path)
 {
     first_error fault = {0};
     pgoref_input nameless = *input;
-    nameless.name = input->format->is_text ? input->name : NULL;
+    if (!input->format->is_text) {
+        nameless.name = NULL;
+    }
     nameless.reporter = keep_first_error(&fault);
     pgoref_check(&nameless);
     const pgoref_error error = {.remedy =
@@ -61,20 +65,23 @@ static pgoref_status refuse_path(const pgoref_input *input, pgoref_bytes path)
 pgoref_status locate_part(const pgoref_input *input, pgoref_bytes path, part *found)
 {
     search s = {.path = path};
-    const pgoref_status status = pgoref_walk_fields(input, consider, &s);
+    const pgoref_status status = pgoref_walk_fields(input, match_field, &s);
     *found = s.result;
     /* The walk may have stopped inside the part. */
     if (s.stated_size <= input->bytes.size - found->start) {
         found->end = max_size(found->end, found->start + (size_t)s.stated_size);
     }
-    return status != PGOREF_OK || found->found ? status : refuse_path(input, path);
+    if (status == PGOREF_OK && !found->found) {
+        return refuse_path(input, path);
+    }
+    return status;
 }
 
 pgoref_status pgoref_find_place(const pgoref_input *input, pgoref_bytes place, size_t *offset)
 {
     const size_t sign = min_size(bytes_index(place, '+'), bytes_index(place, '-'));
     const bool is_after = bytes_start_with(place, bytes_of("$"));
-    const pgoref_bytes base = {place.data + is_after, sign - is_after};
+    const pgoref_bytes base = bytes_after((pgoref_bytes){place.data, sign}, is_after ? 1 : 0);
     uint64_t step = 0;
     uint64_t start = input->bytes.size;
     if (sign < place.size &&
@@ -91,6 +98,7 @@ pgoref_status pgoref_find_place(const pgoref_input *input, pgoref_bytes place, s
         }
         start = is_after ? found.end : found.start;
     }
-    *offset = (size_t)(sign < place.size && place.data[sign] == '-' ? start - step : start + step);
+    const bool is_minus = sign < place.size && place.data[sign] == '-';
+    *offset = (size_t)(is_minus ? start - step : start + step);
     return PGOREF_OK;
 }

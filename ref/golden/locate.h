@@ -7,15 +7,15 @@
 typedef struct part {
     bool found;
     size_t start, end;
-    bool is_field; /* and not a group of fields; then these two are set */
+    bool is_field; /* one field, not a group; only then do `type` and `role` apply */
     pgoref_field_type type;
     pgoref_field_role role;
 } part;
 
-/* Is `path` that of `whole`, or of something inside it? */
+/* True if `path` is `whole`, or the path of something inside it. */
 bool path_is_within(pgoref_bytes path, pgoref_bytes whole);
 
-/* The path less its last step: "a.b[1]" gives "a.b", which gives "a". */
+/* Returns the path without its last step: "a.b[1]" gives "a.b", which gives "a". */
 pgoref_bytes path_parent(pgoref_bytes path);
 
 /* A path that the file lacks is reported, as PGOREF_UNSUPPORTED. */

@@ -18,8 +18,8 @@ typedef struct {
     const char *edit; /* the one being made */
     pgoref_buffer copy;
     pgoref_buffer splices;
-    pgoref_buffer written; /* of splice, with `removed` as the size: what resealing must leave */
-    names pinned; /* the offsets of numbers that were set outright, which growth must leave */
+    pgoref_buffer written; /* of splice, with `removed` as the size; resealing keeps these bytes */
+    names pinned;          /* the offsets of numbers set to a fixed value; resizing keeps these */
     arena memory;
 } patcher;
 
@@ -54,14 +54,18 @@ static pgoref_status overwrite(patcher *p, size_t offset, pgoref_bytes bytes)
     return status;
 }
 
-/* With a NUL after them. */
+/* Puts a NUL after the parsed bytes. */
 static pgoref_status parse_hex(patcher *p, pgoref_bytes text, pgoref_bytes *bytes)
 {
     uint8_t *data = arena_zeroed(&p->memory, text.size / 2 + 1, 1);
     *bytes = (pgoref_bytes){data, text.size / 2};
-    return !data                         ? PGOREF_NO_MEMORY
-           : parse_hex_bytes(text, data) ? PGOREF_OK
-                                         : refuse(p, "the bytes must be pairs of hex digits");
+    if (!data) {
+        return PGOREF_NO_MEMORY;
+    }
+    if (!parse_hex_bytes(text, data)) {
+        return refuse(p, "the bytes must be pairs of hex digits");
+    }
+    return PGOREF_OK;
 }
 
 static pgoref_status parse_amount(const patcher *p, pgoref_bytes text, size_t most, size_t *amount)
@@ -78,12 +82,14 @@ static pgoref_status parse_amount(const patcher *p, pgoref_bytes text, size_t mo
 static pgoref_status flip(patcher *p, size_t offset, pgoref_bytes value)
 {
     size_t bit = 0;
-    const pgoref_status status = value.size > 0 ? parse_amount(p, value, 7, &bit) : PGOREF_OK;
-    const uint8_t flipped =
-        (uint8_t)((offset < p->copy.size ? p->copy.data[offset] : 0U) ^ 1U << bit);
-    if (status != PGOREF_OK) {
-        return status;
+    if (value.size > 0) {
+        const pgoref_status status = parse_amount(p, value, 7, &bit);
+        if (status != PGOREF_OK) {
+            return status;
+        }
     }
+    const unsigned old = offset < p->copy.size ? p->copy.data[offset] : 0U;
+    const uint8_t flipped = (uint8_t)(old ^ 1U << bit);
     return overwrite(p, offset, (pgoref_bytes){&flipped, 1});
 }
 
@@ -100,9 +106,11 @@ static pgoref_status put(patcher *p, size_t offset, pgoref_bytes value)
 static pgoref_status cut(patcher *p, size_t offset, pgoref_bytes value)
 {
     size_t size = p->copy.size - min_size(offset, p->copy.size);
-    const pgoref_status status = value.size > 0 ? parse_amount(p, value, size, &size) : PGOREF_OK;
-    if (status != PGOREF_OK) {
-        return status;
+    if (value.size > 0) {
+        const pgoref_status status = parse_amount(p, value, size, &size);
+        if (status != PGOREF_OK) {
+            return status;
+        }
     }
     return add_splice(p, offset, size, (pgoref_bytes){0});
 }
@@ -155,20 +163,21 @@ static pgoref_status set_number(patcher *p, part field, pgoref_bytes value)
     const size_t size = field.end - field.start;
     const uint64_t highest = UINT64_MAX >> (64 - 8 * size);
     const bool is_step = bytes_start_with(value, bytes_of("+"));
+    const pgoref_bytes digits = bytes_after(value, is_step ? 1 : 0);
     uint64_t number = 0;
-    if (parse_integer(bytes_after(value, is_step), highest / 2 + 1, highest, &number) !=
-        NUMBER_OK) {
+    if (parse_integer(digits, highest / 2 + 1, highest, &number) != NUMBER_OK) {
         return report_unsupported(
             &p->input,
             "cannot %.*s: the value must be a number that fits in %zu bytes; `put` takes hex",
             QUOTED(bytes_of(p->edit)), size);
     }
-    uint8_t bytes[sizeof number];
-    number += is_step ? load_little_endian(p->copy.data + field.start, size) : 0;
-    store_little_endian(bytes, number, size);
-    if (!is_step && names_add(&p->pinned, BYTES_OF_VALUE(field.start)) == NO_NAME) {
+    if (is_step) {
+        number += load_little_endian(p->copy.data + field.start, size);
+    } else if (names_add(&p->pinned, BYTES_OF_VALUE(field.start)) == NO_NAME) {
         return PGOREF_NO_MEMORY;
     }
+    uint8_t bytes[sizeof number];
+    store_little_endian(bytes, number, size);
     return overwrite(p, field.start, (pgoref_bytes){bytes, size});
 }
 
@@ -181,12 +190,14 @@ static pgoref_status set(patcher *p, pgoref_bytes path, part field, pgoref_bytes
         return set_number(p, field, value);
     }
     const pgoref_bytes hex = bytes_of("hex:");
-    const pgoref_status status = bytes_start_with(value, hex)
-                                     ? parse_hex(p, bytes_after(value, hex.size), &value)
-                                     : PGOREF_OK;
-    value.size += field.type == PGOREF_FIELD_STRING; /* both kinds of value have a NUL after them */
-    if (status != PGOREF_OK) {
-        return status;
+    if (bytes_start_with(value, hex)) {
+        const pgoref_status status = parse_hex(p, bytes_after(value, hex.size), &value);
+        if (status != PGOREF_OK) {
+            return status;
+        }
+    }
+    if (field.type == PGOREF_FIELD_STRING) {
+        value.size++; /* include the NUL, which follows both plain and hex values */
     }
     return resize(p, path, (splice){field.start, field.end - field.start, value, 0}, 0);
 }
@@ -247,41 +258,59 @@ static pgoref_status remove_or_repeat_in(patcher *p, pgoref_bytes list, const el
     const pgoref_bytes file = p->input.bytes;
     const bool starts_line =
         p->input.format->is_text && (first.start == 0 || file.data[first.start - 1] == '\n');
-    last.end += starts_line && last.end < file.size && file.data[last.end] == '\n';
+    if (starts_line && last.end < file.size && file.data[last.end] == '\n') {
+        last.end++;
+    }
     const pgoref_bytes bytes = {file.data + first.start, last.end - first.start};
     const uint64_t count = range->last - range->first + 1;
-    return repeats
-               ? resize(p, list, (splice){.offset = last.end, .inserted = bytes}, count)
-               : resize(p, list, (splice){.offset = first.start, .removed = bytes.size}, 0 - count);
+    if (repeats) {
+        return resize(p, list, (splice){.offset = last.end, .inserted = bytes}, count);
+    }
+    return resize(p, list, (splice){.offset = first.start, .removed = bytes.size}, 0 - count);
+}
+
+/* Parses "LIST[N]" or "LIST[FIRST..LAST]". */
+static pgoref_status parse_range(const patcher *p, pgoref_bytes path, elements *range)
+{
+    const size_t dots = bytes_find(path, bytes_of(".."));
+    range->list = path_parent((pgoref_bytes){path.data, dots});
+    if (!bytes_end_with(path, bytes_of("]")) || range->list.size == 0) {
+        return refuse(p, "the path must end in [N] or [FIRST..LAST]");
+    }
+    const uint8_t *start = path.data + range->list.size + 1;
+    const uint8_t *end = path.data + path.size - 1;
+    pgoref_bytes first = bytes_between(start, end);
+    pgoref_bytes last = first;
+    if (dots < path.size) {
+        first = bytes_between(start, path.data + dots);
+        last = bytes_between(path.data + dots + 2, end);
+    }
+    const pgoref_status status = parse_amount(p, last, UINT32_MAX, &range->last);
+    if (status != PGOREF_OK) {
+        return status;
+    }
+    return parse_amount(p, first, range->last, &range->first);
 }
 
 static pgoref_status remove_or_repeat(patcher *p, pgoref_bytes path, bool repeats)
 {
-    const size_t dots = bytes_find(path, bytes_of(".."));
-    elements range = {.list = path_parent((pgoref_bytes){path.data, dots}), .memory = &p->memory};
-    if (!bytes_end_with(path, bytes_of("]")) || range.list.size == 0) {
-        return refuse(p, "the path must end in [N] or [FIRST..LAST]");
+    elements range = {.memory = &p->memory};
+    pgoref_status status = parse_range(p, path, &range);
+    if (status != PGOREF_OK) {
+        return status;
     }
-    const uint8_t *end = path.data + path.size - 1;
-    const pgoref_bytes first =
-        bytes_between(path.data + range.list.size + 1, dots < path.size ? path.data + dots : end);
-    const pgoref_bytes last = dots < path.size ? bytes_between(path.data + dots + 2, end) : first;
-    pgoref_status status = parse_amount(p, last, UINT32_MAX, &range.last);
-    if (status == PGOREF_OK) {
-        status = parse_amount(p, first, range.last, &range.first);
+    status = remove_or_repeat_in(p, range.list, &range, repeats);
+    if (status != PGOREF_OK) {
+        return status;
     }
-    if (status == PGOREF_OK) {
-        status = remove_or_repeat_in(p, range.list, &range, repeats);
+    status = pgoref_walk_fields(&p->input, find_companion, &range);
+    if (status != PGOREF_OK || !range.companion.data) {
+        return status;
     }
-    if (status == PGOREF_OK) {
-        status = pgoref_walk_fields(&p->input, find_companion, &range);
-    }
-    return status != PGOREF_OK || !range.companion.data
-               ? status
-               : remove_or_repeat_in(p, range.companion, &range, repeats);
+    return remove_or_repeat_in(p, range.companion, &range, repeats);
 }
 
-/* ---- The whole ---- */
+/* ---- Applying the edits ---- */
 
 static const struct {
     const char *verb;
@@ -334,9 +363,13 @@ static int compare_splices(const void *left, const void *right)
 {
     const splice *a = left;
     const splice *b = right;
-    return a->offset != b->offset     ? COMPARE(a->offset, b->offset)
-           : a->removed != b->removed ? COMPARE(a->removed, b->removed)
-                                      : COMPARE(a->order, b->order);
+    if (a->offset != b->offset) {
+        return COMPARE(a->offset, b->offset);
+    }
+    if (a->removed != b->removed) {
+        return COMPARE(a->removed, b->removed);
+    }
+    return COMPARE(a->order, b->order);
 }
 
 static pgoref_status apply_splices(patcher *p, pgoref_buffer *result)
@@ -367,7 +400,9 @@ static void restore(const patcher *p, size_t offset, pgoref_buffer *result)
         if (offset >= change->offset && offset < change->offset + change->removed) {
             return;
         }
-        moved += offset >= change->offset ? change->inserted.size - change->removed : 0;
+        if (offset >= change->offset) {
+            moved += change->inserted.size - change->removed;
+        }
     }
     result->data[moved] = p->copy.data[offset];
 }

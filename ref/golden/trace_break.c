@@ -3,7 +3,7 @@
 
 #include <pgoref/support/number.h>
 
-/* Each replaces the first `old` in the table of put_victim(). */
+/* Each replaces the first `old` in the table of put_base_table(). */
 static const struct {
     const char *old, *new;
 } damage[TRACE_RULES] = {
@@ -22,7 +22,7 @@ static const struct {
     [TRACE_RULE_FOOTER] = {"12.5", "12,5"},
 };
 
-static void put_victim(pgoref_buffer *out)
+static void put_base_table(pgoref_buffer *out)
 {
     const trace_row rows[] = {{bytes_of("victim"), UINT32_MAX, 64, true, 3, 250, 750},
                               {bytes_of("victim"), UINT32_MAX - 1, 64, false, 2, 250, 500}};
@@ -46,9 +46,9 @@ static pgoref_status generate_broken(generator *g, size_t rule, pgoref_buffer *o
         }
         return out->status;
     }
-    pgoref_buffer victim = {0};
-    put_victim(&victim);
-    const pgoref_bytes text = arena_keep(g->memory, &victim);
+    pgoref_buffer base_table = {0};
+    put_base_table(&base_table);
+    const pgoref_bytes text = arena_keep(g->memory, &base_table);
     trace_log log;
     g->size -= min_size(g->size - 1, text.size);
     if (trace_generate(g, &log) != PGOREF_OK) {

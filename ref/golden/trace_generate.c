@@ -11,7 +11,7 @@ const pgoref_knob trace_knobs[TRACE_KNOBS] = {
 
 enum {
     ROW_SIZE = TRACE_NAME_WIDTH + TRACE_CELLS * TRACE_CELL + 1,
-    ROOMY_TABLE = 2000 /* the fixed lines and a row, in any framing */
+    SAFE_TABLE_SIZE = 2000 /* enough for the fixed lines and a row, in any framing */
 };
 
 static pgoref_bytes random_name(generator *g)
@@ -22,8 +22,10 @@ static pgoref_bytes random_name(generator *g)
     const char *scope = RANDOM_ITEM(&g->random, scopes);
     const char *verb = RANDOM_ITEM(&g->random, verbs);
     const char *noun = RANDOM_ITEM(&g->random, nouns);
-    return random_chance(&g->random, 5) ? bytes_of("")
-                                        : arena_format(g->memory, "%s%s%s", scope, verb, noun);
+    if (random_chance(&g->random, 5)) {
+        return bytes_of("");
+    }
+    return arena_format(g->memory, "%s%s%s", scope, verb, noun);
 }
 
 static void add_timings(generator *g, trace_row *row)
@@ -38,7 +40,8 @@ static void add_timings(generator *g, trace_row *row)
 /* Turns a run's table into its next one, which takes `room` bytes if it can. Returns its size. */
 static size_t make_table(generator *g, size_t room, trace_table *table)
 {
-    for (size_t i = table->footers[0] == TRACE_NO_FOOTER; i < PGOREF_TRACE_FOOTERS; i++) {
+    const size_t first_footer = table->footers[0] == TRACE_NO_FOOTER ? 1 : 0;
+    for (size_t i = first_footer; i < PGOREF_TRACE_FOOTERS; i++) {
         table->footers[i] = (double)random_count(&g->random, 16) / TRACE_US_PER_MS;
     }
     pgoref_buffer text = {0};
@@ -63,7 +66,7 @@ static size_t make_table(generator *g, size_t room, trace_table *table)
     }
     table->rows = rows;
     const bool can_fill = rows && table->row_count > old_count;
-    if (can_fill) { /* with a long name */
+    if (can_fill) { /* a long last name fills the remaining bytes */
         text.size = 0;
         put_repeated(&text, 'x', TRACE_NAME_WIDTH + spare % row_size);
         rows[table->row_count - 1].name = arena_copy(g->memory, buffer_bytes(&text));
@@ -78,7 +81,7 @@ static trace_table begin_run(generator *g, size_t number, size_t room)
     trace_table table = trace_empty_table;
     table.footers[0] = random_chance(&g->random, 50) ? TRACE_NO_FOOTER : 0;
     const unsigned process = 100 * (unsigned)number + 1000 + random_below(&g->random, 60);
-    if (random_chance(&g->random, g->knobs[TRACE_KNOB_DEVICE]) && room >= ROOMY_TABLE) {
+    if (random_chance(&g->random, g->knobs[TRACE_KNOB_DEVICE]) && room >= SAFE_TABLE_SIZE) {
         table.prefix =
             arena_format(g->memory, "07-04 10:15:%02u.100 %5u %5u I C03F00/ArkCompiler: [trace] ",
                          process % 60, process, process + 37);
@@ -88,7 +91,7 @@ static trace_table begin_run(generator *g, size_t number, size_t room)
 
 pgoref_status trace_generate(generator *g, void *model)
 {
-    const size_t most = max_size(g->size / ROOMY_TABLE, 1);
+    const size_t most = max_size(g->size / SAFE_TABLE_SIZE, 1);
     const size_t saves = max_size(min_size(g->knobs[TRACE_KNOB_SAVES], most), 1);
     const size_t runs = min_size(g->knobs[TRACE_KNOB_RUNS], most / saves);
     trace_table *tables = ARENA_NEW(g->memory, trace_table, runs * saves);
@@ -97,7 +100,11 @@ pgoref_status trace_generate(generator *g, void *model)
         /* A run's first tables take less than their share, which leaves room for growth. */
         const size_t share = left / (runs * saves - i);
         const size_t room = share - share / 8 * (saves - 1 - i % saves) / saves;
-        tables[i] = i % saves > 0 ? tables[i - 1] : begin_run(g, i / saves, share);
+        if (i % saves == 0) {
+            tables[i] = begin_run(g, i / saves, share);
+        } else {
+            tables[i] = tables[i - 1];
+        }
         left -= min_size(left, make_table(g, room, &tables[i]));
     }
     *(trace_log *)model = (trace_log){tables, runs * saves};

@@ -1,6 +1,5 @@
 /* Check, explain, decode and encode, for any format. */
 #include "formats/format.h"
-
 #include "spec/json_rules.h"
 
 #include <pgoref/content.h>
@@ -91,38 +90,52 @@ pgoref_status pgoref_decode(const pgoref_input *input, pgoref_buffer *out)
     return status;
 }
 
-/* From the key "format"; without it, the first format. */
+/* Takes the format from the JSON key "format". Without that key, uses the first format. */
 static pgoref_status identify_source(pgoref_input *source, arena *memory)
 {
-    if (!source->format) {
-        const pgoref_bytes name = json_peek_format(source->bytes, memory);
-        source->format =
-            name.data ? pgoref_format_named((const char *)name.data) : pgoref_format_at(0);
-        if (!source->format && memory->status == PGOREF_OK) {
-            return report(source,
-                          (pgoref_error){.rule = &json_rules[JSON_RULE_RANGE], .path = "format"},
-                          "is \"%.*s\", must be the name of a format", QUOTED(name));
-        }
+    if (source->format) {
+        return pgoref_identify(source);
     }
-    return memory->status != PGOREF_OK ? memory->status : pgoref_identify(source);
+    const pgoref_bytes name = json_peek_format(source->bytes, memory);
+    if (memory->status != PGOREF_OK) {
+        return memory->status;
+    }
+    source->format = name.data ? pgoref_format_named((const char *)name.data) : pgoref_format_at(0);
+    if (!source->format) {
+        return report(source,
+                      (pgoref_error){.rule = &json_rules[JSON_RULE_RANGE], .path = "format"},
+                      "is \"%.*s\", must be the name of a format", QUOTED(name));
+    }
+    return pgoref_identify(source);
+}
+
+static pgoref_status encode(pgoref_input *source, arena *memory, pgoref_buffer *out)
+{
+    pgoref_status status = identify_source(source, memory);
+    if (status != PGOREF_OK) {
+        return status;
+    }
+    status = pgoref_require_filters(source, 0);
+    if (status != PGOREF_OK) {
+        return status;
+    }
+    const model_type *type = source->format->model;
+    void *model = arena_allocate(memory, 1, type->size);
+    if (!model) {
+        return PGOREF_NO_MEMORY;
+    }
+    status = json_read(source, type, memory, model);
+    if (status != PGOREF_OK) {
+        return status;
+    }
+    return pgoref_write_content(source, model, out);
 }
 
 pgoref_status pgoref_encode(const pgoref_input *input, pgoref_buffer *out)
 {
     pgoref_input source = *input;
     arena memory = {0};
-    pgoref_status status = identify_source(&source, &memory);
-    if (status == PGOREF_OK) {
-        status = pgoref_require_filters(&source, 0);
-    }
-    if (status == PGOREF_OK) {
-        const model_type *type = source.format->model;
-        void *model = arena_allocate(&memory, 1, type->size);
-        status = model ? json_read(&source, type, &memory, model) : PGOREF_NO_MEMORY;
-        if (status == PGOREF_OK) {
-            status = pgoref_write_content(&source, model, out);
-        }
-    }
+    const pgoref_status status = encode(&source, &memory, out);
     arena_free(&memory);
     return status;
 }

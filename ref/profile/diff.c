@@ -1,10 +1,9 @@
 /* Comparing paired functions, record by record, one function at a time. */
 #include "pair.h"
 
+#include <pgoref/diff.h>
 #include <pgoref/support/names.h>
 #include <pgoref/support/number.h>
-
-#include <pgoref/diff.h>
 
 enum { BEFORE, AFTER };
 
@@ -16,25 +15,32 @@ typedef struct {
     pgoref_change_visitor *visit;
     void *context;
     double overlap;
-    names texts; /* of the records: few, and much repeated */
+    names texts; /* one copy of each target and detail, as they repeat often */
     size_t side; /* being read */
     pgoref_buffer records[2];
 } comparison;
 
-static pgoref_bytes kept(comparison *c, pgoref_bytes text)
+/* Returns a copy of the text that lasts as long as the comparison. */
+static pgoref_bytes intern(comparison *c, pgoref_bytes text)
 {
-    const uint32_t number = text.size > 0 ? names_add(&c->texts, text) : NO_NAME;
+    if (text.size == 0) {
+        return (pgoref_bytes){0};
+    }
+    const uint32_t number = names_add(&c->texts, text);
     return number != NO_NAME ? names_at(&c->texts, number) : (pgoref_bytes){0};
 }
 
-/* A target that was renumbered goes by its new name on both sides. */
+/* Returns the new name of a renumbered target, so that both sides use the same name. */
 static pgoref_bytes current_name(const comparison *c, pgoref_bytes target)
 {
-    const size_t function = c->has_renumbering && c->side == BEFORE
-                                ? reader_function_named(c->readers[BEFORE], target)
-                                : SIZE_MAX;
-    const size_t partner = function != SIZE_MAX ? c->partners[BEFORE][function] : UNPAIRED;
-    return partner != UNPAIRED ? pgoref_reader_function(c->readers[AFTER], partner).name : target;
+    if (!c->has_renumbering || c->side != BEFORE) {
+        return target;
+    }
+    const size_t function = reader_function_named(c->readers[BEFORE], target);
+    if (function == SIZE_MAX || c->partners[BEFORE][function] == UNPAIRED) {
+        return target;
+    }
+    return pgoref_reader_function(c->readers[AFTER], c->partners[BEFORE][function]).name;
 }
 
 static void keep_record(void *context, size_t function, const pgoref_record *record)
@@ -42,17 +48,24 @@ static void keep_record(void *context, size_t function, const pgoref_record *rec
     comparison *c = context;
     (void)function;
     pgoref_record copy = *record;
-    copy.target = kept(c, current_name(c, record->target));
-    copy.detail = kept(c, record->detail);
+    copy.target = intern(c, current_name(c, record->target));
+    copy.detail = intern(c, record->detail);
     buffer_append(&c->records[c->side], &copy, sizeof copy);
 }
 
 static int compare_sites(const pgoref_record *a, const pgoref_record *b)
 {
     int order = COMPARE(a->offset, b->offset);
-    order = order != 0 || a->kind == b->kind ? order : strcmp(a->kind, b->kind);
-    order = order != 0 ? order : bytes_compare(a->target, b->target);
-    return order != 0 ? order : COMPARE(a->target_offset, b->target_offset);
+    if (order == 0 && a->kind != b->kind) {
+        order = strcmp(a->kind, b->kind);
+    }
+    if (order == 0) {
+        order = bytes_compare(a->target, b->target);
+    }
+    if (order == 0) {
+        order = COMPARE(a->target_offset, b->target_offset);
+    }
+    return order;
 }
 
 static int compare_records(const void *left, const void *right)
@@ -60,7 +73,10 @@ static int compare_records(const void *left, const void *right)
     const pgoref_record *a = left;
     const pgoref_record *b = right;
     const int order = compare_sites(a, b);
-    return order != 0 ? order : bytes_compare(a->detail, b->detail);
+    if (order != 0) {
+        return order;
+    }
+    return bytes_compare(a->detail, b->detail);
 }
 
 /* Sorts, and adds up the records that differ only in their numbers. Returns how many are left. */
@@ -95,32 +111,51 @@ static void compare_pair(comparison *c, pgoref_change *change)
     }
 }
 
-/* SIZE_MAX for both stands for the facts. */
+/* Reads a function's records into `c->records[side]`. SIZE_MAX reads those of no function. */
+static pgoref_status read_side(comparison *c, size_t side, size_t function)
+{
+    c->side = side;
+    c->records[side].size = 0;
+    pgoref_status status;
+    if (function == SIZE_MAX) {
+        status = pgoref_reader_read_facts(c->readers[side], keep_record, c);
+    } else {
+        status = pgoref_reader_read(c->readers[side], function, keep_record, c);
+    }
+    return first_failure(status, first_failure(c->texts.status, c->records[side].status));
+}
+
 static pgoref_status compare_functions(comparison *c, const size_t functions[2],
                                        pgoref_change change)
 {
     size_t counts[2];
-    for (c->side = BEFORE; c->side <= AFTER; c->side++) {
-        pgoref_reader *reader = c->readers[c->side];
-        c->records[c->side].size = 0;
-        pgoref_status status = functions[c->side] == SIZE_MAX
-                                   ? pgoref_reader_read_facts(reader, keep_record, c)
-                                   : pgoref_reader_read(reader, functions[c->side], keep_record, c);
-        status = first_failure(status, first_failure(c->texts.status, c->records[c->side].status));
+    for (size_t side = BEFORE; side <= AFTER; side++) {
+        const pgoref_status status = read_side(c, side, functions[side]);
         if (status != PGOREF_OK) {
             return status;
         }
-        counts[c->side] = sort_and_combine(&c->records[c->side]);
+        counts[side] = sort_and_combine(&c->records[side]);
     }
     const pgoref_record *a = BUFFER_ITEMS(&c->records[BEFORE], pgoref_record);
     const pgoref_record *b = BUFFER_ITEMS(&c->records[AFTER], pgoref_record);
     change.kind = PGOREF_RECORD_CHANGED;
     for (size_t i = 0, j = 0; i < counts[BEFORE] || j < counts[AFTER];) {
-        const int order = i == counts[BEFORE]  ? 1
-                          : j == counts[AFTER] ? -1
-                                               : compare_sites(&a[i], &b[j]);
-        change.record_before = order <= 0 ? &a[i++] : NULL;
-        change.record_after = order >= 0 ? &b[j++] : NULL;
+        int order;
+        if (i == counts[BEFORE]) {
+            order = 1;
+        } else if (j == counts[AFTER]) {
+            order = -1;
+        } else {
+            order = compare_sites(&a[i], &b[j]);
+        }
+        change.record_before = NULL;
+        change.record_after = NULL;
+        if (order <= 0) {
+            change.record_before = &a[i++];
+        }
+        if (order >= 0) {
+            change.record_after = &b[j++];
+        }
         compare_pair(c, &change);
     }
     return PGOREF_OK;
@@ -132,17 +167,21 @@ static void add_weight(void *context, size_t function, const pgoref_record *reco
     *(double *)context += (double)record->count;
 }
 
-static pgoref_status weigh(pgoref_reader *reader, double *total)
+static pgoref_status sum_weights(pgoref_reader *reader, double *total)
 {
-    pgoref_status status = PGOREF_OK;
-    for (size_t i = 0; status == PGOREF_OK && i < pgoref_reader_function_count(reader); i++) {
+    for (size_t i = 0; i < pgoref_reader_function_count(reader); i++) {
         const uint64_t weight = pgoref_reader_function(reader, i).weight;
-        /* A saturated sum would make the shares add up to more than 1. */
-        status =
-            weight == UINT64_MAX ? pgoref_reader_read(reader, i, add_weight, total) : PGOREF_OK;
-        *total += weight == UINT64_MAX ? 0 : (double)weight;
+        if (weight < UINT64_MAX) {
+            *total += (double)weight;
+            continue;
+        }
+        /* A saturated weight would make the shares add up to more than 1, so sum the records. */
+        const pgoref_status status = pgoref_reader_read(reader, i, add_weight, total);
+        if (status != PGOREF_OK) {
+            return status;
+        }
     }
-    return status;
+    return PGOREF_OK;
 }
 
 static pgoref_change change_of(const comparison *c, size_t function)
@@ -177,7 +216,7 @@ static pgoref_status compare_all(comparison *c)
         }
     }
     pgoref_status status = compare_functions(c, (size_t[]){SIZE_MAX, SIZE_MAX}, (pgoref_change){0});
-    c->overlap = 0; /* facts have no part in the weight */
+    c->overlap = 0; /* records of no function do not count towards the overlap */
     for (size_t i = 0; status == PGOREF_OK && i < count; i++) {
         if (c->partners[BEFORE][i] != UNPAIRED) {
             status = compare_functions(c, (size_t[]){i, c->partners[BEFORE][i]}, change_of(c, i));
@@ -193,18 +232,20 @@ pgoref_status pgoref_diff(pgoref_reader *before, pgoref_reader *after, pgoref_ch
     comparison c = {.readers = {before, after}, .visit = visit, .context = context};
     pgoref_status status = pair_functions(c.readers, &memory, c.partners);
     if (status == PGOREF_OK) {
-        status = weigh(before, &c.weights[BEFORE]);
+        status = sum_weights(before, &c.weights[BEFORE]);
     }
     if (status == PGOREF_OK) {
-        status = weigh(after, &c.weights[AFTER]);
+        status = sum_weights(after, &c.weights[AFTER]);
     }
     if (status == PGOREF_OK) {
         status = compare_all(&c);
     }
-    /* Rounding must not leave equal profiles just short of 1. */
-    *overlap = c.weights[BEFORE] + c.weights[AFTER] == 0 || c.overlap > 1 - 1e-9 ? 1 : c.overlap;
     if (status != PGOREF_OK) {
         *overlap = 0;
+    } else if (c.weights[BEFORE] + c.weights[AFTER] == 0 || c.overlap > 1 - 1e-9) {
+        *overlap = 1; /* rounding must not leave equal profiles just below 1 */
+    } else {
+        *overlap = c.overlap;
     }
     pgoref_buffer_free(&c.records[BEFORE]);
     pgoref_buffer_free(&c.records[AFTER]);

@@ -7,8 +7,8 @@
 
 enum { END_SIZE = 2048 };
 
-/* The whole lines near the start and near the end, copied into `room`. */
-static pgoref_bytes ends_of(pgoref_bytes text, uint8_t room[2 * END_SIZE])
+/* Returns the whole lines near the start and near the end, copied into `scratch`. */
+static pgoref_bytes ends_of(pgoref_bytes text, uint8_t scratch[2 * END_SIZE])
 {
     if (text.size <= (size_t)2 * END_SIZE) {
         return text;
@@ -16,17 +16,17 @@ static pgoref_bytes ends_of(pgoref_bytes text, uint8_t room[2 * END_SIZE])
     const pgoref_bytes head = bytes_through_last((pgoref_bytes){text.data, END_SIZE}, '\n');
     pgoref_bytes tail = bytes_through_last(bytes_after(text, text.size - END_SIZE), '\n');
     bytes_take_until(&tail, '\n');
-    memcpy(room, head.data, head.size);
-    memcpy(room + head.size, tail.data, tail.size);
-    return (pgoref_bytes){room, head.size + tail.size};
+    memcpy(scratch, head.data, head.size);
+    memcpy(scratch + head.size, tail.data, tail.size);
+    return (pgoref_bytes){scratch, head.size + tail.size};
 }
 
 /* If both ends of a text are valid in a format, it is that format. This test comes first because
  * recognising an embedded format takes a search of the whole file. */
 static const pgoref_format *recognise(pgoref_bytes bytes)
 {
-    uint8_t room[2 * END_SIZE];
-    const pgoref_input ends = {.bytes = ends_of(bytes, room), .lenient = true};
+    uint8_t scratch[2 * END_SIZE];
+    const pgoref_input ends = {.bytes = ends_of(bytes, scratch), .lenient = true};
     const pgoref_format *format = NULL;
     for (size_t i = 0; ends.bytes.size > 0 && (format = pgoref_format_at(i)); i++) {
         if (format->is_text && !format->is_embedded && format->recognise(ends.bytes) &&
@@ -82,9 +82,9 @@ static pgoref_status find_format(pgoref_input *input)
         return PGOREF_OK;
     }
     const pgoref_bytes text = trim_start(bytes_after(input->bytes, bom_size(input->bytes)));
-    const bool is_like_json = bytes_start_with(text, bytes_of("{"));
-    const pgoref_error error = {.remedy = is_like_json ? PGOREF_REMEDY_ENCODE
-                                                       : PGOREF_REMEDY_FORCE_FORMAT};
+    const bool may_be_json = bytes_start_with(text, bytes_of("{"));
+    const pgoref_error error = {.remedy = may_be_json ? PGOREF_REMEDY_ENCODE
+                                                      : PGOREF_REMEDY_FORCE_FORMAT};
     return report(input, error, "is not a profile in any known format");
 }
 
@@ -97,7 +97,7 @@ pgoref_status pgoref_identify(pgoref_input *input)
     if (find_format(input) != PGOREF_OK) {
         return PGOREF_INVALID;
     }
-    return admit_input(input); /* now for its dialect */
+    return admit_input(input); /* now that the format is known, this checks the dialect */
 }
 
 pgoref_status pgoref_widen_dialect(pgoref_input *input)
@@ -113,6 +113,8 @@ bool pgoref_prefix_is_invalid(const pgoref_input *prefix)
 {
     pgoref_input silent = *prefix;
     silent.reporter.report = NULL;
-    return pgoref_identify(&silent) == PGOREF_OK && silent.format->prefix_is_invalid &&
-           silent.format->prefix_is_invalid(&silent);
+    if (pgoref_identify(&silent) != PGOREF_OK || !silent.format->prefix_is_invalid) {
+        return false;
+    }
+    return silent.format->prefix_is_invalid(&silent);
 }

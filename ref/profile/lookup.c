@@ -3,12 +3,13 @@
 
 #include <pgoref/support/number.h>
 
-static bool make_key(void (*spell)(pgoref_bytes, pgoref_buffer *), pgoref_bytes name,
+/* Fills `key` by calling `put_key`, which may be NULL. False if the key is empty. */
+static bool make_key(void (*put_key)(pgoref_bytes, pgoref_buffer *), pgoref_bytes name,
                      pgoref_buffer *key)
 {
     key->size = 0;
-    if (spell) {
-        spell(name, key);
+    if (put_key) {
+        put_key(name, key);
     }
     return key->size > 0;
 }
@@ -22,7 +23,10 @@ bool reader_local_key(const pgoref_reader *reader, pgoref_bytes name, pgoref_buf
                       bool *has_file)
 {
     key->size = 0;
-    *has_file = reader->indexer->local_name && reader->indexer->local_name(name, key).size > 0;
+    *has_file = false;
+    if (reader->indexer->local_name) {
+        *has_file = reader->indexer->local_name(name, key).size > 0;
+    }
     return key->size > 0;
 }
 
@@ -32,7 +36,7 @@ size_t reader_function_named(const pgoref_reader *reader, pgoref_bytes name)
     return function == NO_NAME ? SIZE_MAX : function;
 }
 
-static void list_under(pgoref_reader *reader, multimap *map, pgoref_bytes key, uint32_t function)
+static void add_to_map(pgoref_reader *reader, multimap *map, pgoref_bytes key, uint32_t function)
 {
     const uint64_t weight = pgoref_reader_function(reader, function).weight;
     multimap_list *list = multimap_add(map, names_add(&map->keys, key), function);
@@ -43,27 +47,34 @@ static void list_under(pgoref_reader *reader, multimap *map, pgoref_bytes key, u
     reader->lookup_status = first_failure(reader->lookup_status, multimap_status(map));
 }
 
-static pgoref_status prepare_lookup(pgoref_reader *reader, pgoref_buffer *key)
+static void add_to_lookup_maps(pgoref_reader *reader, uint32_t function, pgoref_buffer *key)
 {
     const indexer *format = reader->indexer;
-    for (uint32_t i = 0; !reader->can_look_up && i < names_count(&reader->functions.keys); i++) {
-        const pgoref_bytes name = names_at(&reader->functions.keys, i);
-        make_key(format->plain_name, name, key);
-        for (pgoref_bytes rest = buffer_bytes(key); rest.size > 0;) {
-            list_under(reader, &reader->plain_names, bytes_take_until(&rest, 0), i);
-        }
-        if (!reader->traits.ignores_families && make_key(format->family_name, name, key)) {
-            list_under(reader, &reader->families, buffer_bytes(key), i);
-        }
-        const size_t literal =
-            format->wildcards ? strcspn((const char *)name.data, format->wildcards) : name.size;
-        if (literal < name.size) {
-            const pgoref_bytes start = {name.data, min_size(literal, LONGEST_START)};
-            list_under(reader, &reader->patterns, start, i);
-            reader->has_start_of_size[start.size] = true;
-        }
+    const pgoref_bytes name = names_at(&reader->functions.keys, function);
+    make_key(format->plain_name, name, key);
+    for (pgoref_bytes rest = buffer_bytes(key); rest.size > 0;) {
+        add_to_map(reader, &reader->plain_names, bytes_take_until(&rest, 0), function);
     }
-    reader->can_look_up = true;
+    if (!reader->traits.ignores_families && make_key(format->family_name, name, key)) {
+        add_to_map(reader, &reader->families, buffer_bytes(key), function);
+    }
+    const size_t literal =
+        format->wildcards ? strcspn((const char *)name.data, format->wildcards) : name.size;
+    if (literal < name.size) {
+        const pgoref_bytes start = {name.data, min_size(literal, LONGEST_START)};
+        add_to_map(reader, &reader->patterns, start, function);
+        reader->has_start_of_size[start.size] = true;
+    }
+}
+
+static pgoref_status prepare_lookup(pgoref_reader *reader, pgoref_buffer *key)
+{
+    if (!reader->can_look_up) {
+        for (uint32_t i = 0; i < names_count(&reader->functions.keys); i++) {
+            add_to_lookup_maps(reader, i, key);
+        }
+        reader->can_look_up = true;
+    }
     reader->lookup_status = first_failure(reader->lookup_status, key->status);
     return reader->lookup_status;
 }
@@ -142,7 +153,9 @@ static pgoref_status find_candidates(pgoref_reader *reader, pgoref_bytes name, l
     pgoref_buffer key = {0};
     pgoref_status status = prepare_lookup(reader, &key);
     if (status == PGOREF_OK) {
-        name = reader->indexer->name_within ? reader->indexer->name_within(name) : name;
+        if (reader->indexer->name_within) {
+            name = reader->indexer->name_within(name);
+        }
         add_candidates(reader, name, scope, &key, found);
         status = first_failure(key.status, found->functions.status);
     }

@@ -3,10 +3,9 @@
 #include "formats/merger.h"
 #include "identify.h"
 
-#include <pgoref/support/report.h>
-
 #include <pgoref/content.h>
 #include <pgoref/merge.h>
+#include <pgoref/support/report.h>
 #include <stdlib.h>
 
 struct pgoref_merge {
@@ -40,8 +39,10 @@ static void release_state(pgoref_merge *merge)
 static pgoref_status begin(pgoref_merge *merge, const pgoref_format *format)
 {
     release_state(merge);
-    merge->result.format = merge->format_is_given ? merge->result.format : format;
-    const pgoref_status status = pgoref_identify(&merge->result); /* for its dialect */
+    if (!merge->format_is_given) {
+        merge->result.format = format;
+    }
+    const pgoref_status status = pgoref_identify(&merge->result); /* checks the dialect */
     if (status != PGOREF_OK) {
         return status;
     }
@@ -51,7 +52,10 @@ static pgoref_status begin(pgoref_merge *merge, const pgoref_format *format)
                                   merge->result.format->name);
     }
     merge->state = calloc(1, kind->state_size);
-    return merge->state ? pgoref_require_filters(&merge->result, kind->filters) : PGOREF_NO_MEMORY;
+    if (!merge->state) {
+        return PGOREF_NO_MEMORY;
+    }
+    return pgoref_require_filters(&merge->result, kind->filters);
 }
 
 /* Unlike pgoref_check(), this follows the input's `lenient` and `salvage`. */
@@ -64,16 +68,17 @@ static pgoref_status validate(pgoref_input *input)
     return status;
 }
 
-/* A valid input is a conflict. If it were skipped, the order of the inputs would choose the format.
- */
+/* A valid input of another format is a conflict. If it were skipped instead, the order of the
+ * inputs would choose the format. */
 static pgoref_status refuse_other_format(const pgoref_merge *merge, pgoref_input *input)
 {
     const pgoref_status status = validate(input);
-    if (status == PGOREF_OK) {
-        report(input, (pgoref_error){.remedy = PGOREF_REMEDY_PICK_FORMAT},
-               "is %s, but the merge is of %s", input->format->name, merge->result.format->name);
+    if (status != PGOREF_OK) {
+        return status;
     }
-    return status == PGOREF_OK ? PGOREF_CONFLICT : status;
+    report(input, (pgoref_error){.remedy = PGOREF_REMEDY_PICK_FORMAT},
+           "is %s, but the merge is of %s", input->format->name, merge->result.format->name);
+    return PGOREF_CONFLICT;
 }
 
 static pgoref_status add_identified(pgoref_merge *merge, pgoref_input *input, uint64_t weight)
@@ -89,11 +94,13 @@ static pgoref_status add_identified(pgoref_merge *merge, pgoref_input *input, ui
     }
     const pgoref_status status =
         input->format->merger->add(merge->state, &merge->result, input, weight);
-    merge->added += status == PGOREF_OK;
+    if (status == PGOREF_OK) {
+        merge->added++;
+    }
     return status;
 }
 
-/* Only its name tells its format, so it must not decide that of the merge. */
+/* An empty file's format is known only from its name, so it must not set that of the merge. */
 static pgoref_status add_empty(pgoref_merge *merge, pgoref_input *input)
 {
     const pgoref_status status = validate(input);
@@ -109,21 +116,26 @@ static pgoref_status add(pgoref_merge *merge, pgoref_input *input, uint64_t weig
         return add_empty(merge, input);
     }
     const pgoref_status status = pgoref_identify(input);
-    return status == PGOREF_OK ? add_identified(merge, input, weight) : status;
+    if (status != PGOREF_OK) {
+        return status;
+    }
+    return add_identified(merge, input, weight);
 }
 
-/* A fault at a place in the file is then a loss, not a failure. */
+/* Turns an error that has an offset into a note: under salvage it is a loss, not a failure. */
 static void report_as_loss(void *context, const pgoref_error *error)
 {
     const pgoref_reporter *reporter = context;
     pgoref_error loss = *error;
-    loss.is_note |= error->has_offset;
+    if (error->has_offset) {
+        loss.is_note = true;
+    }
     if (reporter->report) {
         reporter->report(reporter->context, &loss);
     }
 }
 
-/* True for a text that was cut before its format could show. */
+/* True for a text that was cut too short for its format to be recognised. */
 static bool is_fragment(pgoref_bytes bytes)
 {
     return bytes.size <= PGOREF_INPUT_LIMIT && !pgoref_describe_foreign(bytes) &&
@@ -151,7 +163,10 @@ static pgoref_status add_salvaged(pgoref_merge *merge, pgoref_input *input, uint
     }
     source.reporter = (pgoref_reporter){report_as_loss, &input->reporter};
     const pgoref_status status = add(merge, &source, weight);
-    return status == PGOREF_INVALID ? leave_out(input) : status;
+    if (status == PGOREF_INVALID) {
+        return leave_out(input);
+    }
+    return status;
 }
 
 static pgoref_status check_request(const pgoref_merge *merge, const pgoref_input *input,
@@ -176,10 +191,15 @@ pgoref_status pgoref_merge_add(pgoref_merge *merge, const pgoref_input *input, u
     pgoref_input source = *input;
     pgoref_status status = check_request(merge, &source, weight);
     if (status == PGOREF_OK) {
-        status =
-            source.salvage ? add_salvaged(merge, &source, weight) : add(merge, &source, weight);
+        if (source.salvage) {
+            status = add_salvaged(merge, &source, weight);
+        } else {
+            status = add(merge, &source, weight);
+        }
     }
-    merge->failure = status == PGOREF_INVALID ? PGOREF_OK : status;
+    if (status != PGOREF_INVALID) { /* the merge may go on after an invalid input */
+        merge->failure = status;
+    }
     return status;
 }
 
@@ -202,7 +222,7 @@ pgoref_status pgoref_merge_finish(pgoref_merge *merge, pgoref_buffer *out)
     if (merge->added == 0) {
         return report(&merge->result, (pgoref_error){0}, "has no valid input to be merged from");
     }
-    merge->failure = PGOREF_UNSUPPORTED; /* it is over */
+    merge->failure = PGOREF_UNSUPPORTED; /* a merge finishes once, so later calls fail */
     pgoref_buffer whole = {0};
     pgoref_status status = pgoref_identify(&merge->result);
     if (status == PGOREF_OK) {

@@ -1,4 +1,4 @@
-/* For each name, a list of numbers in order of arrival. All zeros is an empty map. */
+/* A map from names to lists of numbers, in insertion order. All zeros is an empty map. */
 #ifndef PROFILE_MULTIMAP_H
 #define PROFILE_MULTIMAP_H
 
@@ -17,10 +17,11 @@ typedef struct multimap {
     pgoref_buffer links; /* all lists' values, each with the position of the next */
 } multimap;
 
-/* Makes the key's list if it is new. `key` is what names_add() gave. NULL without memory. */
+/* Returns the key's list, and creates it if it is new. `key` is a result of names_add().
+ * Returns NULL without memory. */
 multimap_list *multimap_open(multimap *map, uint32_t key);
 
-/* The same, and appends a value to it. */
+/* As multimap_open(), and appends `value` to the list. */
 multimap_list *multimap_add(multimap *map, uint32_t key, uint64_t value);
 
 static inline const multimap_list *multimap_at(const multimap *map, size_t key)

@@ -1,6 +1,6 @@
-/* A rebuild can renumber the members of a family, and even swap their names. So their shapes,
- * the sites that they have records for, count for more than their numbers. Clones of one shape
- * are told apart by their callers.
+/* A rebuild can renumber the members of a family, and even swap their names. So a function's
+ * shape, a hash of the sites that it has records for, matters more than its number. Clones with
+ * the same shape are distinguished by their callers.
  *
  * A local function can be spelled with or without its source file, as "init/a.c/1" or "init/1".
  * Locals that are left over are then paired across those two spellings. */
@@ -11,7 +11,7 @@
 /* What must agree, besides the family. */
 typedef enum { BY_NAME = 1, BY_SHAPE = 2, BY_CALLERS = 4 } criterion;
 
-/* In the order in which they are tried. */
+/* The criteria are tried in this order. */
 static const criterion criteria[] = {BY_NAME | BY_SHAPE | BY_CALLERS,
                                      BY_SHAPE | BY_CALLERS,
                                      BY_NAME | BY_SHAPE,
@@ -22,9 +22,9 @@ static const criterion criteria[] = {BY_NAME | BY_SHAPE | BY_CALLERS,
 typedef struct {
     size_t function;
     pgoref_bytes name, family;
-    bool has_file; /* of a local */
+    bool has_file; /* it is a local whose name includes its source file */
     uint64_t shape;
-    size_t next; /* the next that waits under the same key */
+    size_t next; /* the next unpaired member with the same key, or UNPAIRED */
 } member;
 
 typedef struct {
@@ -56,12 +56,31 @@ static void add_to_callers(void *context, size_t function, const pgoref_record *
 {
     side *s = context;
     const pgoref_bytes caller = pgoref_reader_function(s->reader, function).name;
-    const size_t callee = record->target.size == 0 || bytes_equal(record->target, caller)
-                              ? SIZE_MAX
-                              : reader_function_named(s->reader, record->target);
+    if (record->target.size == 0 || bytes_equal(record->target, caller)) {
+        return;
+    }
+    const size_t callee = reader_function_named(s->reader, record->target);
     if (callee != SIZE_MAX && s->partners[callee] == UNPAIRED) {
         s->callers[callee] += hash_without_number(s, caller, record->offset);
     }
+}
+
+/* Sets `s->key` to the key of the member's family, or of its local name. False if it has none. */
+static bool make_family_key(side *s, member *m)
+{
+    if (s->pairs_locals) {
+        return reader_local_key(s->reader, m->name, &s->key, &m->has_file);
+    }
+    return reader_family_key(s->reader, m->name, &s->key);
+}
+
+static pgoref_status hash_callers(side *s, arena *memory)
+{
+    s->callers = ARENA_NEW(memory, uint64_t, pgoref_reader_function_count(s->reader));
+    if (!s->callers) {
+        return PGOREF_NO_MEMORY;
+    }
+    return pgoref_reader_read_all(s->reader, add_to_callers, s);
 }
 
 /* Lists the unpaired functions that have a family or, with `locals`, that are local. */
@@ -72,9 +91,7 @@ static pgoref_status list_members(side *s, bool locals, arena *memory)
     s->members.size = 0;
     for (size_t i = 0; status == PGOREF_OK && i < pgoref_reader_function_count(s->reader); i++) {
         member found = {.function = i, .name = pgoref_reader_function(s->reader, i).name};
-        if (s->partners[i] == UNPAIRED &&
-            (locals ? reader_local_key(s->reader, found.name, &s->key, &found.has_file)
-                    : reader_family_key(s->reader, found.name, &s->key))) {
+        if (s->partners[i] == UNPAIRED && make_family_key(s, &found)) {
             found.family = arena_copy(memory, buffer_bytes(&s->key));
             s->shape = 0;
             status = pgoref_reader_read(s->reader, i, add_to_shape, s);
@@ -83,9 +100,7 @@ static pgoref_status list_members(side *s, bool locals, arena *memory)
         }
     }
     if (status == PGOREF_OK && s->members.size > 0) {
-        s->callers = ARENA_NEW(memory, uint64_t, pgoref_reader_function_count(s->reader));
-        status =
-            s->callers ? pgoref_reader_read_all(s->reader, add_to_callers, s) : PGOREF_NO_MEMORY;
+        status = hash_callers(s, memory);
     }
     return first_failure(status, first_failure(s->key.status, s->members.status));
 }
@@ -94,36 +109,43 @@ static pgoref_bytes key_of(side *s, const member *m, criterion by)
 {
     s->key.size = 0;
     put_bytes(&s->key, by & BY_NAME ? m->name : m->family);
-    buffer_append(&s->key, &m->shape, by & BY_SHAPE ? sizeof m->shape : 0);
-    buffer_append(&s->key, &s->callers[m->function], by & BY_CALLERS ? sizeof *s->callers : 0);
+    if (by & BY_SHAPE) {
+        put_bytes(&s->key, BYTES_OF_VALUE(m->shape));
+    }
+    if (by & BY_CALLERS) {
+        put_bytes(&s->key, BYTES_OF_VALUE(s->callers[m->function]));
+    }
+    /* Two locals get the same last byte only if exactly one of their names has a source file. */
     put_char(&s->key, s->pairs_locals && m->has_file == s->is_first);
     return buffer_bytes(&s->key);
 }
 
-/* Those with the same key pair up in their order. */
+/* Pairs the unpaired members that have the same key, in their order. */
 static pgoref_status pair_by(side sides[2], criterion by, arena *memory)
 {
-    member *waiting = BUFFER_ITEMS(&sides[1].members, member);
+    member *candidates = BUFFER_ITEMS(&sides[1].members, member);
     const size_t count = BUFFER_COUNT(&sides[1].members, member);
     size_t *firsts = arena_allocate(memory, count, sizeof *firsts);
     names keys = {0};
     for (size_t i = count; firsts && i > 0 && keys.status == PGOREF_OK; i--) {
+        if (sides[1].partners[candidates[i - 1].function] != UNPAIRED) {
+            continue;
+        }
         const uint32_t known = names_count(&keys);
-        const bool is_free = sides[1].partners[waiting[i - 1].function] == UNPAIRED;
-        const uint32_t key =
-            is_free ? names_add(&keys, key_of(&sides[1], &waiting[i - 1], by)) : NO_NAME;
+        const uint32_t key = names_add(&keys, key_of(&sides[1], &candidates[i - 1], by));
         if (key != NO_NAME) {
-            waiting[i - 1].next = key < known ? firsts[key] : UNPAIRED;
+            candidates[i - 1].next = key < known ? firsts[key] : UNPAIRED;
             firsts[key] = i - 1;
         }
     }
     for (size_t i = 0; firsts && i < BUFFER_COUNT(&sides[0].members, member); i++) {
         const member *m = &BUFFER_ITEMS(&sides[0].members, member)[i];
-        const uint32_t key = sides[0].partners[m->function] == UNPAIRED
-                                 ? names_find(&keys, key_of(&sides[0], m, by))
-                                 : NO_NAME;
+        if (sides[0].partners[m->function] != UNPAIRED) {
+            continue;
+        }
+        const uint32_t key = names_find(&keys, key_of(&sides[0], m, by));
         if (key != NO_NAME && firsts[key] != UNPAIRED) {
-            const member *partner = &waiting[firsts[key]];
+            const member *partner = &candidates[firsts[key]];
             firsts[key] = partner->next;
             sides[0].partners[m->function] = partner->function;
             sides[1].partners[partner->function] = m->function;
@@ -140,9 +162,11 @@ static void pair_by_name(side *s, const side *other)
 {
     for (size_t i = 0; i < pgoref_reader_function_count(s->reader); i++) {
         const pgoref_bytes name = pgoref_reader_function(s->reader, i).name;
-        s->partners[i] = reader_family_key(s->reader, name, &s->key)
-                             ? UNPAIRED
-                             : reader_function_named(other->reader, name);
+        if (reader_family_key(s->reader, name, &s->key)) {
+            s->partners[i] = UNPAIRED;
+        } else {
+            s->partners[i] = reader_function_named(other->reader, name);
+        }
     }
 }
 

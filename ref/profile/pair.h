@@ -1,4 +1,4 @@
-/* Which function of one profile is which of the other. */
+/* Pairing each function of one profile with the same function in another. */
 #ifndef PROFILE_PAIR_H
 #define PROFILE_PAIR_H
 

@@ -16,9 +16,12 @@ static void add_to_index(void *context, pgoref_bytes name, uint64_t locator, uin
     if (reader->latest == NO_NAME || !bytes_equal(names_at(known, reader->latest), name)) {
         reader->latest = names_add(known, name);
     }
-    multimap_list *function = locator == NO_LOCATOR
-                                  ? multimap_open(&reader->functions, reader->latest)
-                                  : multimap_add(&reader->functions, reader->latest, locator);
+    multimap_list *function;
+    if (locator == NO_LOCATOR) {
+        function = multimap_open(&reader->functions, reader->latest);
+    } else {
+        function = multimap_add(&reader->functions, reader->latest, locator);
+    }
     if (function) {
         function->weight = saturating_add(function->weight, weight);
     }
@@ -168,8 +171,10 @@ pgoref_status pgoref_reader_read_all(pgoref_reader *reader, pgoref_record_visito
 pgoref_status pgoref_reader_read_facts(pgoref_reader *reader, pgoref_record_visitor *visit,
                                        void *context)
 {
+    if (!reader->indexer->read_facts) {
+        return PGOREF_OK;
+    }
     record_walk walk = {reader, SIZE_MAX, visit, context};
     const record_sink sink = {visit_record, &walk};
-    return reader->indexer->read_facts ? reader->indexer->read_facts(reader->state, &sink)
-                                       : PGOREF_OK;
+    return reader->indexer->read_facts(reader->state, &sink);
 }

@@ -14,10 +14,10 @@ struct pgoref_reader {
     arena memory;
     pgoref_traits traits;
 
-    multimap functions; /* to locators */
+    multimap functions; /* from each name to its locators */
     uint32_t latest;    /* the function last indexed */
 
-    /* To functions. Built by the first lookup. */
+    /* These map keys to functions. The first lookup builds them. */
     bool can_look_up;
     multimap plain_names, families;
     multimap patterns; /* by the text before the first wildcard, so that few need be tried */
@@ -31,11 +31,12 @@ struct pgoref_reader {
 /* Sets `key` to the key of the name's family. False if it has none. */
 bool reader_family_key(const pgoref_reader *reader, pgoref_bytes name, pgoref_buffer *key);
 
-/* The same for the name without its source file, if the format can spell a name both ways. */
+/* Sets `key` to a local function's name without its source file. False if the name is not that of
+ * a local, or the format has no such names. */
 bool reader_local_key(const pgoref_reader *reader, pgoref_bytes name, pgoref_buffer *key,
                       bool *has_file);
 
-/* The function of exactly this name, or SIZE_MAX. */
+/* Returns the function of exactly this name, or SIZE_MAX. */
 size_t reader_function_named(const pgoref_reader *reader, pgoref_bytes name);
 
 #endif
