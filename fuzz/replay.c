@@ -1,5 +1,5 @@
-/* In place of an engine, for any compiler: runs a harness on each file that is named, and then on
- * a few mutations of it, the same ones each time. */
+/* A stand-in for a fuzzing engine that works with any compiler. It runs a harness on each named
+ * file, and then on a few mutations of it, which are the same each time. */
 #include "mutator/mutator.h"
 
 #include <stdio.h>
@@ -17,6 +17,18 @@ size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity)
     return size;
 }
 
+/* False unless the whole file was read. */
+static bool read_file(const char *path, uint8_t data[CAPACITY], size_t *size)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file) {
+        return false;
+    }
+    *size = fread(data, 1, CAPACITY, file);
+    const bool is_whole = feof(file);
+    return fclose(file) == 0 && is_whole;
+}
+
 int main(int argc, char **argv)
 {
     static uint8_t data[CAPACITY];
@@ -24,9 +36,8 @@ int main(int argc, char **argv)
         LLVMFuzzerInitialize(&argc, &argv);
     }
     for (int i = 1; i < argc; i++) {
-        FILE *file = fopen(argv[i], "rb");
-        size_t size = file ? fread(data, 1, sizeof data, file) : 0;
-        if (!file || !feof(file) || fclose(file) != 0) {
+        size_t size = 0;
+        if (!read_file(argv[i], data, &size)) {
             fprintf(stderr, "%s: must be a readable file below 1 MiB\n", argv[i]);
             return 2;
         }
@@ -35,8 +46,11 @@ int main(int argc, char **argv)
         LLVMFuzzerTestOneInput(data, size);
         for (unsigned k = 0; k < MUTATIONS; k++) {
             const unsigned seed = (unsigned)size * MUTATIONS + k;
-            size = k == 0 ? pgoref_mutate(data, size, sizeof data, seed, NULL)
-                          : LLVMFuzzerCustomMutator(data, size, sizeof data, seed);
+            if (k == 0) {
+                size = pgoref_mutate(data, size, sizeof data, seed, NULL);
+            } else {
+                size = LLVMFuzzerCustomMutator(data, size, sizeof data, seed);
+            }
             LLVMFuzzerTestOneInput(data, size);
         }
     }

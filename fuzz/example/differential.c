@@ -18,7 +18,8 @@ static void keep_rule(void *rule, const pgoref_error *error)
     *(const pgoref_rule **)rule = error->rule;
 }
 
-/* A lenient parser may accept a breach of form. For more than verdicts, see pgoref/ap.h. */
+/* A lenient parser may accept a file that breaks a rule, unless that rule marks corruption.
+ * To compare more than verdicts, see pgoref/ap.h. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const pgoref_rule *rule = NULL;

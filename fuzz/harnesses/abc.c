@@ -1,4 +1,5 @@
-/* An .ap file and then its .abc files: a name at every offset, and all that shows names. */
+/* The input is an .ap file and then its .abc files. Looks up a name at every offset, and runs
+ * everything that shows names. */
 #include "harness.h"
 
 #include "formats/ap/ap.h"
@@ -28,7 +29,7 @@ static void look_up_everywhere(trial *t, const pgoref_input *input)
     pgoref_buffer_free(&name);
 }
 
-/* Makes the size and the checksum right, the latter in the profile's class context too. */
+/* Fixes the size and checksum of an .abc file, and its checksum in the profile's class context. */
 static pgoref_bytes resealed(trial *t, pgoref_bytes abc, uint8_t *profile, size_t profile_size)
 {
     if (abc.size < SIZE_AT + 4) {
@@ -57,10 +58,11 @@ void fuzz_abc(trial *t)
     pgoref_bytecode *set = pgoref_bytecode_new();
     REQUIRE(set);
     while (rest.size > 0) {
-        const pgoref_bytes abc = next_file(t, &rest);
-        const bool reseals = random_chance(&t->random, 90);
-        const pgoref_input file =
-            watched(t, reseals ? resealed(t, abc, profile, given.size) : abc, NULL);
+        pgoref_bytes abc = next_file(t, &rest);
+        if (random_chance(&t->random, 90)) {
+            abc = resealed(t, abc, profile, given.size);
+        }
+        const pgoref_input file = watched(t, abc, NULL);
         look_up_everywhere(t, &file);
         succeeds(t, pgoref_bytecode_add(set, &file));
     }

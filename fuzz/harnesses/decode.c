@@ -1,11 +1,11 @@
-/* The .ap core on any bytes: what it accepts is the one encoding of valid content. */
+/* Fuzzes the .ap decoder: any file that it accepts must be the one encoding of valid content. */
 #include "harness.h"
 
 #include "formats/ap/ap.h"
 
 typedef struct {
     uint32_t at;
-    uint64_t largest; /* of the sizes that the cap on buffers is about */
+    uint64_t largest; /* of the sizes that the buffer cap limits */
 } walk;
 
 static void observe(void *context, pgoref_ap_place place, pgoref_ap_field field)
@@ -17,10 +17,12 @@ static void observe(void *context, pgoref_ap_place place, pgoref_ap_field field)
     const bool is_capped =
         field.id == PGOREF_AP_FIELD_HEADER_SIZE || field.id == PGOREF_AP_FIELD_FILES_SIZE ||
         field.id == PGOREF_AP_FIELD_TABLE_SIZE || field.id == PGOREF_AP_FIELD_ROW_SIZE;
-    w->largest = is_capped && field.value > w->largest ? field.value : w->largest;
+    if (is_capped && field.value > w->largest) {
+        w->largest = field.value;
+    }
 }
 
-static void judge_fault(const trial *t, const pgoref_ap_fault *fault, pgoref_ap_caps caps)
+static void check_fault(const trial *t, const pgoref_ap_fault *fault, pgoref_ap_caps caps)
 {
     const pgoref_ap_rule rule = fault->rule;
     REQUIRE(rule < PGOREF_AP_RULES && fault->field.id < PGOREF_AP_FIELDS);
@@ -33,7 +35,7 @@ static void judge_fault(const trial *t, const pgoref_ap_fault *fault, pgoref_ap_
     note_rule(&ap_rules[rule]);
 }
 
-/* Each key is found where it is, and the number after it only where it is the next key. */
+/* Each pc must be found at its position, and pc + 1 only if it is the next record's pc. */
 static void look_up_records(const pgoref_ap_records *records, const void *items, size_t item_size)
 {
     for (uint32_t i = 0; i < records->count; i++) {
@@ -67,7 +69,7 @@ static void look_up_methods(const pgoref_ap_view *view, const pgoref_ap_section 
     }
 }
 
-static void judge_view(trial *t, const pgoref_ap_view *view, unsigned dialect)
+static void check_view(trial *t, const pgoref_ap_view *view, unsigned dialect)
 {
     pgoref_ap_profile profile;
     REQUIRE(ap_copy_view(view, &t->memory, &profile) == PGOREF_OK);
@@ -87,15 +89,19 @@ static void judge_view(trial *t, const pgoref_ap_view *view, unsigned dialect)
     REQUIRE(bytes_equal((pgoref_bytes){again, size}, t->bytes));
 }
 
-/* Caps near the input's size make their rules reachable, and little scratch its lack. This also
- * runs the decoder's second copy, the one with an observer. */
-static void decode_within_less(trial *t, pgoref_ap_status status, const pgoref_ap_fault *fault)
+/* Caps near the input's size reach the cap rules, and a small scratch reaches PGOREF_AP_NO_ROOM.
+ * This also runs the decoder's second copy, the one with an observer. */
+static void decode_with_tight_limits(trial *t, pgoref_ap_status status,
+                                     const pgoref_ap_fault *fault)
 {
     const uint32_t size = (uint32_t)t->bytes.size;
     walk w = {0};
     pgoref_ap_options options = {.observer = observe, .context = &w};
     options.caps.buffer = 1 + random_below(&t->random, size + 1);
-    options.caps.file = size + (size == 0) - (size > 1 && random_chance(&t->random, 10));
+    options.caps.file = size > 0 ? size : 1; /* 0 would select the default cap */
+    if (size > 1 && random_chance(&t->random, 10)) {
+        options.caps.file--;
+    }
     options.scratch_words = random_below(&t->random, PGOREF_AP_SCRATCH_WORDS(size));
     options.scratch = arena_allocate(&t->memory, options.scratch_words, sizeof(uint32_t));
 
@@ -106,7 +112,7 @@ static void decode_within_less(trial *t, pgoref_ap_status status, const pgoref_a
     if (outcome == PGOREF_AP_OK) {
         REQUIRE(status == PGOREF_AP_OK && is_within_caps && w.at == size);
     } else if (outcome == PGOREF_AP_INVALID) {
-        judge_fault(t, &second, options.caps);
+        check_fault(t, &second, options.caps);
         REQUIRE(!is_within_caps || (status == PGOREF_AP_INVALID && second.rule == fault->rule &&
                                     second.field.offset == fault->field.offset));
     }
@@ -121,11 +127,11 @@ void fuzz_decode(trial *t)
     const pgoref_ap_status status = pgoref_ap_decode(t->bytes, &options, &view, &fault);
     REQUIRE(status != PGOREF_AP_NO_ROOM);
     if (status == PGOREF_AP_OK) {
-        judge_view(t, &view, dialect);
+        check_view(t, &view, dialect);
     } else {
-        judge_fault(t, &fault, options.caps);
+        check_fault(t, &fault, options.caps);
     }
     if (random_chance(&t->random, 25)) {
-        decode_within_less(t, status, &fault);
+        decode_with_tight_limits(t, status, &fault);
     }
 }

@@ -1,4 +1,4 @@
-/* The .ap core on any content: it encodes just what is valid, and that decodes as it was. */
+/* Fuzzes the .ap encoder: it must accept only valid content, which must then decode unchanged. */
 #include "harness.h"
 
 #include "formats/ap/ap.h"
@@ -17,14 +17,20 @@ static uint64_t take(trial *t, size_t size)
     return load_little_endian(taken.data, taken.size);
 }
 
-/* Mostly a little above `base`, since most numbers are only valid there; but it can be any. */
+/* Can return any number, but mostly one a little above `base`, where the valid values are. */
 static uint32_t take_near(trial *t, uint32_t base, uint32_t spread)
 {
     const uint32_t choice = (uint32_t)take(t, 1);
-    return choice == 0xFF   ? (uint32_t)take(t, 4)
-           : choice == 0xFE ? base - 1
-           : choice == 0xFD ? base + spread
-                            : base + (spread > 0 ? choice % spread : 0);
+    switch (choice) {
+    case 0xFF:
+        return (uint32_t)take(t, 4);
+    case 0xFE:
+        return base - 1;
+    case 0xFD:
+        return base + spread;
+    default:
+        return spread > 0 ? base + choice % spread : base;
+    }
 }
 
 static uint32_t take_key(trial *t, uint32_t *least)
@@ -37,14 +43,20 @@ static uint32_t take_key(trial *t, uint32_t *least)
 static pgoref_bytes take_string(trial *t)
 {
     const pgoref_bytes text = take_bytes(t, take(t, 1) % 8);
-    return (pgoref_bytes){text.size > 0 ? exact_copy(t, text) : NULL, text.size};
+    if (text.size == 0) {
+        return (pgoref_bytes){0};
+    }
+    return (pgoref_bytes){exact_copy(t, text), text.size};
 }
 
-/* An empty list has no memory, as a caller may leave it. */
+/* Returns NULL for an empty list, because a caller of the encoder may pass that too. */
 static void *take_list(trial *t, size_t *count, size_t item_size)
 {
     *count = take(t, 1) % 8;
-    return *count > 0 ? arena_allocate(&t->memory, *count, item_size) : NULL;
+    if (*count == 0) {
+        return NULL;
+    }
+    return arena_allocate(&t->memory, *count, item_size);
 }
 
 static void take_method(trial *t, uint32_t file_count, pgoref_ap_method *method)
@@ -100,21 +112,30 @@ static void take_profile(trial *t, pgoref_ap_profile *profile)
     profile->sections = sections;
 }
 
+static pgoref_ap_status expected_status(const pgoref_ap_profile *profile, bool fits)
+{
+    if (!fits) {
+        return PGOREF_AP_NO_ROOM;
+    }
+    return is_valid_content(profile) ? PGOREF_AP_OK : PGOREF_AP_INVALID;
+}
+
 void fuzz_encode(trial *t)
 {
     pgoref_ap_profile profile;
     take_profile(t, &profile);
     const uint32_t size = pgoref_ap_encoded_size(&profile);
-    const uint32_t capacity = random_chance(&t->random, 25) ? random_below(&t->random, size) : size;
+    uint32_t capacity = size;
+    if (random_chance(&t->random, 25)) {
+        capacity = random_below(&t->random, size);
+    }
     pgoref_input output = {.format = &ap_format, .dialect = random_dialect(t, &ap_format)};
     const pgoref_ap_options options = ap_options(output.dialect, size, &t->memory);
     uint8_t *out = arena_allocate(&t->memory, capacity, 1);
 
     pgoref_ap_fault fault;
     const pgoref_ap_status status = pgoref_ap_encode(&profile, &options, out, capacity, &fault);
-    REQUIRE(status == (capacity < size              ? PGOREF_AP_NO_ROOM
-                       : is_valid_content(&profile) ? PGOREF_AP_OK
-                                                    : PGOREF_AP_INVALID));
+    REQUIRE(status == expected_status(&profile, capacity >= size));
     if (status == PGOREF_AP_OK) {
         require_content(t, &output, (pgoref_bytes){out, size}, &profile);
     } else if (status == PGOREF_AP_INVALID) {

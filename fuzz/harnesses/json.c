@@ -1,4 +1,4 @@
-/* `encode` on any bytes: a model is refused, or its file is valid and holds it. */
+/* Fuzzes `encode`: it must refuse the JSON, or write a valid file with the same content. */
 #include "harness.h"
 
 void fuzz_json(trial *t)

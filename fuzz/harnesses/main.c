@@ -24,7 +24,9 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
     format = pgoref_format_named(name);
     chosen = format ? fuzz_profile : NULL;
     for (size_t i = 0; i < COUNT_OF(harnesses); i++) {
-        chosen = strcmp(harnesses[i].name, name) == 0 ? harnesses[i].run : chosen;
+        if (strcmp(harnesses[i].name, name) == 0) {
+            chosen = harnesses[i].run;
+        }
     }
     if (!chosen) {
         fprintf(stderr, "%s: run this through a link that is named after a harness\n", name);
@@ -46,6 +48,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed)
 {
-    return uses_mutator ? pgoref_mutate(data, size, capacity, seed, LLVMFuzzerMutate)
-                        : LLVMFuzzerMutate(data, size, capacity);
+    if (!uses_mutator) {
+        return LLVMFuzzerMutate(data, size, capacity);
+    }
+    return pgoref_mutate(data, size, capacity, seed, LLVMFuzzerMutate);
 }

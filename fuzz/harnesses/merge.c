@@ -1,11 +1,11 @@
-/* Up to three files of any format: `merge` in any order or grouping, the reader and `diff`. */
+/* Fuzzes `merge` in any order or grouping, the reader and `diff`, on up to three files. */
 #include "harness.h"
 
 #include "formats/trace/trace.h"
-#include <pgoref/support/number.h>
 
 #include <pgoref/diff.h>
 #include <pgoref/merge.h>
+#include <pgoref/support/number.h>
 
 /* ---- Merging ---- */
 
@@ -35,8 +35,10 @@ static outcome merged(trial *t, const term *terms, size_t count)
         }
     }
     pgoref_buffer out = {0};
-    const bool exists = (status == PGOREF_OK || status == PGOREF_INVALID) &&
-                        succeeds(t, pgoref_merge_finish(merge, &out));
+    bool exists = false;
+    if (status == PGOREF_OK || status == PGOREF_INVALID) {
+        exists = succeeds(t, pgoref_merge_finish(merge, &out));
+    }
     pgoref_merge_free(merge);
     return (outcome){exists, {watched(t, keep(t, &out), format), 1}};
 }
@@ -56,15 +58,16 @@ static bool may_name_process(trial *t, pgoref_input input)
         return false;
     }
     const trace_log *log = model;
-    bool may = false;
     for (size_t i = 0; i < log->table_count; i++) {
-        may = may || strpbrk((const char *)arena_copy(&t->memory, log->tables[i].prefix).data,
-                             "0123456789");
+        const pgoref_bytes prefix = arena_copy(&t->memory, log->tables[i].prefix);
+        if (strpbrk((const char *)prefix.data, "0123456789")) {
+            return true;
+        }
     }
-    return may;
+    return false;
 }
 
-static void judge_merges(trial *t, term a, term b, term c)
+static void check_merges(trial *t, term a, term b, term c)
 {
     t->notes = 0;
     const outcome all = merged(t, (term[]){a, b, c}, 3);
@@ -76,9 +79,14 @@ static void judge_merges(trial *t, term a, term b, term c)
     REQUIRE(agree(all, merged(t, &all.result, 1)));
 
     const outcome first = merged(t, (term[]){a, b}, 2);
-    const outcome staged =
-        first.exists ? merged(t, (term[]){c, first.result}, 2) : merged(t, &c, 1);
-    /* spec/fdata.md, 7: a sum that saturated, with a note, may yet meet the opposite sign. */
+    outcome staged;
+    if (first.exists) {
+        staged = merged(t, (term[]){c, first.result}, 2);
+    } else {
+        staged = merged(t, &c, 1);
+    }
+    /* spec/fdata.md, 7: a sum that saturated, with a note, may later get a count of the opposite
+     * sign. The grouping then changes the result. */
     const bool may_have_lost = t->notes > 0 && a.input.format == pgoref_format_named("fdata");
     REQUIRE(agree(all, staged) || may_have_lost || may_name_process(t, c.input));
 }
@@ -92,8 +100,8 @@ static void add_count(void *context, size_t function, const pgoref_record *recor
     *weight = saturating_add(*weight, record->count);
 }
 
-/* NULL if the input is invalid. */
-static pgoref_reader *judged_reader(trial *t, const pgoref_input *input)
+/* Opens a reader and checks each of its functions. Returns NULL if the input is invalid. */
+static pgoref_reader *open_checked_reader(trial *t, const pgoref_input *input)
 {
     pgoref_reader *reader = NULL;
     if (!succeeds(t, pgoref_reader_open(input, &reader))) {
@@ -118,10 +126,10 @@ static void count_change(void *context, const pgoref_change *change)
     *(size_t *)context += 1;
 }
 
-static void judge_readers(trial *t, const pgoref_input *a, const pgoref_input *b)
+static void check_readers(trial *t, const pgoref_input *a, const pgoref_input *b)
 {
-    pgoref_reader *before = judged_reader(t, a);
-    pgoref_reader *after = judged_reader(t, b);
+    pgoref_reader *before = open_checked_reader(t, a);
+    pgoref_reader *after = open_checked_reader(t, b);
     for (size_t i = 0; before && after && i < pgoref_reader_function_count(after); i++) {
         const pgoref_bytes name = pgoref_reader_function(after, i).name;
         pgoref_match match;
@@ -150,10 +158,13 @@ void fuzz_merge(trial *t)
         return;
     }
     for (size_t i = 1; i < COUNT_OF(terms); i++) {
-        const pgoref_bytes file = rest.size > 0 ? next_file(t, &rest) : terms[0].input.bytes;
+        pgoref_bytes file = terms[0].input.bytes;
+        if (rest.size > 0) {
+            file = next_file(t, &rest);
+        }
         terms[i] =
             (term){watched(t, file, terms[0].input.format), RANDOM_ITEM(&t->random, weights)};
     }
-    judge_merges(t, terms[0], terms[1], terms[2]);
-    judge_readers(t, &terms[0].input, &terms[2].input);
+    check_merges(t, terms[0], terms[1], terms[2]);
+    check_readers(t, &terms[0].input, &terms[2].input);
 }

@@ -1,4 +1,4 @@
-/* `patch` and `explain`, on a file of any format and then its edits, one on each line. */
+/* Fuzzes `patch` and `explain`. The input is a file of any format, then one edit on each line. */
 #include "harness.h"
 
 enum { MOST_EDITS = 8 };

@@ -1,4 +1,4 @@
-/* One format on any bytes: its calls agree, and its content survives writing and JSON. */
+/* Fuzzes one format: its calls must agree, and its content must survive writing and JSON. */
 #include "harness.h"
 
 static void require_round_trips(trial *t, const pgoref_input *input, const void *model,
@@ -22,8 +22,8 @@ static void require_round_trips(trial *t, const pgoref_input *input, const void 
     }
 }
 
-/* The command stops reading a file whose start is hopeless. */
-static bool starts_hopelessly(trial *t, pgoref_input input)
+/* True if a random prefix of the input is invalid, so that the command would stop reading. */
+static bool random_prefix_is_invalid(trial *t, pgoref_input input)
 {
     input.bytes.size = random_below(&t->random, (uint32_t)input.bytes.size + 1);
     input.bytes.data = exact_copy(t, input.bytes);
@@ -42,12 +42,14 @@ void fuzz_profile(trial *t)
     REQUIRE(explains(t, &input) == is_valid);
 
     input.strict = random_chance(&t->random, 30);
-    input.salvage = !input.strict && random_chance(&t->random, 30);
+    if (!input.strict) {
+        input.salvage = random_chance(&t->random, 30);
+    }
     void *model = NULL;
     const bool is_read = succeeds(t, pgoref_read_content(&input, &t->memory, &model));
     REQUIRE(input.strict ? is_read == is_valid : is_read >= is_valid);
     if (is_read) {
-        REQUIRE(!starts_hopelessly(t, input));
+        REQUIRE(!random_prefix_is_invalid(t, input));
         REQUIRE(shows(t, &input));
         require_round_trips(t, &input, model, is_valid);
     }

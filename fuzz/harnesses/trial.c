@@ -3,8 +3,8 @@
 
 #include "../../tools/report/list.h"
 #include "../mutator/mutator.h"
-#include <pgoref/support/report.h>
 
+#include <pgoref/support/report.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -20,7 +20,10 @@ uint8_t *exact_copy(trial *t, pgoref_bytes bytes)
 {
     uint8_t *copy = arena_allocate(&t->memory, bytes.size, 1);
     REQUIRE(copy);
-    return bytes.size > 0 ? memcpy(copy, bytes.data, bytes.size) : copy;
+    if (bytes.size > 0) {
+        memcpy(copy, bytes.data, bytes.size);
+    }
+    return copy;
 }
 
 pgoref_bytes keep(trial *t, pgoref_buffer *buffer)
@@ -45,16 +48,22 @@ void note_rule(const pgoref_rule *rule)
 {
     static bool is_off;
     static pgoref_buffer seen;
-    const char *folder = is_off ? NULL : getenv("FUZZ_RULES");
-    is_off = !folder;
+    if (is_off) {
+        return;
+    }
+    const char *folder = getenv("FUZZ_RULES");
+    if (!folder) {
+        is_off = true;
+        return;
+    }
     const uintptr_t key = (uintptr_t)rule;
-    if (is_off || bytes_find(buffer_bytes(&seen), BYTES_OF_VALUE(key)) < seen.size) {
+    if (bytes_find(buffer_bytes(&seen), BYTES_OF_VALUE(key)) < seen.size) {
         return;
     }
     put_bytes(&seen, BYTES_OF_VALUE(key));
     char path[4096];
     snprintf(path, sizeof path, "%s/%s", folder, rule->id);
-    FILE *mark = fopen(path, "a"); /* its time stays that of the first */
+    FILE *mark = fopen(path, "a"); /* appending nothing keeps the time of the first hit */
     REQUIRE(mark && fclose(mark) == 0);
 }
 
@@ -63,7 +72,7 @@ typedef struct {
     size_t size;
 } watch;
 
-static void judge_error(void *context, const pgoref_error *error)
+static void check_error(void *context, const pgoref_error *error)
 {
     const watch *w = context;
     pgoref_buffer line = {0};
@@ -79,7 +88,11 @@ static void judge_error(void *context, const pgoref_error *error)
         REQUIRE(pgoref_rule_named(error->rule->id) == error->rule);
         note_rule(error->rule);
     }
-    *(error->is_note ? &w->t->notes : &w->t->errors) += 1;
+    if (error->is_note) {
+        w->t->notes++;
+    } else {
+        w->t->errors++;
+    }
 }
 
 pgoref_input watched(trial *t, pgoref_bytes bytes, const pgoref_format *format)
@@ -92,7 +105,7 @@ pgoref_input watched(trial *t, pgoref_bytes bytes, const pgoref_format *format)
                           .format = format,
                           .lenient = true,
                           .tables = PGOREF_TABLES_CUMULATIVE,
-                          .reporter = {judge_error, w}};
+                          .reporter = {check_error, w}};
 }
 
 unsigned random_dialect(trial *t, const pgoref_format *format)
@@ -118,7 +131,7 @@ typedef struct {
     size_t at, size;
 } walk;
 
-static void judge_field(void *context, const pgoref_field *field)
+static void check_field(void *context, const pgoref_field *field)
 {
     walk *w = context;
     REQUIRE(field->offset >= w->at && field->offset <= w->size);
@@ -130,7 +143,7 @@ static void judge_field(void *context, const pgoref_field *field)
 
 bool explains(trial *t, const pgoref_input *input)
 {
-    return succeeds(t, pgoref_explain(input, judge_field, &(walk){0, input->bytes.size}));
+    return succeeds(t, pgoref_explain(input, check_field, &(walk){0, input->bytes.size}));
 }
 
 bool shows(trial *t, const pgoref_input *input)

@@ -1,10 +1,10 @@
-/* The mutator as AFL++ loads it. AFL++ has no header for these either. */
+/* The mutator's entry points for AFL++, which has no header that declares them. */
 #include "mutator.h"
 
 #include "support/random.h"
+
 #include <pgoref/support/buffer.h>
 #include <pgoref/support/number.h>
-
 #include <stdlib.h>
 
 typedef struct {
@@ -30,7 +30,8 @@ mutator *afl_custom_init(void *afl, unsigned seed)
     return m;
 }
 
-/* For each turn of an input. Few for an invalid one, as most of its mutations are too. */
+/* Returns how many mutations to try each time AFL++ picks this input. An invalid input gets
+ * fewer, because most of its mutations are invalid too. */
 unsigned afl_custom_fuzz_count(mutator *m, const uint8_t *data, size_t size)
 {
     (void)m;

@@ -1,11 +1,12 @@
-/* Knows no layout: it draws fields from the format's walk, and words an edit for pgoref_patch(). */
+/* The mutator knows no layout. It picks fields from the format's walk, and writes an edit for
+ * pgoref_patch(). */
 #include "mutator.h"
 
 #include "formats/format.h"
 #include "golden/locate.h"
 #include "support/random.h"
-#include <pgoref/support/number.h>
 
+#include <pgoref/support/number.h>
 #include <stdio.h>
 
 enum { CALLS_PER_EDIT = 32, AGAIN_PERCENT = 60, RESEAL_PERCENT = 95, PATH_SIZE = 96 };
@@ -22,56 +23,67 @@ typedef struct {
     size_t fault; /* its offset, or SIZE_MAX */
     uint32_t count, weights;
     choice any, other;
-    choice culprit; /* an edit of it may mend the file */
+    choice culprit; /* the field at the fault; editing it may fix the file */
 } draw;
 
 static void note_fault(void *context, const pgoref_error *error)
 {
     draw *d = context;
-    d->fault = error->has_offset ? min_size(d->fault, error->offset) : d->fault;
-}
-
-static void choose_if(bool is_chosen, const pgoref_field *field, choice *chosen)
-{
-    if (is_chosen) {
-        chosen->field = *field;
-        snprintf(chosen->path, sizeof chosen->path, "%s", field->path);
+    if (error->has_offset) {
+        d->fault = min_size(d->fault, error->offset);
     }
 }
 
-static void consider(void *context, const pgoref_field *field)
+static void choose(choice *chosen, const pgoref_field *field)
 {
-    draw *d = context;
-    /* Sizes, counts and what stands outside any list decide more than a record's values do. */
-    const uint32_t weight = field->role != PGOREF_FIELD_VALUE || !strchr(field->path, '[') ? 3 : 1;
-    d->weights += weight;
-    choose_if(random_below(d->random, d->weights) < weight, field, &d->any);
-    choose_if(random_below(d->random, ++d->count) == 0, field, &d->other);
-    choose_if(field->offset == d->fault, field, &d->culprit);
+    chosen->field = *field;
+    snprintf(chosen->path, sizeof chosen->path, "%s", field->path);
 }
 
-/* One of the parts around the field, or the field; with `is_element`, one that ends in "[N]". */
+static void sample_field(void *context, const pgoref_field *field)
+{
+    draw *d = context;
+    /* Sizes, counts and fields outside any list affect more of the file than a record's values. */
+    const uint32_t weight = field->role != PGOREF_FIELD_VALUE || !strchr(field->path, '[') ? 3 : 1;
+    d->weights += weight;
+    d->count++;
+    if (random_below(d->random, d->weights) < weight) {
+        choose(&d->any, field);
+    }
+    if (random_below(d->random, d->count) == 0) {
+        choose(&d->other, field);
+    }
+    if (field->offset == d->fault) {
+        choose(&d->culprit, field);
+    }
+}
+
+/* Returns the field's path or that of a part around it. With `is_element`, prefers a path that
+ * ends in "[N]". */
 static pgoref_bytes random_part(rng *random, pgoref_bytes path, bool is_element)
 {
     pgoref_bytes chosen = path;
     uint32_t count = 0;
     for (; path.size > 0; path = path_parent(path)) {
-        if ((!is_element || path.data[path.size - 1] == ']') &&
-            random_below(random, ++count) == 0) {
+        if (is_element && path.data[path.size - 1] != ']') {
+            continue;
+        }
+        count++;
+        if (random_below(random, count) == 0) {
             chosen = path;
         }
     }
     return chosen;
 }
 
-/* ---- Wording an edit ---- */
+/* ---- Writing an edit ---- */
 
 static uint64_t random_number(rng *random, const pgoref_field *field, uint64_t other)
 {
     const uint32_t bits = (uint32_t)field->size * 8;
     const uint64_t power = (uint64_t)1 << random_below(random, bits);
-    const uint64_t wrap = (uint64_t)1
-                          << (bits - 1 - random_below(random, 4)); /* lost in a product */
+    /* A high bit, which is lost when a count is multiplied by a record size. */
+    const uint64_t wrap = (uint64_t)1 << (bits - 1 - random_below(random, 4));
     const uint64_t nudge = (uint64_t)random_below(random, 3) - 1;
     const uint64_t small = random_count(random, 6);
     const uint64_t numbers[] = {field->value + 1,
@@ -92,7 +104,11 @@ static uint64_t random_number(rng *random, const pgoref_field *field, uint64_t o
 static void put_noise(rng *random, pgoref_buffer *edit)
 {
     for (uint64_t left = random_count(random, 6) + 1; left > 0; left--) {
-        put_hex(edit, random_chance(random, 10) ? 0 : random_below(random, 128), 2);
+        uint32_t byte = 0;
+        if (!random_chance(random, 10)) {
+            byte = random_below(random, 128);
+        }
+        put_hex(edit, byte, 2);
     }
 }
 
@@ -107,8 +123,14 @@ static void put_value(rng *random, pgoref_bytes file, const pgoref_field *field,
         put_text(edit, RANDOM_ITEM(random, limits));
     } else {
         const pgoref_field *source = random_chance(random, 50) ? other : field;
-        const uint32_t size = (uint32_t)source->size - (source->type == PGOREF_FIELD_STRING);
-        const uint32_t kept = random_chance(random, 75) ? size : random_below(random, size);
+        uint32_t size = (uint32_t)source->size;
+        if (source->type == PGOREF_FIELD_STRING) {
+            size--; /* without the NUL */
+        }
+        uint32_t kept = size;
+        if (!random_chance(random, 75)) {
+            kept = random_below(random, size);
+        }
         put_text(edit, "hex:");
         put_hex_bytes(edit, (pgoref_bytes){file.data + source->offset, kept});
         if (source == field && kept == size) {
@@ -120,7 +142,10 @@ static void put_value(rng *random, pgoref_bytes file, const pgoref_field *field,
 static void put_edit(const draw *d, pgoref_bytes file, pgoref_buffer *edit)
 {
     rng *random = d->random;
-    const choice *chosen = d->culprit.path[0] && random_chance(random, 60) ? &d->culprit : &d->any;
+    const choice *chosen = &d->any;
+    if (d->culprit.path[0] && random_chance(random, 60)) {
+        chosen = &d->culprit;
+    }
     const pgoref_bytes path = bytes_of(chosen->path);
     const uint32_t kind = random_below(random, 100);
     const pgoref_bytes around = random_part(random, path, kind < 85);
@@ -147,7 +172,7 @@ static bool edit_field(rng *random, uint8_t *data, size_t *size, size_t capacity
     const pgoref_input input = {.bytes = {data, *size}};
     draw d = {.random = random, .fault = SIZE_MAX};
     pgoref_check(&(pgoref_input){.bytes = input.bytes, .reporter = {note_fault, &d}});
-    if (pgoref_walk_fields(&input, consider, &d) != PGOREF_OK || d.count == 0) {
+    if (pgoref_walk_fields(&input, sample_field, &d) != PGOREF_OK || d.count == 0) {
         return false;
     }
     pgoref_buffer edit = {0};
@@ -169,10 +194,13 @@ static bool edit_field(rng *random, uint8_t *data, size_t *size, size_t capacity
 static size_t mutate_file(rng *random, uint8_t *data, size_t size, size_t capacity,
                           pgoref_byte_mutator *mutate_bytes)
 {
-    const bool edits = !mutate_bytes || random_below(random, CALLS_PER_EDIT) == 0;
     bool is_edited = false;
-    for (bool again = edits; again; again = random_chance(random, AGAIN_PERCENT)) {
-        is_edited |= edit_field(random, data, &size, capacity);
+    if (!mutate_bytes || random_below(random, CALLS_PER_EDIT) == 0) {
+        do {
+            if (edit_field(random, data, &size, capacity)) {
+                is_edited = true;
+            }
+        } while (random_chance(random, AGAIN_PERCENT));
     }
     if (is_edited || !mutate_bytes || capacity == 0) {
         return size;
@@ -205,7 +233,7 @@ size_t pgoref_mutate(uint8_t *data, size_t size, size_t capacity, uint64_t seed,
         }
         at += file_size;
     }
-    /* The files after the chosen one wait at the far end. */
+    /* Move the later files to the end of the buffer, so that the chosen file can grow. */
     const size_t tail = all.size - end;
     memmove(data + capacity - tail, data + end, tail);
     end = start +

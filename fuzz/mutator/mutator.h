@@ -18,8 +18,9 @@ typedef size_t pgoref_byte_mutator(uint8_t *data, size_t size, size_t capacity);
 /* Edits a few fields or parts of the file as `pgoref patch` does, which keeps the enclosing sizes
  * and counts right, and mostly reseals it. Returns the new size, at most `capacity`.
  *
- * That costs several walks of the file. So, given `mutate_bytes`, most calls use that instead and
- * only reseal, as do those that find nothing to edit. Without it those leave the data as it is. */
+ * That costs several walks of the file. So, given `mutate_bytes`, most calls use it instead and
+ * then reseal. A call that finds nothing to edit does so too, or without `mutate_bytes` leaves the
+ * data unchanged. */
 size_t pgoref_mutate(uint8_t *data, size_t size, size_t capacity, uint64_t seed,
                      pgoref_byte_mutator *mutate_bytes);
 
