@@ -194,7 +194,7 @@ typedef struct pgoref_ap_fault {
 /* ---- Options ---- */
 
 /* In bytes. Each of the four kinds of buffer may reach `buffer`, and the whole file `file`.
- * A cap of 0 stands for that of ohos6, the default dialect. */
+ * A cap of 0 means the cap of ohos6, the default dialect. */
 typedef struct pgoref_ap_caps {
     uint32_t buffer, file;
 } pgoref_ap_caps;
@@ -270,7 +270,7 @@ bool pgoref_ap_find_section(const pgoref_ap_view *view, uint32_t file,
 bool pgoref_ap_find_method(const pgoref_ap_view *view, const pgoref_ap_section_view *section,
                            uint32_t method_idx, pgoref_ap_method_view *method);
 
-/* The position of the record at `pc`, or `records->count` when there is none. */
+/* Returns the position of the record at `pc`, or `records->count` when there is none. */
 uint32_t pgoref_ap_find_pc(const pgoref_ap_records *records, uint32_t pc);
 
 /* ---- Encoding ---- */
@@ -291,7 +291,7 @@ typedef struct pgoref_ap_section {
     size_t method_count;
 } pgoref_ap_section;
 
-/* All that a file holds, less what can be derived: sizes, counts, masks and checksums. */
+/* All that a file holds, except what can be derived: sizes, counts, masks and checksums. */
 typedef struct pgoref_ap_profile {
     uint32_t version_types; /* PGOREF_AP_ALL in every file that upstream writes */
     pgoref_bytes context;
@@ -301,10 +301,10 @@ typedef struct pgoref_ap_profile {
     size_t section_count;
 } pgoref_ap_profile;
 
-/* The size of the encoded profile, or UINT32_MAX if it would be that or more. */
+/* Returns the size of the encoded profile, or UINT32_MAX if it would be that or more. */
 uint32_t pgoref_ap_encoded_size(const pgoref_ap_profile *profile);
 
-/* Writes the profile in the order given, then judges the bytes as pgoref_ap_decode() does, so
+/* Writes the profile in the order given, then checks the bytes as pgoref_ap_decode() does, so
  * the scratch must suit the encoded size. On PGOREF_AP_INVALID, `out` holds the refused bytes,
  * which the fault points into. `out` must not overlap the profile. */
 pgoref_ap_status pgoref_ap_encode(const pgoref_ap_profile *profile,

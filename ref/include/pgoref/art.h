@@ -1,8 +1,8 @@
 /* Android's ART text profiles (spec/art.md), rule by rule.
  *
  * Rules go to the caller's builder, through an optional predicate. Each bad line goes to the
- * input's reporter, with its file, line and column, and parsing carries on. Of the input, the
- * name, bytes, dialect, strict, lenient, salvage and reporter count. */
+ * input's reporter, with its file, line and column, and parsing carries on. Only the input's
+ * name, bytes, dialect, strict, lenient, salvage and reporter are used. */
 #ifndef PGOREF_ART_H
 #define PGOREF_ART_H
 
@@ -39,9 +39,9 @@ typedef struct pgoref_art_rule {
 typedef struct pgoref_art_builder {
     void (*add_class)(void *context, const pgoref_art_rule *rule);
     void (*add_method)(void *context, const pgoref_art_rule *rule);
-    void (*add_comment)(void *context, pgoref_bytes comment); /* one with a line to itself */
+    void (*add_comment)(void *context, pgoref_bytes comment); /* on a line by itself */
 
-    /* The predicate: a rule is added only if its test says so. */
+    /* The predicate: a rule is added only if its test returns true. */
     bool (*test_class)(void *context, const pgoref_art_rule *rule);
     bool (*test_method)(void *context, const pgoref_art_rule *rule);
 
@@ -50,24 +50,24 @@ typedef struct pgoref_art_builder {
 
 /* ---- Parsing ---- */
 
-/* A whole file, without allocating. PGOREF_INVALID if any line was bad. */
+/* Parses a whole file, without allocating. Returns PGOREF_INVALID if any line was bad. */
 pgoref_status pgoref_art_parse(const pgoref_input *input, const pgoref_art_builder *builder);
 
-/* The same, for bytes that must be exactly one rule. */
+/* As pgoref_art_parse(), for bytes that must be exactly one rule. */
 pgoref_status pgoref_art_parse_rule(const pgoref_input *input, const pgoref_art_builder *builder);
 
-/* A file in pieces, cut anywhere, in memory for one piece and one line. As it cannot look ahead,
- * it names each bad line even of a file that is no profile. */
+/* Parses a file in pieces that may be cut anywhere, and needs memory for only one piece and one
+ * line. It cannot look ahead, so it reports each bad line even if the file is not a profile. */
 typedef struct pgoref_art_stream pgoref_art_stream;
 
-/* Copies both structs, and ignores the input's bytes. NULL: no memory. */
+/* Copies both structs, and ignores the input's bytes. Returns NULL without memory. */
 pgoref_art_stream *pgoref_art_stream_new(const pgoref_input *input,
                                          const pgoref_art_builder *builder);
 
-/* The status so far. Feeding may go on after PGOREF_INVALID. */
+/* Returns the status so far. Feeding may go on after PGOREF_INVALID. */
 pgoref_status pgoref_art_stream_feed(pgoref_art_stream *stream, pgoref_bytes piece);
 
-/* Parses the last line, frees the stream, and gives the status of the whole. */
+/* Parses the last line, frees the stream, and returns the status of the whole file. */
 pgoref_status pgoref_art_stream_finish(pgoref_art_stream *stream);
 
 /* ---- The parts of a rule ---- */
@@ -93,10 +93,10 @@ bool pgoref_art_next_site(pgoref_bytes *caches, pgoref_art_site *site);
 /* True if the name has a wildcard. */
 bool pgoref_art_is_pattern(pgoref_bytes name);
 
-/* A set of flags as it is written: "", "H", "S", "HS" and so on. */
+/* Returns a set of flags as it is written: "", "H", "S", "HS" and so on. */
 const char *pgoref_art_flag_letters(unsigned flags);
 
-/* Whether a rule named `pattern` applies to the class or method `name`, by profgen's wildcards.
+/* True if a rule named `pattern` applies to the class or method `name`, by profgen's wildcards.
  * The time is at most proportional to the product of the two sizes. */
 bool pgoref_art_covers(pgoref_bytes pattern, pgoref_bytes name);
 

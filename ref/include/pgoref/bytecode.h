@@ -10,14 +10,14 @@
 
 PGOREF_BEGIN_PUBLIC
 
-/* An empty set. NULL: no memory. */
+/* Returns an empty set, or NULL without memory. */
 pgoref_bytecode *pgoref_bytecode_new(void);
 
-/* Checks and copies a file, given by its name, bytes and reporter. PGOREF_CONFLICT: another file
- * has its checksum. That and PGOREF_INVALID leave the set as it was. */
+/* Checks and copies a file, using its name, bytes and reporter. Returns PGOREF_CONFLICT if another
+ * file has the same checksum. After that or PGOREF_INVALID, the set is unchanged. */
 pgoref_status pgoref_bytecode_add(pgoref_bytecode *set, const pgoref_input *file);
 
-/* Takes NULL. */
+/* `set` may be NULL. */
 void pgoref_bytecode_free(pgoref_bytecode *set);
 
 PGOREF_END_PUBLIC

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Public declarations stand between these two: C linkage, and exported from the library. */
+/* Public declarations go between these two, which give them C linkage and export them. */
 #ifdef __cplusplus
 #define PGOREF_BEGIN_PUBLIC                                                                        \
     _Pragma("GCC visibility push(default)") extern "C"                                             \

@@ -19,8 +19,8 @@ pgoref_status pgoref_read_content(pgoref_input *input, arena *memory, void **con
 pgoref_status pgoref_write_content(const pgoref_input *output, const void *content,
                                    pgoref_buffer *out);
 
-/* The same for tests: nothing is sorted, and bytes that break a rule stay in `out`, which must be
- * empty and have no drain. */
+/* As pgoref_write_content(), for tests: nothing is sorted, and bytes that break a rule stay in
+ * `out`, which must be empty and have no drain. */
 pgoref_status pgoref_write_content_as_given(const pgoref_input *output, const void *content,
                                             pgoref_buffer *out);
 

@@ -13,7 +13,7 @@ typedef enum pgoref_change_kind {
     PGOREF_RECORD_CHANGED       /* added, removed or changed, in a function that both have */
 } pgoref_change_kind;
 
-/* Valid only during the visitor's call. What a profile lacks is empty, or NULL. */
+/* Valid only during the visitor's call. A side that a profile lacks is empty, or NULL. */
 typedef struct pgoref_change {
     pgoref_change_kind kind;
     pgoref_function before, after; /* both empty for a record that belongs to no function */

@@ -16,11 +16,11 @@ typedef struct pgoref_knob {
     uint32_t usual, least, most;
 } pgoref_knob;
 
-/* By position; NULL past the end. */
+/* Returns the format's knob number `i`, or NULL past the end. */
 const pgoref_knob *pgoref_format_knob(const pgoref_format *format, size_t i);
 
-/* True if pgoref_generate() makes valid files of the format or, given a rule, files that break it.
- */
+/* True if pgoref_generate() can make valid files of the format or, given a rule, files that break
+ * that rule. */
 bool pgoref_can_generate(const pgoref_format *format, const pgoref_rule *breaks);
 
 typedef struct pgoref_request {
@@ -44,13 +44,13 @@ pgoref_status pgoref_generate(const pgoref_request *request, pgoref_buffer *out,
 /* ---- Patching ---- */
 
 /* Applies edits such as "set sections[0].method_count=0"; corpus/README.md has them all.
- * Every place refers to the input as given. With `reseal`, checksums are then made right again,
- * but for those that an edit wrote to. A malformed edit is PGOREF_UNSUPPORTED. */
+ * Every place refers to the input as given. With `reseal`, checksums are then recomputed,
+ * except those that an edit wrote to. A malformed edit is PGOREF_UNSUPPORTED. */
 pgoref_status pgoref_patch(const pgoref_input *input, const char *const *edits, size_t edit_count,
                            bool reseal, pgoref_buffer *out);
 
-/* The offset of a PLACE of corpus/README.md, such as "table[0].size+2". It may lie outside the
- * file. The input's format must be set. A path that the file lacks is PGOREF_UNSUPPORTED. */
+/* Finds the offset of a PLACE of corpus/README.md, such as "table[0].size+2". It may lie outside
+ * the file. The input's format must be set. A path that the file lacks is PGOREF_UNSUPPORTED. */
 pgoref_status pgoref_find_place(const pgoref_input *input, pgoref_bytes place, size_t *offset);
 
 PGOREF_END_PUBLIC

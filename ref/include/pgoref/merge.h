@@ -8,8 +8,9 @@ PGOREF_BEGIN_PUBLIC
 
 typedef struct pgoref_merge pgoref_merge;
 
-/* `result` describes the output: its name, dialect, filters and reporter, and its format, or
- * NULL for that of the first valid input. Its strings must outlive the merge. NULL: no memory. */
+/* `result` describes the output: its name, dialect, filters and reporter, and its format, or NULL
+ * for that of the first valid input. Its strings must outlive the merge. Returns NULL without
+ * memory. */
 pgoref_merge *pgoref_merge_new(const pgoref_input *result);
 
 /* Adds an input, its counts multiplied by `weight` (1 or more). The input may be freed after
@@ -23,7 +24,7 @@ void pgoref_merge_set_dialect(pgoref_merge *merge, unsigned dialect);
 /* Writes the result, once. Losses, such as saturated counters, are reported as notes. */
 pgoref_status pgoref_merge_finish(pgoref_merge *merge, pgoref_buffer *out);
 
-/* Takes NULL. */
+/* `merge` may be NULL. */
 void pgoref_merge_free(pgoref_merge *merge);
 
 PGOREF_END_PUBLIC

@@ -27,21 +27,22 @@ const char *pgoref_version(void);
 
 typedef struct pgoref_format pgoref_format;
 
-/* The formats by position, and by name ("ap"). NULL when there is none. */
+/* These return a format by position, or by name ("ap"). NULL when there is none. */
 const pgoref_format *pgoref_format_at(size_t i);
 const pgoref_format *pgoref_format_named(const char *name);
 const char *pgoref_format_name(const pgoref_format *format);
 
-/* The usual ending of its files' names, with the dot. */
+/* Returns the usual file name extension, with the dot. */
 const char *pgoref_format_extension(const pgoref_format *format);
 
 bool pgoref_format_is_text(const pgoref_format *format);
 bool pgoref_format_has_checksums(const pgoref_format *format);
 
-/* The name of dialect `i`, or NULL. Dialect 0 is the default. No two formats share a name. */
+/* Returns the name of dialect `i`, or NULL. Dialect 0 is the default. No two formats share a
+ * name. */
 const char *pgoref_format_dialect(const pgoref_format *format, unsigned i);
 
-/* The format that has a dialect of this name, and that dialect's number. NULL if there is none. */
+/* Returns the format that has a dialect of this name, or NULL. Sets `dialect` to its number. */
 const pgoref_format *pgoref_format_with_dialect(const char *name, unsigned *dialect);
 
 typedef struct pgoref_rule {
@@ -52,14 +53,14 @@ typedef struct pgoref_rule {
     const char *reason;   /* why the rule exists, as in the spec */
 } pgoref_rule;
 
-/* The rules that a file of this format can break, by position. NULL past the end. */
+/* Returns rule `i` of those that a file of this format can break. NULL past the end. */
 const pgoref_rule *pgoref_format_rule(const pgoref_format *format, size_t i);
 
-/* The same, followed by the format's rules of writing, merging and matching a program.
- * For a NULL format, the rules of the JSON form. */
+/* As pgoref_format_rule(), but continues with the format's rules for writing, merging and matching
+ * a program. For a NULL format, returns the rules of the JSON form. */
 const pgoref_rule *pgoref_format_any_rule(const pgoref_format *format, size_t i);
 
-/* Any rule by its ID, those of merging and of the JSON form included. NULL when unknown. */
+/* Returns any rule by its ID, including those of merging and the JSON form. NULL when unknown. */
 const pgoref_rule *pgoref_rule_named(const char *id);
 
 bool pgoref_rule_applies(const pgoref_rule *rule, unsigned dialect);
@@ -70,9 +71,9 @@ bool pgoref_rule_applies(const pgoref_rule *rule, unsigned dialect);
  * program knows how its users ask for these things. */
 typedef enum pgoref_remedy {
     PGOREF_REMEDY_NONE,
-    PGOREF_REMEDY_NAME_FORMAT,     /* set the input's `format`, as nothing else tells it */
-    PGOREF_REMEDY_FORCE_FORMAT,    /* set it, to learn which rule the file breaks */
-    PGOREF_REMEDY_PICK_FORMAT,     /* set that of the merge, and skip the other inputs */
+    PGOREF_REMEDY_NAME_FORMAT,     /* set the input's `format`, which is not detectable */
+    PGOREF_REMEDY_FORCE_FORMAT,    /* set `format` to learn which rule the file breaks */
+    PGOREF_REMEDY_PICK_FORMAT,     /* set the merge's format, and skip the other inputs */
     PGOREF_REMEDY_WIDEN_DIALECT,   /* see pgoref_widen_dialect() */
     PGOREF_REMEDY_ENCODE,          /* the input may be JSON, for pgoref_encode() */
     PGOREF_REMEDY_NORMALISE,       /* a lenient merge of this one input fixes it */
@@ -86,7 +87,7 @@ typedef enum pgoref_remedy {
     PGOREF_REMEDY_LIST_RULES       /* see the rule's `dialects` */
 } pgoref_remedy;
 
-/* Valid only during the reporter's call. The strings may hold any bytes of the input but NUL. */
+/* Valid only during the reporter's call. The strings may hold any input byte except NUL. */
 typedef struct pgoref_error {
     const char *file;
     const pgoref_rule *rule; /* NULL when no rule is concerned */
@@ -95,7 +96,7 @@ typedef struct pgoref_error {
     const char *path;        /* the field path or JSON path, or NULL */
     const char *message;     /* what was found and expected */
     bool has_offset;
-    bool is_note; /* no failure, but something the user should know, such as a loss */
+    bool is_note; /* not a failure, but something the user should know, such as a loss */
     pgoref_remedy remedy;
 } pgoref_error;
 
@@ -118,7 +119,7 @@ typedef struct pgoref_buffer {
 
 pgoref_status pgoref_buffer_flush(pgoref_buffer *buffer);
 
-/* Leaves all zeros. */
+/* Frees the memory, and sets the buffer to all zeros. */
 void pgoref_buffer_free(pgoref_buffer *buffer);
 
 /* ---- Input ---- */
@@ -135,14 +136,15 @@ typedef enum pgoref_filter {
 
 typedef struct pgoref_bytecode pgoref_bytecode; /* see bytecode.h */
 
-/* What PGO Trace tables that name no process are, where they could be either (spec/trace.md, 5). */
+/* Says whether PGO Trace tables that name no process are cumulative or separate runs, when the log
+ * does not show it (spec/trace.md, 5). */
 enum { PGOREF_TABLES_UNKNOWN, PGOREF_TABLES_CUMULATIVE, PGOREF_TABLES_SEPARATE };
 
 /* Zero is the default for every member. By default, every call refuses what pgoref_check() does. */
 typedef struct pgoref_input {
     const char *name; /* for messages */
     pgoref_bytes bytes;
-    const pgoref_format *format; /* NULL: tell it from the content */
+    const pgoref_format *format; /* NULL: detect it from the content */
     unsigned dialect;
     bool strict;    /* overrides `lenient` */
     bool salvage;   /* keep the whole records of a damaged text, with a note for each loss */
@@ -161,8 +163,8 @@ pgoref_status pgoref_require_filters(const pgoref_input *input, unsigned allowed
  * An empty or blank file has no content to go by, so the extension of its name decides. */
 pgoref_status pgoref_identify(pgoref_input *input);
 
-/* If the bytes are another kind of file that is often taken for a profile, such as gzip or BOLT's
- * YAML: what they are, and how to get a profile from them. Otherwise NULL. */
+/* Recognises other kinds of file that are often mistaken for a profile, such as gzip or BOLT's
+ * YAML. Returns a text that says what the file is and how to get a profile from it, or NULL. */
 const char *pgoref_describe_foreign(pgoref_bytes bytes);
 
 /* Identifies the input. If it is too large for its dialect, moves it to one that allows it. */
@@ -172,13 +174,13 @@ pgoref_status pgoref_widen_dialect(pgoref_input *input);
  * Reports nothing. */
 bool pgoref_prefix_is_invalid(const pgoref_input *prefix);
 
-/* The strict verdict. */
+/* Checks the input against every rule, whatever its `lenient` and `salvage` say. */
 pgoref_status pgoref_check(const pgoref_input *input);
 
 /* Writes the JSON form (spec/json.md). Nothing is written for an invalid input. */
 pgoref_status pgoref_decode(const pgoref_input *input, pgoref_buffer *out);
 
-/* The reverse: `input->bytes` is JSON. Nothing is written for an invalid input. */
+/* Writes a profile from the JSON in `input->bytes`. Nothing is written for an invalid input. */
 pgoref_status pgoref_encode(const pgoref_input *input, pgoref_buffer *out);
 
 /* ---- Fields ---- */

@@ -14,7 +14,7 @@ typedef struct pgoref_reader pgoref_reader;
  * any other filter is PGOREF_UNSUPPORTED. */
 pgoref_status pgoref_reader_open(const pgoref_input *input, pgoref_reader **reader);
 
-/* Takes NULL. */
+/* `reader` may be NULL. */
 void pgoref_reader_close(pgoref_reader *reader);
 
 /* ---- The profile as a whole ---- */
@@ -22,11 +22,11 @@ void pgoref_reader_close(pgoref_reader *reader);
 typedef struct pgoref_traits {
     const char *reader_name; /* the format's */
     const char *file_name;
-    const pgoref_bytes *events; /* that the profile was collected on, where it says */
+    const pgoref_bytes *events; /* the events that were sampled, if the profile names them */
     size_t event_count;
     bool locals_have_file_names; /* some local function's name includes its source file */
     bool ignores_families;       /* its consumer matches this data by exact name alone */
-    bool is_trusted; /* the format ties the data to the very code that ran, as by a checksum */
+    bool is_trusted; /* the format ties the data to the exact code that ran, as by a checksum */
 } pgoref_traits;
 
 const pgoref_traits *pgoref_reader_traits(const pgoref_reader *reader);
@@ -45,15 +45,15 @@ pgoref_function pgoref_reader_function(const pgoref_reader *reader, size_t funct
 
 /* ---- Lookup by name ---- */
 
-/* The name through the marker of its link-time family ("f.lto_priv.3/1" gives "f.lto_priv."),
- * as BOLT computes it. Empty if it has none. */
+/* Returns the name up to and including the marker of its link-time family, as BOLT does:
+ * "f.lto_priv.3/1" gives "f.lto_priv.". The result is empty if there is no marker. */
 pgoref_bytes pgoref_lto_common_name(pgoref_bytes name);
 
 typedef enum pgoref_match_kind {
     PGOREF_MATCH_NONE,
     PGOREF_MATCH_EXACT,   /* the name, or the name without the profile's own decoration */
     PGOREF_MATCH_PATTERN, /* a wildcard rule covers it */
-    PGOREF_MATCH_FAMILY   /* the same but for a number that changes between builds */
+    PGOREF_MATCH_FAMILY   /* the names differ only in a number that changes between builds */
 } pgoref_match_kind;
 
 typedef struct pgoref_match {
@@ -61,7 +61,7 @@ typedef struct pgoref_match {
     size_t function; /* SIZE_MAX if there is none */
 } pgoref_match;
 
-/* How well a candidate fits, by what the caller knows of the code. Higher is better. */
+/* Scores how well a candidate fits what the caller knows of the code. Higher is better. */
 typedef double pgoref_score(void *context, size_t function);
 
 /* Finds the candidates of the best kind, in the order above, and calls `score` on each. The
@@ -76,7 +76,7 @@ typedef void pgoref_match_visitor(void *context, pgoref_match match);
 pgoref_status pgoref_reader_find_all(pgoref_reader *reader, pgoref_bytes name,
                                      pgoref_match_visitor *visit, void *context);
 
-/* False only if it surely has none. */
+/* False only if the profile certainly has no data for the name. */
 bool pgoref_reader_may_have_data(pgoref_reader *reader, pgoref_bytes name);
 
 /* ---- Records ---- */
@@ -103,13 +103,13 @@ typedef uint64_t pgoref_translation(void *context, pgoref_bytes function, uint64
 /* Applies to both offsets of the records read from now on. NULL turns it off. */
 void pgoref_reader_translate(pgoref_reader *reader, pgoref_translation *translate, void *context);
 
-/* PGOREF_UNSUPPORTED if there is no such function. */
+/* Reads one function's records. Returns PGOREF_UNSUPPORTED if there is no such function. */
 pgoref_status pgoref_reader_read(pgoref_reader *reader, size_t function,
                                  pgoref_record_visitor *visit, void *context);
 pgoref_status pgoref_reader_read_all(pgoref_reader *reader, pgoref_record_visitor *visit,
                                      void *context);
 
-/* Records that belong to no function, such as header lines. The visitor gets SIZE_MAX. */
+/* Reads the records that belong to no function, such as header lines. The visitor gets SIZE_MAX. */
 pgoref_status pgoref_reader_read_facts(pgoref_reader *reader, pgoref_record_visitor *visit,
                                        void *context);
 

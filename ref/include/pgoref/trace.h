@@ -23,10 +23,10 @@ typedef struct pgoref_trace_style {
     bool two_footers;      /* leave out MergeBeforeSave, as upstream does since December 2024 */
 } pgoref_trace_style;
 
-/* A new recorder is off. NULL: no memory. */
+/* A new recorder is off. Returns NULL without memory. */
 pgoref_trace *pgoref_trace_new(void);
 
-/* Takes NULL. */
+/* `trace` may be NULL. */
 void pgoref_trace_free(pgoref_trace *trace);
 
 /* While a recorder is off, the calls below succeed and do nothing. It keeps what it has. */
@@ -34,7 +34,7 @@ void pgoref_trace_enable(pgoref_trace *trace, bool enable);
 bool pgoref_trace_is_enabled(const pgoref_trace *trace);
 
 /* Makes a method known, copying its name. For a known `id`, only the hotness changes.
- * PGOREF_INVALID: the name holds a line feed, which would tear its row. */
+ * PGOREF_INVALID: the name holds a line feed, which would split its row. */
 pgoref_status pgoref_trace_set_method(pgoref_trace *trace, uint32_t id, pgoref_bytes name,
                                       uint32_t code_size, bool hotness);
 

@@ -8,7 +8,7 @@
 
 PGOREF_BEGIN_PUBLIC
 
-/* `dialect` is the number of one of the format's. */
+/* `dialect` must be the number of a dialect of the ap format. */
 pgoref_ap_caps pgoref_ap_dialect_caps(unsigned dialect);
 
 /* As pgoref_read_content(), for an input that is identified as ap. `observer` may be NULL. */
@@ -22,10 +22,10 @@ static inline uint64_t ap_branch_runs(const pgoref_ap_branch *branch)
     return saturating_add(branch->taken, branch->not_taken);
 }
 
-/* The distinct slots that are in use, at most PGOREF_AP_SLOTS. Returns how many. */
+/* Copies the distinct slots in use, at most PGOREF_AP_SLOTS, to `receivers`. Returns how many. */
 size_t pgoref_ap_receivers(const pgoref_ap_cache *cache, pgoref_ap_slot *receivers);
 
-/* The sum of its counters, saturating. */
+/* Returns the saturating sum of the method's counters. */
 uint64_t pgoref_ap_method_weight(const pgoref_ap_method *method);
 
 /* ---- Names from bytecode ---- */
@@ -39,7 +39,7 @@ typedef struct ap_naming {
 pgoref_status pgoref_ap_start_naming(const pgoref_input *input, const pgoref_ap_profile *profile,
                                      arena *memory, ap_naming *naming);
 
-/* Empty if it is unknown. */
+/* Returns empty bytes if the class is unknown. */
 pgoref_bytes pgoref_ap_class_name(const ap_naming *naming, pgoref_ap_slot class);
 
 /* Each is empty if it is unknown. */

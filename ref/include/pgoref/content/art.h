@@ -8,7 +8,7 @@ PGOREF_BEGIN_PUBLIC
 
 enum { ART_FLAG_SETS = 8, ART_FILTERS = 1 << PGOREF_FILTER_FLAGS | 1 << PGOREF_FILTER_PATTERN };
 
-/* Of the lines that were joined. */
+/* Totals over the lines that were joined into one rule. */
 typedef struct art_tally {
     unsigned flags;
     uint32_t lines, lines_with_caches;

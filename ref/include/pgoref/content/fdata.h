@@ -46,7 +46,7 @@ typedef void fdata_visitor(void *context, fdata_type type, const fdata_record *r
 pgoref_status pgoref_fdata_parse(const pgoref_input *input, fdata_visitor *visit, void *context,
                                  arena *memory, fdata_profile *header);
 
-/* The name as a symbol table has it: `escaped` itself, or the new content of `scratch`.
+/* Returns the name as a symbol table has it: `escaped` itself, or the new content of `scratch`.
  * A name that escapes any byte other than a space or a backslash stays as it is. */
 pgoref_bytes pgoref_fdata_unescape(pgoref_bytes escaped, pgoref_buffer *scratch);
 
@@ -62,7 +62,8 @@ static inline bool fdata_has_callee(fdata_type type, const fdata_record *record)
     return type == FDATA_BRANCH && record->to.kind != FDATA_OTHER;
 }
 
-/* The location whose function the record counts for. NULL if none: BOLT drops such a record. */
+/* Returns the location whose function the record counts for. NULL if there is none; BOLT drops such
+ * a record. */
 static inline const fdata_location *fdata_owner(fdata_type type, const fdata_record *record)
 {
     if (record->from.kind != FDATA_OTHER) {

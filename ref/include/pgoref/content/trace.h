@@ -41,7 +41,7 @@ typedef struct trace_log {
     size_t table_count;
 } trace_log;
 
-/* The sum of the rows' times, saturating. */
+/* Returns the saturating sum of the rows' times. */
 uint64_t pgoref_trace_total_us(const trace_table *table);
 
 /* ---- Runs ---- */

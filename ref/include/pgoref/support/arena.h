@@ -14,11 +14,11 @@ typedef struct arena {
 
 #define ARENA_NEW(memory, type, count) ((type *)arena_zeroed(memory, count, sizeof(type)))
 
-/* Not initialised. */
+/* The memory is not initialised. */
 void *arena_allocate(arena *memory, size_t count, size_t size);
 void *arena_zeroed(arena *memory, size_t count, size_t size);
 
-/* With a NUL after the copy. */
+/* Copies the bytes, and puts a NUL after the copy. */
 pgoref_bytes arena_copy(arena *memory, pgoref_bytes bytes);
 
 __attribute__((format(printf, 2, 3))) pgoref_bytes arena_format(arena *memory, const char *format,
@@ -28,7 +28,7 @@ __attribute__((format(printf, 2, 3))) pgoref_bytes arena_format(arena *memory, c
  * The buffer is then empty, and still the caller's to reuse and free. */
 void *arena_take(arena *memory, pgoref_buffer *buffer);
 
-/* The same for a buffer that is not used again, which it frees. */
+/* As arena_take(), and also frees the buffer. */
 pgoref_bytes arena_keep(arena *memory, pgoref_buffer *buffer);
 
 /* As arena_keep(), for an array. NULL, and a count of 0, if it is empty or on failure. */

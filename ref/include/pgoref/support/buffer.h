@@ -13,7 +13,7 @@
 
 uint8_t *buffer_make_room(pgoref_buffer *buffer, size_t size);
 
-/* Room for `size` more bytes, or NULL. The caller adds what it used to `buffer->size`. */
+/* Returns room for `size` more bytes, or NULL. The caller adds what it used to `buffer->size`. */
 static inline uint8_t *buffer_room(pgoref_buffer *buffer, size_t size)
 {
     return size < buffer->capacity - buffer->size ? buffer->data + buffer->size
@@ -63,19 +63,19 @@ void put_repeated(pgoref_buffer *buffer, int character, size_t count);
 void put_decimal(pgoref_buffer *buffer, uint64_t value);
 void put_signed(pgoref_buffer *buffer, int64_t value);
 
-/* Lower case, without a prefix, in at least `digits` digits. */
+/* Appends lower-case hex, without a prefix, in at least `digits` digits. */
 void put_hex(pgoref_buffer *buffer, uint64_t value, size_t digits);
 
-/* Two digits for each byte. */
+/* Appends two hex digits for each byte. */
 void put_hex_bytes(pgoref_buffer *buffer, pgoref_bytes bytes);
 
-/* As printf in the C locale. Slow beside the calls above. */
+/* As printf in the C locale. Slower than the calls above. */
 __attribute__((format(printf, 2, 3))) void put_format(pgoref_buffer *buffer, const char *format,
                                                       ...);
 __attribute__((format(printf, 2, 0))) void put_format_list(pgoref_buffer *buffer,
                                                            const char *format, va_list arguments);
 
-/* The content as a C string, valid until the next append. "" after a failure. */
+/* Returns the content as a C string, valid until the next append. "" after a failure. */
 const char *buffer_string(pgoref_buffer *buffer);
 
 /* Appends `from` to `to` and frees it. An empty `to` takes its memory instead of a copy. */
@@ -85,7 +85,7 @@ pgoref_status buffer_move(pgoref_buffer *to, pgoref_buffer *from);
 void buffer_sort(pgoref_buffer *buffer, size_t item_size,
                  int (*compare)(const void *, const void *));
 
-/* `first`, unless that is success. */
+/* Returns `first` if it is a failure, and otherwise `second`. */
 static inline pgoref_status first_failure(pgoref_status first, pgoref_status second)
 {
     return first != PGOREF_OK ? first : second;

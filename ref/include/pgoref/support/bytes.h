@@ -13,10 +13,10 @@
         (const uint8_t *)(literal), sizeof(literal) - 1                                            \
     }
 
-/* A variable without padding, as a key. */
+/* The bytes of a variable, for use as a key. Its type must have no padding. */
 #define BYTES_OF_VALUE(variable) ((pgoref_bytes){(const uint8_t *)&(variable), sizeof(variable)})
 
-/* For printf's "%.*s". A message quotes the start of a long text. */
+/* The two arguments for printf's "%.*s". Only the start of a long text is printed. */
 #define QUOTED(bytes)                                                                              \
     (int)((bytes).size < 200 ? (bytes).size : 200), (bytes).size ? (const char *)(bytes).data : ""
 
@@ -53,7 +53,7 @@ static inline bool bytes_equal(pgoref_bytes a, pgoref_bytes b)
     return a.size == b.size && bytes_start_with(a, b);
 }
 
-/* Bytewise, a prefix first. */
+/* Compares byte by byte. A prefix sorts before the longer text. */
 static inline int bytes_compare(pgoref_bytes a, pgoref_bytes b)
 {
     const size_t shared = a.size < b.size ? a.size : b.size;
@@ -61,14 +61,14 @@ static inline int bytes_compare(pgoref_bytes a, pgoref_bytes b)
     return order != 0 ? order : (a.size > b.size) - (a.size < b.size);
 }
 
-/* The offset of the first `byte`, or the size. */
+/* Returns the offset of the first `byte`, or the size if there is none. */
 static inline size_t bytes_index(pgoref_bytes bytes, uint8_t byte)
 {
     const uint8_t *found = bytes.size > 0 ? memchr(bytes.data, byte, bytes.size) : NULL;
     return found ? (size_t)(found - bytes.data) : bytes.size;
 }
 
-/* The offset of the first `needle`, which is not empty, or the size. */
+/* Returns the offset of the first `needle`, or the size if none. `needle` must not be empty. */
 static inline size_t bytes_find(pgoref_bytes bytes, pgoref_bytes needle)
 {
     const uint8_t *found =
@@ -76,26 +76,26 @@ static inline size_t bytes_find(pgoref_bytes bytes, pgoref_bytes needle)
     return found ? (size_t)(found - bytes.data) : bytes.size;
 }
 
-/* From the start through the last `byte`; empty if there is none. */
+/* Returns the bytes up to and including the last `byte`. Empty if there is none. */
 static inline pgoref_bytes bytes_through_last(pgoref_bytes bytes, uint8_t byte)
 {
     const uint8_t *found = bytes.size > 0 ? memrchr(bytes.data, byte, bytes.size) : NULL;
     return (pgoref_bytes){bytes.data, found ? (size_t)(found + 1 - bytes.data) : 0};
 }
 
-/* What follows the last `byte`; all of it if there is none. */
+/* Returns the bytes after the last `byte`, or all of them if there is none. */
 static inline pgoref_bytes bytes_after_last(pgoref_bytes bytes, uint8_t byte)
 {
     return bytes_after(bytes, bytes_through_last(bytes, byte).size);
 }
 
-/* What follows the last slash. */
+/* Returns what follows the last slash. */
 static inline pgoref_bytes base_name(pgoref_bytes path)
 {
     return bytes_after_last(path, '/');
 }
 
-/* Returns what stands before the first `separator`, and leaves in `rest` what follows it. */
+/* Returns the bytes before the first `separator`, and leaves in `rest` what follows it. */
 static inline pgoref_bytes bytes_take_until(pgoref_bytes *rest, uint8_t separator)
 {
     const pgoref_bytes head = {rest->data, bytes_index(*rest, separator)};

@@ -8,7 +8,7 @@
 pgoref_status json_read(const pgoref_input *input, const model_type *type, arena *memory,
                         void *value);
 
-/* The string under the top-level key "format", if there is one before any fault. */
+/* Returns the string under the top-level key "format", if there is one before any fault. */
 pgoref_bytes json_peek_format(pgoref_bytes json, arena *memory);
 
 /* `depth` is the indentation of the lines after the first. A document also gets a last newline. */

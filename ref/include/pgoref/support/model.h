@@ -90,8 +90,7 @@ struct model_type {
     const model_type *element; /* of a list or an array */
 };
 
-/* ---- Declaring types. NAME_value is the C type of a value, and NAME_item that of a list's item.
- */
+/* ---- Declaring types. NAME_value is the C type of a value, and NAME_item of a list's item. */
 
 #define DECLARE_TYPE(name, c_type)                                                                 \
     extern const model_type name;                                                                  \
@@ -199,15 +198,15 @@ DECLARE_LIST(model_texts, pgoref_bytes);
 
 void model_set_default(const model_type *type, void *value);
 
-/* A value with its default. NULL without memory. */
+/* Allocates a value and sets it to its default. Returns NULL without memory. */
 void *model_new(const model_type *type, arena *memory);
 
-/* The elements of a list or an array. */
+/* Returns the elements of a list or an array. */
 model_list model_elements(const model_type *type, const void *value);
 
 void model_set_list(void *value, model_list list);
 
-/* The word for this value, or NULL. */
+/* Returns the word for this value, or NULL. */
 const char *model_word_for(const model_type *type, const void *value);
 
 /* True if a writer omits this member of `object`. */

@@ -13,13 +13,13 @@ typedef struct model_place {
 model_place model_find_for_edit(model_place root, pgoref_bytes path, arena *memory);
 
 /* Lengthens a list or a string to `count`, as corpus/README.md says of "grow".
- * False for any other value, an empty list, or one that is longer already. */
+ * False for any other value, for an empty list, and if it is longer than `count` already. */
 bool model_grow(model_place place, size_t count, arena *memory);
 
 /* Removes `count` elements of a list, or bytes of a string, from `first` on. */
 void model_remove(model_place place, size_t first, size_t count, arena *memory);
 
-/* The elements in a list or the bytes in a string; 0 for any other value, or none. */
+/* Counts a list's elements or a string's bytes. Returns 0 for any other value, or a NULL one. */
 size_t model_length(model_place place);
 
 #endif

@@ -1,4 +1,4 @@
-/* A set of byte strings, numbered from 0 in order of arrival. All zeros is an empty set.
+/* A set of byte strings, numbered from 0 in insertion order. All zeros is an empty set.
  * Each may have a value, all of one type. Any bytes serve as a key, a struct's too. */
 #ifndef PGOREF_SUPPORT_NAMES_H
 #define PGOREF_SUPPORT_NAMES_H
@@ -17,10 +17,11 @@ typedef struct names {
     pgoref_status status;
 } names;
 
-/* The name's number, new or old. NO_NAME without memory, which sticks in `status`. */
+/* Adds the name if it is new, and returns its number. Without memory, returns NO_NAME and sets
+ * `status`. */
 uint32_t names_add(names *set, pgoref_bytes name);
 
-/* NO_NAME if it is absent. */
+/* Returns the name's number, or NO_NAME if it is absent. */
 uint32_t names_find(const names *set, pgoref_bytes name);
 
 static inline uint32_t names_count(const names *set)
@@ -28,14 +29,14 @@ static inline uint32_t names_count(const names *set)
     return (uint32_t)BUFFER_COUNT(&set->list, pgoref_bytes);
 }
 
-/* Valid until the set is freed. */
+/* The result is valid until the set is freed. */
 static inline pgoref_bytes names_at(const names *set, uint32_t number)
 {
     return BUFFER_ITEMS(&set->list, pgoref_bytes)[number];
 }
 
-/* The value of a number that names_add() has given: zeros at first, and valid until the next
- * name's is made. NULL without memory, which sticks in `status`. */
+/* Returns the value for a number that names_add() has given. It starts as zeros, and the pointer is
+ * valid until the next name's value is created. Without memory, returns NULL and sets `status`. */
 #define NAMES_VALUE(set, type, number) ((type *)names_value(set, number, sizeof(type)))
 
 static inline void *names_value(names *set, uint32_t number, size_t size)
@@ -48,7 +49,7 @@ static inline void *names_value(names *set, uint32_t number, size_t size)
     return at < set->values.size ? set->values.data + (size_t)at : NULL;
 }
 
-/* The numbers, in bytewise order of their names. NULL without memory. */
+/* Returns the numbers, in bytewise order of their names. NULL without memory. */
 uint32_t *names_sorted(const names *set, arena *memory);
 
 void names_free(names *set);

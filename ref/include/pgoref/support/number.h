@@ -55,13 +55,13 @@ static inline void store_little_endian(uint8_t *bytes, uint64_t value, size_t si
     }
 }
 
-/* 0 when the whole is. */
+/* Returns 0 if `whole` is 0. */
 static inline double share_of(double portion, double whole)
 {
     return whole > 0 ? portion / whole : 0;
 }
 
-/* 0 to 15, or above that for what is no hex digit. */
+/* Returns 0 to 15 for a hex digit, and 16 for any other character. */
 static inline unsigned digit_value(uint8_t character)
 {
     const unsigned letter = (unsigned)(character | 0x20) - 'a';
@@ -71,7 +71,7 @@ static inline unsigned digit_value(uint8_t character)
 
 typedef enum { NUMBER_OK, NUMBER_MALFORMED, NUMBER_TOO_LARGE } number_status;
 
-/* All of `text`, which is one or more digits of `base`. */
+/* Parses all of `text`, which must be one or more digits of `base`. */
 static inline number_status parse_digits(pgoref_bytes text, unsigned base, uint64_t *value)
 {
     uint64_t sum = 0;
@@ -88,17 +88,19 @@ static inline number_status parse_digits(pgoref_bytes text, unsigned base, uint6
     return text.size == 0 ? NUMBER_MALFORMED : too_large ? NUMBER_TOO_LARGE : NUMBER_OK;
 }
 
-/* Decimal or 0x, with an optional minus, from -`lowest` to `highest`. Two's complement. */
+/* Parses a decimal or 0x number with an optional minus, from -`lowest` to `highest`. A negative
+ * value is stored in two's complement. */
 number_status parse_integer(pgoref_bytes text, uint64_t lowest, uint64_t highest, uint64_t *value);
 
-/* The same for a JSON number, which may have a fraction and an exponent if its value is whole. */
+/* As parse_integer(), for a JSON number. A fraction and an exponent are allowed if the value is
+ * whole. */
 number_status parse_whole_number(pgoref_bytes text, uint64_t lowest, uint64_t highest,
                                  uint64_t *value);
 
-/* Pairs of hex digits, into `text.size / 2` bytes. */
+/* Parses pairs of hex digits into `text.size / 2` bytes. */
 bool parse_hex_bytes(pgoref_bytes text, uint8_t *out);
 
-/* A finite decimal number, in the C locale. */
+/* Parses a finite decimal number in the C locale. */
 number_status parse_double(pgoref_bytes text, double *value);
 
 /* Writes at most DECIMAL_DIGITS bytes, and no NUL. Returns how many. */

@@ -1,16 +1,16 @@
-/* Text as people save it, and text on its way to people. */
+/* Helpers for reading text files, and for printing text safely. */
 #ifndef PGOREF_SUPPORT_TEXT_H
 #define PGOREF_SUPPORT_TEXT_H
 
 #include "buffer.h"
 
-/* 3 if the text starts with UTF-8's byte order mark, or else 0. */
+/* Returns 3 if the text starts with UTF-8's byte order mark, or else 0. */
 static inline size_t bom_size(pgoref_bytes text)
 {
     return bytes_start_with(text, bytes_of("\xEF\xBB\xBF")) ? 3 : 0;
 }
 
-/* By its byte order mark, as PowerShell's `>` and Notepad's "Unicode" write it. */
+/* True if the text starts with UTF-16's byte order mark, as from PowerShell's `>` or Notepad. */
 static inline bool is_utf16(pgoref_bytes text)
 {
     return bytes_start_with(text, bytes_of("\xFF\xFE")) ||
@@ -40,23 +40,24 @@ static inline pgoref_bytes trim_start(pgoref_bytes text)
     return text;
 }
 
-/* For a list with an item on each line: takes the next that is not blank, without the blanks
- * around it or a byte order mark. False at the end. */
+/* Takes the next line that is not blank off `rest`, without the blanks around it or a byte order
+ * mark. False at the end. */
 bool next_list_item(pgoref_bytes *rest, pgoref_bytes *item);
 
-/* Sets the error's line and column from its offset in `text`. Takes time by the offset. */
+/* Sets the error's line and column from its offset in `text`. The time is linear in the offset. */
 void locate_in_text(pgoref_error *error, pgoref_bytes text);
 
-/* How many bytes at the start are printable ASCII, other than a quote or a backslash. */
+/* Counts the bytes at the start that are printable ASCII, other than a quote or a backslash. */
 size_t simple_size(pgoref_bytes text);
 
 bool is_utf8(pgoref_bytes text);
 
-/* The size of the UTF-8 character at the start of `text`, which is not empty; 0 if malformed. */
+/* Returns the size of the first UTF-8 character, or 0 if malformed. `text` must not be empty. */
 size_t next_character(pgoref_bytes text, uint32_t *code_point);
 
-/* Safe for a terminal, XML and HTML: bytes that are not UTF-8, control characters and those that
- * reorder text become \xNN. Returns the columns taken. `out` may be NULL, to measure. */
+/* Appends text that is safe for a terminal, XML and HTML: bytes that are not UTF-8, control
+ * characters and those that reorder text become \xNN. Returns the columns taken. `out` may be NULL,
+ * to measure. */
 size_t put_printable(pgoref_buffer *out, pgoref_bytes text);
 
 #endif
