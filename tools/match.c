@@ -219,14 +219,15 @@ const command match_command = {
     .name = "match",
     .usage = "[OPTION...] PROFILE [NAME...]",
     .summary = "Tell which functions a profile may have data for.",
-    .details = "Without NAME, names come from standard input, one on each line, or as nm prints "
-               "them. A match\n"
-               "is exact, by a wildcard pattern, or by family: the same name but for a number that "
-               "changes\n"
-               "between builds. The unmatched weight is the share that no name found. Exits 1 if "
-               "none matched.\n\n"
-               "Examples:\n"
-               "  pgoref match lua.fdata luaV_execute main\n",
+    .details =
+        "Without NAME, names come from standard input, one on each line, or as nm prints "
+        "them. A match\n"
+        "is exact, by a wildcard pattern, or by family: the same name except for a number that "
+        "changes\n"
+        "between builds. The unmatched weight is the share that no name found. Exits 1 if "
+        "none matched.\n\n"
+        "Examples:\n"
+        "  pgoref match lua.fdata luaV_execute main\n",
     .options = (const option_spec *const[]){&option_json, &option_format, &option_dialect,
                                             &option_abc, &option_salvage, &option_tables, NULL},
     .least_operands = 1,

@@ -51,7 +51,7 @@ const command patch_command = {
         "`pgoref explain` shows the paths. A PLACE is an offset, `end`, a path, or $PATH for the "
         "place\n"
         "after it; +N or -N may follow. Every place refers to FILE as it is. Checksums are then\n"
-        "resealed, but for one that an edit wrote to; with no edit, that is all that happens.\n\n"
+        "resealed, except one that an edit wrote to; with no edit, that is all that happens.\n\n"
         "Examples:\n"
         "  pgoref patch app.ap --set 'sections[0].methods[1].chunk_size=0' -o bad.ap\n"
         "  pgoref patch app.ap --cut 'table[0].size+2' -o short.ap\n"

@@ -116,7 +116,7 @@ const command rules_command = {
     .summary = "List the rules that a file can break, one on each line.",
     .details = "A line has the ID, the class and the spec's sentence. Every reader must refuse "
                "corruption.\n"
-               "A lenient reader may accept a breach of form, but must survive it.\n\n"
+               "A lenient reader may accept a violation of form, but must not crash on it.\n\n"
                "Examples:\n"
                "  pgoref rules --dialect ohos6\n"
                "  pgoref rules AP-METHOD-SIZE\n",

@@ -32,7 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         abort();
     }
     if (rule && rule->is_corruption && is_accepted) {
-        fprintf(stderr, "your parser accepted a breach of %s: %s\n", rule->id, rule->sentence);
+        fprintf(stderr, "your parser accepted a violation of %s: %s\n", rule->id, rule->sentence);
         abort();
     }
     return 0;

@@ -65,7 +65,7 @@ def test_one_file_is_mutated_within_the_capacity() -> None:
             '!pgoref_check(&(pgoref_input){.bytes = {d, n}, .format = pgoref_format_named("ap")})',
             "",
         ),
-        ("n > 0", "accepted a breach of AP-"),
+        ("n > 0", "accepted a violation of AP-"),
         ("n == 0", "refused a valid file"),
     ],
 )

@@ -202,8 +202,9 @@ Test(art_parse, the_verdict_is_the_tools_on_random_lines)
         for (unsigned tool = PGOREF_ART_R8; tool <= PGOREF_ART_PORTABLE; tool++) {
             const pgoref_input input = {
                 .bytes = text, .format = pgoref_format_named("art"), .dialect = tool};
-            const bool keeps =
-                tool == PGOREF_ART_PORTABLE ? all_keep : art_read_as(tool, &line).fate == ART_KEPT;
+            const bool keeps = tool == PGOREF_ART_PORTABLE
+                                   ? all_keep
+                                   : art_read_as(tool, &line).outcome == ART_KEPT;
             all_keep &= keeps;
             pgoref_buffer out = {0};
             art_profile model = {0};

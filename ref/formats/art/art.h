@@ -71,7 +71,7 @@ size_t art_space_size(pgoref_bytes text, bool includes_no_break);
 typedef enum { ART_KEPT, ART_REJECTED, ART_CRASHED, ART_DROPPED, ART_MISREAD } art_outcome;
 
 typedef struct art_reading {
-    art_outcome fate;
+    art_outcome outcome;
     pgoref_bytes rule; /* the part of the line that is kept, or that it is read as */
     const char *how;   /* of a misreading: words that follow the rule */
 } art_reading;

@@ -30,8 +30,8 @@ static void append_outcome(art_diagnostic *diagnostic, unsigned tool, art_readin
                                            [ART_DROPPED] = "silently drops this line",
                                            [ART_MISREAD] = "reads this line as something else"};
     append(diagnostic, "%s%s %s", diagnostic->message[0] ? "; " : "", tools[tool],
-           outcomes[reading.fate]);
-    if (reading.fate == ART_MISREAD) {
+           outcomes[reading.outcome]);
+    if (reading.outcome == ART_MISREAD) {
         append(diagnostic, " (\"%.*s\"%s)", QUOTED(reading.rule), reading.how);
     }
 }
@@ -108,7 +108,7 @@ static bool explain_tools(unsigned dialect, art_line *line, art_diagnostic *diag
     if (dialect == PGOREF_ART_PORTABLE) {
         for (unsigned tool = PGOREF_ART_R8; tool <= PGOREF_ART_PROFMAN; tool++) {
             const art_reading reading = art_read_as(tool, line);
-            if (reading.fate != ART_KEPT) {
+            if (reading.outcome != ART_KEPT) {
                 append_outcome(diagnostic, tool, reading);
             }
         }
@@ -116,10 +116,10 @@ static bool explain_tools(unsigned dialect, art_line *line, art_diagnostic *diag
     }
     const art_reading reading = art_read_as(dialect, line);
     append_outcome(diagnostic, dialect, reading);
-    if (reading.fate == ART_KEPT && line->expected) {
+    if (reading.outcome == ART_KEPT && line->expected) {
         set_kept_rule(line, reading.rule);
     }
-    return reading.fate == ART_KEPT;
+    return reading.outcome == ART_KEPT;
 }
 
 __attribute__((noinline)) static bool check_violation(unsigned dialect, unsigned rule,

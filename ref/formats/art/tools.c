@@ -3,9 +3,9 @@
 
 #include <pgoref/support/text.h>
 
-static const art_reading rejected = {.fate = ART_REJECTED};
-static const art_reading crashed = {.fate = ART_CRASHED};
-static const art_reading dropped = {.fate = ART_DROPPED};
+static const art_reading rejected = {.outcome = ART_REJECTED};
+static const art_reading crashed = {.outcome = ART_CRASHED};
+static const art_reading dropped = {.outcome = ART_DROPPED};
 
 static art_reading kept(pgoref_bytes rule)
 {

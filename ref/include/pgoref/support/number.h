@@ -66,7 +66,10 @@ static inline unsigned digit_value(uint8_t character)
 {
     const unsigned letter = (unsigned)(character | 0x20) - 'a';
     const unsigned digit = (unsigned)character - '0';
-    return digit < 10 ? digit : letter < 6 ? letter + 10 : 16;
+    if (digit < 10) {
+        return digit;
+    }
+    return letter < 6 ? letter + 10 : 16;
 }
 
 typedef enum { NUMBER_OK, NUMBER_MALFORMED, NUMBER_TOO_LARGE } number_status;
@@ -85,7 +88,10 @@ static inline number_status parse_digits(pgoref_bytes text, unsigned base, uint6
         too_large |= __builtin_add_overflow(sum, digit, &sum);
     }
     *value = sum;
-    return text.size == 0 ? NUMBER_MALFORMED : too_large ? NUMBER_TOO_LARGE : NUMBER_OK;
+    if (text.size == 0) {
+        return NUMBER_MALFORMED;
+    }
+    return too_large ? NUMBER_TOO_LARGE : NUMBER_OK;
 }
 
 /* Parses a decimal or 0x number with an optional minus, from -`lowest` to `highest`. A negative
