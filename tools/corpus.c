@@ -2,14 +2,21 @@
 #include "conform/cases.h"
 
 static const option_spec option_folder = {"output", "DIR", "the folder to write into", 'o'};
-static const option_spec option_small = {"small", NULL,
-                                         "list the cases over 64 KiB without writing them", 0};
+static const option_spec option_small = {
+    "small", NULL, "list the cases over 64 KiB without writing them, and leave out families", 0};
+static const option_spec option_check = {
+    "check", NULL, "write nothing; exit 1 if DIR differs from what would be written", 0};
 
 /* Every case is built and verified before any is written. */
 static int export_cases(const arguments *args, const char *corpus, case_writer *writer)
 {
     pgoref_buffer cases = {0};
+    case_writer for_writers = *writer;
+    for_writers.manifest = "writers.json";
     int code = begin_cases(writer);
+    if (code == EXIT_OK) {
+        code = begin_cases(&for_writers);
+    }
     for (size_t i = 0; code == EXIT_OK && pgoref_format_at(i); i++) {
         if (!writer->format || writer->format == pgoref_format_at(i)) {
             code = build_cases(corpus, pgoref_format_at(i), args->memory, &cases);
@@ -19,15 +26,21 @@ static int export_cases(const arguments *args, const char *corpus, case_writer *
         code = verify_cases(&cases);
     }
     for (size_t i = 0; code == EXIT_OK && i < BUFFER_COUNT(&cases, test_case *); i++) {
-        code = write_case(writer, BUFFER_ITEMS(&cases, test_case *)[i]);
+        const test_case *test = BUFFER_ITEMS(&cases, test_case *)[i];
+        code = write_case(test->source.data ? &for_writers : writer, test);
     }
     pgoref_buffer_free(&cases);
-    return finish_cases(writer, code);
+    code = finish_cases(writer, finish_cases(&for_writers, code));
+    if (code == EXIT_OK && writer->differences + for_writers.differences > 0) {
+        return EXIT_FINDING;
+    }
+    return code;
 }
 
 static int run(const arguments *args)
 {
     case_writer writer = {.folder = option_value(args, &option_folder),
+                          .only_checks = option_value(args, &option_check),
                           .by_format = true,
                           .small_only = option_value(args, &option_small),
                           .format = args->settings.format};
@@ -51,6 +64,6 @@ const command corpus_command = {
                "Examples:\n"
                "  pgoref corpus --format ap -o suite\n",
     .options = (const option_spec *const[]){&option_folder, &option_format, &option_corpus,
-                                            &option_small, NULL},
+                                            &option_small, &option_check, NULL},
     .run = run,
 };

@@ -13,10 +13,14 @@ extern const option_spec option_corpus, option_seed;
 typedef struct test_case {
     const pgoref_format *format;
     const char *id, *shows;
-    const char *source; /* "FILE: ID" of its recipe, if it has one */
+    const char *recipe; /* "FILE: ID" of its recipe, if it has one */
+    const char *family; /* the ID of its recipe, if that makes several cases; or NULL */
     pgoref_bytes file;
     const void *model;             /* its content, where that is known */
     unsigned valid_in, invalid_in; /* bit i: dialect i */
+    unsigned writer_in;            /* the dialects in which it also tests a writer */
+    pgoref_bytes
+        source; /* if it has data: the JSON for a writer, and the case tests only writers */
     const pgoref_rule *rule;
     uint64_t offset; /* UINT64_MAX if not known */
     uint64_t line, column;
@@ -24,10 +28,15 @@ typedef struct test_case {
     size_t input_count;
 } test_case;
 
-/* ---- recipes.c ---- */
+/* ---- corpus_folder.c ---- */
 
-/* Returns --corpus, or else the corpus built or installed with this program. NULL if none. */
+/* Returns the corpus that was built or installed with this program. NULL if there is none. */
+const char *built_in_corpus(arena *memory);
+
+/* Returns --corpus, or else the built-in corpus. NULL, after an error message, if there is none. */
 const char *find_corpus(const arguments *args);
+
+/* ---- recipes.c ---- */
 
 /* Builds a format's cases in `memory`, and appends a pointer to each. */
 int build_cases(const char *corpus, const pgoref_format *format, arena *memory,
@@ -51,11 +60,14 @@ pgoref_status generate_case(const pgoref_request *request, arena *memory, test_c
 /* Writes cases into a folder, one at a time. Set the members up to `format`; zero the rest. */
 typedef struct case_writer {
     const char *folder;
-    bool by_format;              /* in cases/FORMAT/, and not in the folder itself */
-    bool small_only;             /* list large cases without writing them */
+    const char *manifest; /* its name in the folder; NULL for "manifest.json" */
+    bool only_checks;     /* compare the files with what would be written, and write nothing */
+    bool by_format;       /* in cases/FORMAT/, and not in the folder itself */
+    bool small_only;      /* list large cases without writing them, and leave out families */
     const pgoref_format *format; /* with `by_format`: the only one that is written, or NULL */
     pgoref_buffer entries;       /* of the new manifest */
     LIST_OF(struct manifest_entry) old_entries;
+    size_t differences; /* that `only_checks` has found */
     arena memory;
 } case_writer;
 

@@ -21,7 +21,7 @@ test_case plan_case(const pgoref_request *request, arena *memory)
         planned.invalid_in = 1U << request->dialect;
     } else {
         planned.shows = "A generated file.";
-        planned.valid_in = 1U << request->dialect;
+        planned.valid_in = planned.writer_in = 1U << request->dialect;
     }
     planned.id = (const char *)arena_keep(memory, &id).data;
     return planned;

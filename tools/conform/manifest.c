@@ -6,12 +6,13 @@
 #include <pgoref/support/names.h>
 
 #include <sha2.h>
+#include <stdio.h>
 #include <unistd.h>
 
 enum { LARGE = 64 << 10 };
 
 typedef struct manifest_entry {
-    pgoref_bytes id, format, shows;
+    pgoref_bytes id, format, family, shows, source;
     bytes_list merge;
     pgoref_bytes file;
     uint64_t size;
@@ -19,7 +20,7 @@ typedef struct manifest_entry {
     bool is_large;
     bytes_list valid_in;
     pgoref_bytes json;
-    bytes_list invalid_in;
+    bytes_list invalid_in, writer_in;
     pgoref_bytes rule, class;
     uint64_t offset, line, column;
 } entry;
@@ -31,7 +32,9 @@ static const entry blank = {.size = UINT64_MAX, .offset = UINT64_MAX};
 static const model_member entry_members[] = {
     MEMBER(id, model_bytes),
     MEMBER(format, model_bytes),
+    MEMBER(family, model_bytes),
     MEMBER(shows, model_bytes),
+    MEMBER(source, model_bytes),
     TEXTS(merge),
     MEMBER(file, model_bytes),
     MEMBER(size, model_u64),
@@ -45,6 +48,7 @@ static const model_member entry_members[] = {
     MEMBER(offset, model_u64),
     MEMBER(line, model_u64),
     MEMBER(column, model_u64),
+    TEXTS(writer_in),
 };
 static DESCRIBE_OBJECT(entry_type, entry_members, MODEL_ONE_LINE, MODEL_DEFAULT(blank));
 #undef MODEL_OWNER
@@ -64,6 +68,16 @@ const char *case_file_name(const test_case *test, bool by_format, const char *ex
     return (const char *)arena_format(memory, "cases/%s/%s%s", format, test->id, extension).data;
 }
 
+static bool is_large(const test_case *test)
+{
+    for (size_t i = 0; i < test->input_count; i++) {
+        if (is_large(test->inputs[i])) {
+            return true;
+        }
+    }
+    return test->file.size > LARGE || test->source.size > LARGE;
+}
+
 static entry describe(const case_writer *writer, const test_case *test, arena *memory)
 {
     entry e = blank;
@@ -72,21 +86,27 @@ static entry describe(const case_writer *writer, const test_case *test, arena *m
     e.shows = bytes_of(test->shows);
     e.valid_in = dialect_names(test->format, test->valid_in, memory);
     e.invalid_in = dialect_names(test->format, test->invalid_in, memory);
+    e.family = bytes_of(test->family ? test->family : "");
+    if (test->source.data) {
+        e.source = bytes_of(case_file_name(test, writer->by_format, ".source.json", memory));
+    } else if (writer->by_format) {
+        e.writer_in = dialect_names(test->format, test->writer_in, memory);
+    }
     pgoref_bytes *inputs = ARENA_NEW(memory, pgoref_bytes, test->input_count);
     for (; inputs && e.merge.count < test->input_count; e.merge.count++) {
         inputs[e.merge.count] =
             bytes_of(case_file_name(test->inputs[e.merge.count], writer->by_format, NULL, memory));
     }
     e.merge.items = inputs;
-    if (test->valid_in || test->input_count == 0) {
+    if (test->valid_in || (test->input_count == 0 && !test->source.data)) {
         char digest[SHA256_DIGEST_STRING_LENGTH];
         e.file = bytes_of(case_file_name(test, writer->by_format, NULL, memory));
         e.size = test->file.size;
         e.sha256 =
             arena_copy(memory, bytes_of(SHA256Data(test->file.data, test->file.size, digest)));
-        e.is_large = writer->by_format && test->file.size > LARGE;
     }
-    if (test->valid_in && test->model) {
+    e.is_large = writer->by_format && is_large(test);
+    if ((test->valid_in || test->writer_in) && test->model && !test->source.data) {
         e.json = bytes_of(case_file_name(test, writer->by_format, ".json", memory));
     }
     if (test->invalid_in) {
@@ -99,36 +119,70 @@ static entry describe(const case_writer *writer, const test_case *test, arena *m
     return e;
 }
 
-static int write_files(const case_writer *writer, const test_case *test, const entry *e,
-                       arena *memory)
+static int compare_with_stored(case_writer *writer, const char *path, pgoref_bytes content)
 {
-    const char *folder = (const char *)arena_format(memory, "%s/cases/%s", writer->folder,
-                                                    pgoref_format_name(test->format))
-                             .data;
-    const char *file =
-        (const char *)arena_format(memory, "%s/%.*s", writer->folder, QUOTED(e->file)).data;
-    const char *json =
-        (const char *)arena_format(memory, "%s/%.*s", writer->folder, QUOTED(e->json)).data;
-    if (memory->status != PGOREF_OK) {
-        return exit_code(memory->status);
+    pgoref_buffer stored = {0};
+    const bool exists = access(path, F_OK) == 0;
+    const int code = exists ? read_file(path, &stored) : EXIT_OK;
+    if (code == EXIT_OK && !(exists && bytes_equal(buffer_bytes(&stored), content))) {
+        tool_error("%s: %s", path, exists ? "differs from what the recipes make" : "is missing");
+        writer->differences++;
     }
-    if (make_folder(writer->by_format ? folder : writer->folder) != EXIT_OK) {
+    pgoref_buffer_free(&stored);
+    return code;
+}
+
+/* `name` is relative to the writer's folder. An empty name stands for no file. */
+static int store(case_writer *writer, pgoref_bytes name, pgoref_bytes content)
+{
+    if (name.size == 0) {
+        return EXIT_OK;
+    }
+    char path[PATH_MAX];
+    char folder[PATH_MAX];
+    if (snprintf(path, sizeof path, "%s/%s", writer->folder, (const char *)name.data) >= PATH_MAX ||
+        !path_beside(path, ".", folder)) {
+        return tool_error("%s: the path is too long", writer->folder);
+    }
+    if (writer->only_checks) {
+        return compare_with_stored(writer, path, content);
+    }
+    if (access(folder, F_OK) != 0 && make_folder(folder) != EXIT_OK) {
         return EXIT_ERROR;
     }
-    if (e->file.size > 0) {
-        const int code = write_file(file, test->file);
-        if (code != EXIT_OK) {
-            return code;
-        }
+    return write_file(path, content);
+}
+
+static int store_json(case_writer *writer, pgoref_bytes name, const model_type *type,
+                      const void *value)
+{
+    if (name.size == 0) {
+        return EXIT_OK;
     }
-    if (e->json.size > 0) {
-        return write_json_file(json, pgoref_content_type(test->format), test->model);
+    pgoref_buffer json = {0};
+    json_write_document(&json, type, value);
+    int code = exit_code(json.status);
+    if (code == EXIT_OK) {
+        code = store(writer, name, buffer_bytes(&json));
     }
-    return EXIT_OK;
+    pgoref_buffer_free(&json);
+    return code;
+}
+
+static int write_files(case_writer *writer, const test_case *test, const entry *e)
+{
+    if (store(writer, e->file, test->file) != EXIT_OK ||
+        store(writer, e->source, test->source) != EXIT_OK) {
+        return EXIT_ERROR;
+    }
+    return store_json(writer, e->json, pgoref_content_type(test->format), test->model);
 }
 
 int write_case(case_writer *writer, const test_case *test)
 {
+    if (test->family && writer->small_only) {
+        return EXIT_OK;
+    }
     entry e = describe(writer, test, &writer->memory);
     e.id = arena_copy(&writer->memory, e.id);
     e.shows = arena_copy(&writer->memory, e.shows);
@@ -139,23 +193,28 @@ int write_case(case_writer *writer, const test_case *test)
     if (writer->memory.status != PGOREF_OK) {
         return exit_code(writer->memory.status);
     }
-    arena memory = {0};
-    const int code = write_files(writer, test, &e, &memory);
-    arena_free(&memory);
-    return code;
+    return write_files(writer, test, &e);
+}
+
+static const char *manifest_name(const case_writer *writer)
+{
+    return writer->manifest ? writer->manifest : "manifest.json";
 }
 
 static const char *manifest_path(case_writer *writer)
 {
-    return (const char *)arena_format(&writer->memory, "%s/manifest.json", writer->folder).data;
+    return (const char *)arena_format(&writer->memory, "%s/%s", writer->folder,
+                                      manifest_name(writer))
+        .data;
 }
 
 /* True if this command wrote the entry. `corpus` puts every file below cases/, and `gen` never
- * does. A merge case may have no file. */
+ * does. A case for mergers or writers may have no file. */
 static bool is_own_entry(const case_writer *writer, const entry *e)
 {
-    const bool is_from_corpus = e->merge.count > 0 || bytes_start_with(e->file, bytes_of("cases/"));
-    return e->id.size > 0 && e->format.size > 0 && e->sha256.size + e->merge.count > 0 &&
+    const bool may_lack_file = e->merge.count > 0 || e->source.size > 0;
+    const bool is_from_corpus = may_lack_file || bytes_start_with(e->file, bytes_of("cases/"));
+    return e->id.size > 0 && e->format.size > 0 && (e->sha256.size > 0 || may_lack_file) &&
            is_from_corpus == writer->by_format;
 }
 
@@ -211,16 +270,15 @@ static int write_manifest(case_writer *writer)
     buffer_move(&all, &writer->entries);
     LIST_OF(entry) entries;
     KEEP_LIST(entries, &writer->memory, &all);
-    const char *path = manifest_path(writer);
     const pgoref_status status = first_failure(new_ids.status, writer->memory.status);
     names_free(&new_ids);
     if (status != PGOREF_OK) {
         return exit_code(status);
     }
-    if (make_folder(writer->folder) != EXIT_OK) {
-        return EXIT_ERROR;
+    if (writer->manifest && entries.count + writer->old_entries.count == 0) {
+        return EXIT_OK; /* only the main manifest is always there */
     }
-    return write_json_file(path, &entries_type, &entries);
+    return store_json(writer, bytes_of(manifest_name(writer)), &entries_type, &entries);
 }
 
 int finish_cases(case_writer *writer, int code)

@@ -4,62 +4,28 @@
 #include "../cli/folders.h"
 #include "../cli/input.h"
 #include "../report/hints.h"
+#include "recipe.h"
 
 #include <pgoref/support/model_edit.h>
 #include <pgoref/support/names.h>
 #include <pgoref/support/number.h>
 #include <pgoref/support/report.h>
 
-#include <assert.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
-const option_spec option_corpus = {
-    "corpus", "DIR", "the folder with recipes/ and recorded/, instead of pgoref's own", 0};
-
-enum { LARGEST_MODEL = 256 };
-
-typedef struct {
-    uint64_t given;
-    _Alignas(uint64_t) uint8_t profile[LARGEST_MODEL];
-    pgoref_bytes id, shows, text, recorded, from, rule, at;
-    bytes_list grow, edits, dialects, merge;
-    bool reseal;
-} recipe;
-
-enum { GIVEN_PROFILE = 1 };
-
-typedef LIST_OF(recipe) recipe_list;
-
-#define MODEL_OWNER recipe
-static const model_member recipe_members[] = {
-    /* read_recipes() sets the type of this member. */
-    {BYTES_LITERAL("profile"), offsetof(recipe, profile), NULL, MODEL_OPTIONAL},
-    MODEL_MEMBER(id, model_bytes, REQUIRED),
-    MODEL_MEMBER(shows, model_bytes, REQUIRED),
-    MODEL_MEMBER(text, model_bytes, OPTIONAL),
-    MODEL_MEMBER(recorded, model_bytes, OPTIONAL),
-    MODEL_MEMBER(from, model_bytes, OPTIONAL),
-    MODEL_LIST_MEMBER(grow, model_texts, OPTIONAL),
-    MODEL_LIST_MEMBER(edits, model_texts, OPTIONAL),
-    MODEL_MEMBER(reseal, model_bool, OPTIONAL),
-    MODEL_LIST_MEMBER(dialects, model_texts, OPTIONAL),
-    MODEL_MEMBER(rule, model_bytes, OPTIONAL),
-    MODEL_MEMBER(at, model_bytes, OPTIONAL),
-    MODEL_LIST_MEMBER(merge, model_texts, OPTIONAL),
-};
-static DESCRIBE_OBJECT(any_recipe_type, recipe_members, MODEL_INDENTED, .notes_keys = true);
-#undef MODEL_OWNER
-
-typedef struct {
+typedef struct builder {
     const char *corpus;
     const pgoref_format *format;
     arena *memory;
     names ids;
-    pgoref_buffer cases; /* pointers, by the number of the ID */
-    pgoref_input input;  /* its name is "FILE: ID", for errors */
+    pgoref_buffer cases;       /* pointers, by the number of the ID */
+    pgoref_input input;        /* its name is "FILE: ID", for errors */
+    const char *path, *family; /* of the recipe that is being built */
+    bool is_built_in;
+    struct builder *built_in; /* pgoref's own cases, once a recipe starts from one */
 } builder;
+
+static int build_all(builder *b);
 
 static const char *text_at(bytes_list texts, size_t i)
 {
@@ -72,15 +38,45 @@ static pgoref_status refuse(const builder *b, const char *key, const char *found
     return report(&b->input, (pgoref_error){.path = key}, "is \"%s\", must be %s", found, expected);
 }
 
-static pgoref_status find_case(const builder *b, const char *key, const char *id,
-                               const test_case **found)
+/* NULL if there is none yet. */
+static const test_case *case_named(const builder *b, const char *id)
 {
     const uint32_t number = names_find(&b->ids, bytes_of(id));
     if (number >= BUFFER_COUNT(&b->cases, test_case *)) {
-        return refuse(b, key, id, "the ID of an earlier case");
+        return NULL;
     }
-    *found = BUFFER_ITEMS(&b->cases, test_case *)[number];
-    return PGOREF_OK;
+    return BUFFER_ITEMS(&b->cases, test_case *)[number];
+}
+
+static pgoref_status load_built_in_cases(builder *b)
+{
+    const char *corpus = built_in_corpus(b->memory);
+    if (b->is_built_in || b->built_in || !corpus) {
+        return PGOREF_OK;
+    }
+    b->built_in = ARENA_NEW(b->memory, builder, 1);
+    if (!b->built_in) {
+        return PGOREF_NO_MEMORY;
+    }
+    *b->built_in = (builder){corpus, b->format, b->memory, .is_built_in = true};
+    return build_all(b->built_in) == EXIT_OK ? PGOREF_OK : PGOREF_UNSUPPORTED;
+}
+
+/* Finds the case that a recipe starts from: an earlier one, or else one of pgoref's own. */
+static pgoref_status find_base(builder *b, const recipe *r, const test_case **base)
+{
+    const char *id = r->from.data ? (const char *)r->from.data : "";
+    *base = case_named(b, id);
+    if (*base) {
+        return PGOREF_OK;
+    }
+    const pgoref_status status = load_built_in_cases(b);
+    if (status != PGOREF_OK) {
+        return status;
+    }
+    *base = b->built_in ? case_named(b->built_in, id) : NULL;
+    return *base ? PGOREF_OK
+                 : refuse(b, "from", id, "the ID of an earlier case, or of a built-in one");
 }
 
 /* ---- The verdict ---- */
@@ -95,8 +91,11 @@ static pgoref_status set_verdict(const builder *b, const recipe *r, test_case *t
         }
         dialects |= 1U << dialect;
     }
-    test->rule = r->rule.data ? pgoref_rule_named((const char *)r->rule.data) : NULL;
-    if (r->rule.data && !(test->rule && bytes_start_with(r->rule, rule_prefix(b->format)))) {
+    test->rule = r->rule.size > 0 ? pgoref_rule_named((const char *)r->rule.data) : NULL;
+    const bool is_json_rule = r->source.data && bytes_start_with(r->rule, rule_prefix(NULL));
+    const bool is_own_rule = bytes_start_with(r->rule, rule_prefix(b->format));
+    if (r->rule.data && (r->rule.size > 0 || !b->family) &&
+        !(test->rule && (is_own_rule || is_json_rule))) {
         return refuse(b, "rule", (const char *)r->rule.data,
                       "one of the format's in `pgoref rules --all`");
     }
@@ -116,7 +115,7 @@ static pgoref_status set_verdict(const builder *b, const recipe *r, test_case *t
 
 static pgoref_status set_fault_place(const builder *b, const recipe *r, test_case *test)
 {
-    if (!r->at.data) {
+    if (!r->at.data || (b->family && (r->at.size == 0 || !test->rule))) {
         return PGOREF_OK;
     }
     if (pgoref_format_is_text(b->format)) {
@@ -137,13 +136,22 @@ static pgoref_status set_fault_place(const builder *b, const recipe *r, test_cas
 static pgoref_status set_merge_inputs(const builder *b, const recipe *r, test_case *test)
 {
     const test_case **inputs = ARENA_NEW(b->memory, const test_case *, r->merge.count);
-    pgoref_status status = inputs ? PGOREF_OK : PGOREF_NO_MEMORY;
-    for (size_t i = 0; status == PGOREF_OK && i < r->merge.count; i++) {
-        status = find_case(b, "merge", text_at(r->merge, i), &inputs[i]);
+    if (!inputs) {
+        return PGOREF_NO_MEMORY;
+    }
+    for (size_t i = 0; i < r->merge.count; i++) {
+        inputs[i] = case_named(b, text_at(r->merge, i));
+        if (!inputs[i] || inputs[i]->source.data || !inputs[i]->file.data) {
+            return refuse(b, "merge", text_at(r->merge, i),
+                          "the ID of an earlier case for readers");
+        }
+        if (!test->family) {
+            test->family = inputs[i]->family; /* it is exported only when its inputs are */
+        }
     }
     test->inputs = inputs;
     test->input_count = r->merge.count;
-    return status;
+    return PGOREF_OK;
 }
 
 /* ---- The file ---- */
@@ -172,32 +180,67 @@ static pgoref_status load_recorded(const builder *b, const recipe *r, test_case 
     return json_read(&json, pgoref_content_type(b->format), b->memory, model);
 }
 
-static pgoref_status grow(const builder *b, const recipe *r, test_case *test)
+/* `step` is PATH=N. */
+static pgoref_status grow(const builder *b, model_place root, const char *step)
+{
+    pgoref_bytes number = bytes_of(step);
+    const model_place place = model_find_for_edit(root, bytes_take_until(&number, '='), b->memory);
+    uint64_t count = 0;
+    if (place.value && parse_integer(number, 0, PGOREF_INPUT_LIMIT, &count) == NUMBER_OK &&
+        model_grow(place, (size_t)count, b->memory)) {
+        return PGOREF_OK;
+    }
+    if (b->memory->status != PGOREF_OK) {
+        return b->memory->status;
+    }
+    return refuse(b, "grow", step, "PATH=N, for a shorter string or list, and no empty list");
+}
+
+/* `step` is PATH=JSON. */
+static pgoref_status set_value(const builder *b, model_place root, const char *step)
+{
+    pgoref_bytes value = bytes_of(step);
+    const model_place place = model_find_for_edit(root, bytes_take_until(&value, '='), b->memory);
+    /* A JSON document is an object or an array, so the value is read as a list of one. */
+    pgoref_input json = b->input;
+    json.bytes = expand_runs(arena_format(b->memory, "[%s]", (const char *)value.data), b->memory);
+    if (b->memory->status != PGOREF_OK) {
+        return b->memory->status;
+    }
+    model_list one = {0};
+    if (place.value) {
+        const model_type list = {.kind = MODEL_LIST, .size = sizeof one, .element = place.type};
+        const pgoref_status status = json_read(&json, &list, b->memory, &one);
+        if (status != PGOREF_OK) {
+            return status;
+        }
+    }
+    if (one.count != 1) {
+        return refuse(b, "set", step, "PATH=JSON, for a path that the content has");
+    }
+    memcpy(place.value, one.items, place.type->size);
+    return PGOREF_OK;
+}
+
+static pgoref_status change_content(const builder *b, const recipe *r, test_case *test)
 {
     const model_type *type = pgoref_content_type(b->format);
-    void *model = model_new(type, b->memory);
-    if (!model) {
+    const model_place root = {type, model_new(type, b->memory)};
+    if (!root.value) {
         return PGOREF_NO_MEMORY;
     }
     if (test->model) {
-        memcpy(model, test->model, type->size);
+        memcpy(root.value, test->model, type->size);
     }
-    test->model = model;
-    for (size_t i = 0; i < r->grow.count; i++) {
-        pgoref_bytes number = bytes_of(text_at(r->grow, i));
-        const model_place place = model_find_for_edit((model_place){type, model},
-                                                      bytes_take_until(&number, '='), b->memory);
-        uint64_t count = 0;
-        if (!place.value || parse_integer(number, 0, PGOREF_INPUT_LIMIT, &count) != NUMBER_OK ||
-            !model_grow(place, (size_t)count, b->memory)) {
-            if (b->memory->status != PGOREF_OK) {
-                return b->memory->status;
-            }
-            return refuse(b, "grow", text_at(r->grow, i),
-                          "PATH=N, for a shorter string or list, and no empty list");
-        }
+    test->model = root.value;
+    pgoref_status status = PGOREF_OK;
+    for (size_t i = 0; status == PGOREF_OK && i < r->grow.count; i++) {
+        status = grow(b, root, text_at(r->grow, i));
     }
-    return PGOREF_OK;
+    for (size_t i = 0; status == PGOREF_OK && i < r->set.count; i++) {
+        status = set_value(b, root, text_at(r->set, i));
+    }
+    return status;
 }
 
 /* Invalid content is not an error here, if the writer still gives bytes for it. */
@@ -218,11 +261,21 @@ static pgoref_status write_content(const builder *b, test_case *test)
     return status;
 }
 
-static pgoref_status make_file(const builder *b, const recipe *r, test_case *test)
+static bool changes_content(const recipe *r)
+{
+    return r->grow.count > 0 || r->set.count > 0;
+}
+
+static bool is_written_from_content(const recipe *r)
+{
+    return changes_content(r) || (has_profile(r) && !r->text.data && !r->recorded.data);
+}
+
+static pgoref_status make_file(builder *b, const recipe *r, test_case *test)
 {
     if (r->from.data) {
         const test_case *base = NULL;
-        const pgoref_status status = find_case(b, "from", (const char *)r->from.data, &base);
+        const pgoref_status status = find_base(b, r, &base);
         if (!base) {
             return status;
         }
@@ -232,26 +285,20 @@ static pgoref_status make_file(const builder *b, const recipe *r, test_case *tes
     if (r->text.data) {
         test->file = r->text;
     }
-    if (r->given & GIVEN_PROFILE) {
-        test->model = r->profile;
+    if (has_profile(r)) {
+        test->model = arena_copy(b->memory, (pgoref_bytes){r->profile, sizeof r->profile}).data;
     }
-    if (r->recorded.data) {
-        const pgoref_status status = load_recorded(b, r, test);
-        if (status != PGOREF_OK) {
-            return status;
-        }
+    pgoref_status status = b->memory->status;
+    if (status == PGOREF_OK && r->recorded.data) {
+        status = load_recorded(b, r, test);
     }
-    if (r->grow.count > 0) {
-        const pgoref_status status = grow(b, r, test);
-        if (status != PGOREF_OK) {
-            return status;
-        }
+    if (status == PGOREF_OK && changes_content(r)) {
+        status = change_content(b, r, test);
     }
-    const bool has_new_content = (r->given & GIVEN_PROFILE) && !r->text.data && !r->recorded.data;
-    if (has_new_content || r->grow.count > 0) {
-        return write_content(b, test);
+    if (status == PGOREF_OK && is_written_from_content(r)) {
+        status = write_content(b, test);
     }
-    return PGOREF_OK;
+    return status;
 }
 
 static pgoref_status make_edits(const builder *b, const recipe *r, test_case *test)
@@ -271,6 +318,12 @@ static pgoref_status make_edits(const builder *b, const recipe *r, test_case *te
 
 /* ---- Cases ---- */
 
+/* Paths are looked up in a dialect where the file is valid, so that the walk reaches them. */
+static unsigned dialect_for_paths(const test_case *test)
+{
+    return test->valid_in ? (unsigned)__builtin_ctz(test->valid_in) : 0;
+}
+
 /* A valid case needs an expected result: valid content, or the output of a merge. */
 static pgoref_status require_content(const builder *b, const test_case *test)
 {
@@ -287,12 +340,28 @@ static pgoref_status require_content(const builder *b, const test_case *test)
     return status;
 }
 
+static pgoref_status choose_for_writers(const builder *b, const recipe *r, test_case *test)
+{
+    if (r->source.data) {
+        test->source = expand_runs(r->source, b->memory);
+    } else if (r->writer && !test->model) {
+        return refuse(b, "writer", "true", "false for a case without content");
+    }
+    if (r->source.data || r->writer) {
+        test->writer_in = test->valid_in | test->invalid_in;
+    } else if (is_written_from_content(r) && r->edits.count == 0 && r->merge.count == 0) {
+        test->writer_in = test->valid_in;
+    }
+    return PGOREF_OK;
+}
+
 static pgoref_status build_case(builder *b, const recipe *r, test_case *test)
 {
     *test = (test_case){.format = b->format,
                         .id = (const char *)r->id.data,
                         .shows = (const char *)r->shows.data,
-                        .source = b->input.name,
+                        .recipe = b->input.name,
+                        .family = b->family,
                         .offset = UINT64_MAX};
     if (r->id.size == 0 ||
         strspn(test->id, "abcdefghijklmnopqrstuvwxyz0123456789-") != r->id.size ||
@@ -300,8 +369,7 @@ static pgoref_status build_case(builder *b, const recipe *r, test_case *test)
         return refuse(b, "id", test->id, "new, and of lower-case letters, digits and -");
     }
     pgoref_status status = first_failure(b->ids.status, set_verdict(b, r, test));
-    /* Paths are looked up in a dialect where the file is valid, so that the walk reaches them. */
-    b->input.dialect = test->valid_in ? (unsigned)__builtin_ctz(test->valid_in) : 0;
+    b->input.dialect = dialect_for_paths(test);
     if (status == PGOREF_OK) {
         status = set_merge_inputs(b, r, test);
     }
@@ -319,112 +387,127 @@ static pgoref_status build_case(builder *b, const recipe *r, test_case *test)
     if (status == PGOREF_OK && test->valid_in) {
         status = require_content(b, test);
     }
+    if (status == PGOREF_OK) {
+        status = choose_for_writers(b, r, test);
+    }
     return first_failure(b->memory->status, status);
 }
 
-/* The type of a recipe's profile is that of the format, so these types are made at run time. */
-static pgoref_status read_recipes(builder *b, const char *path, recipe_list *recipes)
-{
-    assert(pgoref_content_type(b->format)->size <= LARGEST_MODEL);
-    recipe defaults = {.reseal = true};
-    model_set_default(pgoref_content_type(b->format), defaults.profile);
-    model_member members[COUNT_OF(recipe_members)];
-    memcpy(members, recipe_members, sizeof members);
-    members[0].type = pgoref_content_type(b->format);
-    model_type recipe_type = any_recipe_type;
-    recipe_type.members = members;
-    recipe_type.fallback = &defaults;
-    const model_type list_type = {
-        .kind = MODEL_LIST, .size = sizeof *recipes, .element = &recipe_type};
-    const model_member cases = {BYTES_LITERAL("cases"), 0, &list_type, MODEL_REQUIRED};
-    const model_type file_type = {
-        .kind = MODEL_OBJECT, .size = sizeof *recipes, .members = &cases, .member_count = 1};
+/* ---- Recipes ---- */
 
-    pgoref_input json = {.name = path, .reporter = b->input.reporter};
-    const pgoref_status status = load(b, path, &json.bytes);
-    if (status != PGOREF_OK) {
-        return status;
+static void name_recipe(builder *b, const recipe *r)
+{
+    b->input.name = (const char *)arena_format(b->memory, "%s: %s", b->path, r->id.data).data;
+}
+
+static pgoref_status add_case(builder *b, const recipe *r)
+{
+    test_case *test = ARENA_NEW(b->memory, test_case, 1);
+    name_recipe(b, r);
+    if (b->memory->status != PGOREF_OK) {
+        return b->memory->status;
     }
-    return json_read(&json, &file_type, b->memory, recipes);
+    const pgoref_status status = build_case(b, r, test);
+    buffer_append(&b->cases, &test, sizeof(test_case *));
+    return first_failure(status, b->cases.status);
+}
+
+/* Each of a recipe's `inputs` becomes a case of its own, and is then merged like any other. */
+static pgoref_status add_with_inputs(void *context, const recipe *r)
+{
+    builder *b = context;
+    const size_t content_size = pgoref_content_type(b->format)->size;
+    const size_t count = r->merge.count + r->inputs.count;
+    pgoref_bytes *ids = ARENA_NEW(b->memory, pgoref_bytes, count);
+    if (!ids) {
+        return PGOREF_NO_MEMORY;
+    }
+    for (size_t i = 0; i < r->merge.count; i++) {
+        ids[i] = r->merge.items[i];
+    }
+    for (size_t i = 0; i < r->inputs.count; i++) {
+        recipe input = {.id = arena_format(b->memory, "%s-input-%zu", r->id.data, i + 1),
+                        .shows = bytes_of("An input of a merge."),
+                        .dialects = r->dialects};
+        set_profile(&input, model_at(r->inputs.items, i * content_size), content_size);
+        ids[r->merge.count + i] = input.id;
+        const pgoref_status status = add_case(b, &input);
+        if (status != PGOREF_OK) {
+            return status;
+        }
+    }
+    recipe whole = *r;
+    whole.merge = (bytes_list){ids, count};
+    return add_case(b, &whole);
+}
+
+static pgoref_status find_base_file(void *context, const recipe *r, pgoref_input *file)
+{
+    builder *b = context;
+    const test_case *base = NULL;
+    name_recipe(b, r);
+    const pgoref_status status = find_base(b, r, &base);
+    if (base) {
+        *file = (pgoref_input){
+            .bytes = base->file, .format = b->format, .dialect = dialect_for_paths(base)};
+    }
+    return status;
+}
+
+static pgoref_status add_recipe(builder *b, const recipe *r)
+{
+    if (!is_family(r)) {
+        b->family = NULL;
+        return add_with_inputs(b, r);
+    }
+    b->family = (const char *)r->id.data;
+    return expand_family(&(family_builder){find_base_file, add_with_inputs, b, b->memory}, r);
 }
 
 static int build_file(void *context, const char *path, bool is_in_folder)
 {
     builder *b = context;
-    recipe_list recipes = {0};
     if (!is_in_folder || !bytes_end_with(bytes_of(path), bytes_of(".json"))) {
         return EXIT_OK;
     }
-    pgoref_status status = read_recipes(b, path, &recipes);
+    pgoref_input json = {.name = path, .format = b->format, .reporter = b->input.reporter};
+    recipe_list recipes = {0};
+    pgoref_status status = load(b, path, &json.bytes);
+    if (status == PGOREF_OK) {
+        status = read_recipes(&json, b->memory, &recipes);
+    }
+    b->path = path;
     for (size_t i = 0; status == PGOREF_OK && i < recipes.count; i++) {
-        const recipe *r = &recipes.items[i];
-        test_case *test = ARENA_NEW(b->memory, test_case, 1);
-        b->input.name = (const char *)arena_format(b->memory, "%s: %s", path, r->id.data).data;
-        if (!test) {
-            return exit_code(PGOREF_NO_MEMORY);
-        }
-        status = build_case(b, r, test);
-        buffer_append(&b->cases, &test, sizeof(test_case *));
-        status = first_failure(status, b->cases.status);
+        status = add_recipe(b, &recipes.items[i]);
     }
     /* A bad recipe is an error of the suite, not a finding about the program under test. */
     return exit_code(status) == EXIT_OK ? EXIT_OK : EXIT_ERROR;
 }
 
+static int build_all(builder *b)
+{
+    b->input = (pgoref_input){.format = b->format, .reporter.report = print_error};
+    const pgoref_bytes folder =
+        arena_format(b->memory, "%s/recipes/%s", b->corpus, pgoref_format_name(b->format));
+    return visit_files((const char *)folder.data, build_file, b);
+}
+
 int build_cases(const char *corpus, const pgoref_format *format, arena *memory,
                 pgoref_buffer *cases)
 {
-    builder b = {corpus, format, memory,
-                 .input = {.format = format, .reporter.report = print_error}};
-    const pgoref_bytes folder =
-        arena_format(memory, "%s/recipes/%s", corpus, pgoref_format_name(format));
-    const int code = visit_files((const char *)folder.data, build_file, &b);
+    const char *built_in = built_in_corpus(memory);
+    builder b = {.corpus = corpus, .format = format, .memory = memory};
+    b.is_built_in =
+        built_in && is_same_file(identify_file(corpus, -1), identify_file(built_in, -1));
+    const int code = build_all(&b);
     names_free(&b.ids);
+    if (b.built_in) {
+        names_free(&b.built_in->ids);
+        pgoref_buffer_free(&b.built_in->cases);
+    }
     const pgoref_status status = first_failure(buffer_move(cases, &b.cases), memory->status);
     if (code != EXIT_OK) {
         return code;
     }
     return exit_code(status);
-}
-
-static bool has_recipes(const char *folder)
-{
-    char path[PATH_MAX + 80];
-    char real[PATH_MAX];
-    snprintf(path, sizeof path, "%s/recipes", folder);
-    return realpath(path, real) != NULL;
-}
-
-static const char *no_corpus_in(const char *place)
-{
-    tool_error("%s has no folder recipes/; --corpus takes the recipes' folder, not an export",
-               place);
-    return NULL;
-}
-
-const char *find_corpus(const arguments *args)
-{
-    const char *given = option_value(args, &option_corpus);
-    if (given) {
-        if (!has_recipes(given)) {
-            return no_corpus_in(given);
-        }
-        return given;
-    }
-    char self[PATH_MAX] = {0};
-    if (readlink("/proc/self/exe", self, sizeof self - 1) > 0) {
-        *strrchr(self, '/') = 0;
-    }
-    /* The program may be installed, in build/, or in a subfolder of build/. */
-    static const char *const places[] = {"/../share/pgoref/corpus", "/../corpus", "/../../corpus"};
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        char path[PATH_MAX + 64];
-        char real[PATH_MAX];
-        snprintf(path, sizeof path, "%s%s", self, places[i]);
-        if (has_recipes(path)) {
-            const char *folder = realpath(path, real) ? real : path;
-            return (const char *)arena_copy(args->memory, bytes_of(folder)).data;
-        }
-    }
-    return no_corpus_in("this installation");
 }

@@ -88,11 +88,7 @@ static int choose_from_corpus(suite *s, const pgoref_format *format)
     }
     for (size_t i = 0; code == EXIT_OK && i < BUFFER_COUNT(cases, test_case *); i++) {
         const entry next = {.plan = *BUFFER_ITEMS(cases, test_case *)[i]};
-        bool is_chosen = false;
-        if (is_selected(s, &next.plan)) {
-            code = exit_code(case_applies(&s->protocol, &next.plan, &is_chosen));
-        }
-        if (is_chosen) {
+        if (is_selected(s, &next.plan) && case_applies(&s->protocol, &next.plan)) {
             buffer_append(&s->entries, &next, sizeof next);
         }
     }

@@ -81,41 +81,14 @@ static pgoref_input input_of(const test_protocol *protocol, const test_case *tes
         .bytes = test->file, .format = test->format, .dialect = protocol->dialect};
 }
 
-/* A writer is tested only on content that has one correct result: these bytes, or this error. */
-static pgoref_status has_one_correct_result(const test_protocol *protocol, const test_case *test,
-                                            bool *has_one)
+bool case_applies(const test_protocol *protocol, const test_case *test)
 {
-    first_error refusal = {0};
-    pgoref_input target = input_of(protocol, test);
-    target.reporter = keep_first_error(&refusal);
-    pgoref_buffer file = {0};
-    const pgoref_status status = pgoref_write_content(&target, test->model, &file);
-    if (is_valid(protocol, test)) {
-        *has_one = status == PGOREF_OK && bytes_equal(buffer_bytes(&file), test->file);
-    } else {
-        *has_one = refusal.error.rule == test->rule;
+    if (protocol->mode == TRY_ENCODER) {
+        return test->writer_in >> protocol->dialect & 1;
     }
-    pgoref_buffer_free(&file);
-    pgoref_buffer_free(&refusal.line);
-    return status == PGOREF_NO_MEMORY ? status : PGOREF_OK;
-}
-
-pgoref_status case_applies(const test_protocol *protocol, const test_case *test, bool *applies)
-{
     const bool is_in_dialect = (test->valid_in | test->invalid_in) >> protocol->dialect & 1;
     const bool is_merge = test->input_count > 0;
-    *applies = false;
-    if (!is_in_dialect || is_merge != (protocol->mode == TRY_MERGER)) {
-        return PGOREF_OK;
-    }
-    if (protocol->mode != TRY_ENCODER) {
-        *applies = true;
-        return PGOREF_OK;
-    }
-    if (!test->model) {
-        return PGOREF_OK;
-    }
-    return has_one_correct_result(protocol, test, applies);
+    return is_in_dialect && !test->source.data && is_merge == (protocol->mode == TRY_MERGER);
 }
 
 /* ---- Preparing a run ---- */
@@ -124,6 +97,9 @@ static int write_input(const test_protocol *protocol, const test_case *source, c
 {
     if (protocol->mode != TRY_ENCODER) {
         return write_scratch_file(path, source->file);
+    }
+    if (source->source.data) {
+        return write_scratch_file(path, source->source);
     }
     pgoref_buffer json = {0};
     json_write_document(&json, pgoref_content_type(source->format), source->model);
@@ -362,6 +338,11 @@ static failure judge_ending(const run *finished, pgoref_buffer *detail)
     return NO_FAILURE;
 }
 
+static bool is_json_rule(const pgoref_rule *rule)
+{
+    return bytes_start_with(bytes_of(rule->id), rule_prefix(NULL));
+}
+
 static failure judge_invalid(const test_protocol *protocol, const test_case *test,
                              const run *finished, pgoref_buffer *detail)
 {
@@ -369,9 +350,11 @@ static failure judge_invalid(const test_protocol *protocol, const test_case *tes
         put_text(detail, "accepted an invalid case");
         return FAILURE_ACCEPTED;
     }
-    pgoref_bytes named = named_rule(buffer_bytes(&finished->errors), test->format);
+    /* A writer's input can also violate a rule of the JSON form, which belongs to no format. */
+    const pgoref_format *owner = is_json_rule(test->rule) ? NULL : test->format;
+    pgoref_bytes named = named_rule(buffer_bytes(&finished->errors), owner);
     if (named.size == 0) {
-        named = named_rule(buffer_bytes(&finished->output), test->format);
+        named = named_rule(buffer_bytes(&finished->output), owner);
     }
     if (!protocol->is_lenient && !protocol->ignores_output && named.size > 0 &&
         !bytes_equal(named, bytes_of(test->rule->id))) {

@@ -40,7 +40,7 @@ DECLARE_TYPE(failure_type, uint32_t);
 int read_protocol(const arguments *args, const pgoref_format *format, test_protocol *protocol);
 
 /* Sets `applies` to true if the case can be run in the protocol's mode and dialect. */
-pgoref_status case_applies(const test_protocol *protocol, const test_case *test, bool *applies);
+bool case_applies(const test_protocol *protocol, const test_case *test);
 
 /* Writes the case's files into `folder`, and fills in the run. */
 int begin_trial(const test_protocol *protocol, const test_case *test, const char *folder,

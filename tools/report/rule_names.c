@@ -2,7 +2,7 @@
 
 pgoref_bytes rule_prefix(const pgoref_format *format)
 {
-    const pgoref_bytes id = bytes_of(pgoref_format_rule(format, 0)->id);
+    const pgoref_bytes id = bytes_of(pgoref_format_any_rule(format, 0)->id);
     return (pgoref_bytes){id.data, bytes_index(id, '-') + 1};
 }
 
