@@ -19,7 +19,7 @@ static int export_cases(const arguments *args, const char *corpus, case_writer *
     }
     for (size_t i = 0; code == EXIT_OK && pgoref_format_at(i); i++) {
         if (!writer->format || writer->format == pgoref_format_at(i)) {
-            code = build_cases(corpus, pgoref_format_at(i), args->memory, &cases);
+            code = build_cases(corpus, pgoref_format_at(i), (case_filter){0}, args->memory, &cases);
         }
     }
     if (code == EXIT_OK) {

@@ -51,13 +51,17 @@ static model_place find_member(model_place object, pgoref_bytes key)
 
 static model_place find_element(model_place list, pgoref_bytes digits, arena *memory)
 {
-    const size_t count = model_length(list);
     uint64_t index = 0;
-    if (list.type->kind != MODEL_LIST || parse_digits(digits, 10, &index) != NUMBER_OK ||
-        index >= count) {
+    if (!list.type->element || parse_digits(digits, 10, &index) != NUMBER_OK) {
         return (model_place){0};
     }
-    uint8_t *items = reallocate(list, count, count, memory);
+    const size_t count = model_elements(list.type, list.value).count;
+    if (index >= count) {
+        return (model_place){0};
+    }
+    /* An array is part of its struct, which is a copy already. */
+    uint8_t *items =
+        list.type->kind == MODEL_ARRAY ? list.value : reallocate(list, count, count, memory);
     return (model_place){list.type->element, items ? items + index * item_size(list) : NULL};
 }
 

@@ -17,6 +17,10 @@ void model_set_default(const model_type *type, void *value)
 {
     if (type->fallback) {
         memcpy(value, type->fallback, type->size);
+    } else if (type->kind == MODEL_ARRAY) {
+        for (size_t at = 0; at < type->size; at += type->element->size) {
+            model_set_default(type->element, (uint8_t *)value + at);
+        }
     } else {
         memset(value, 0, type->size);
     }

@@ -71,6 +71,7 @@ static void begin(output *out, const char *name, int descriptor)
     out->name = name;
     out->descriptor = descriptor;
     out->error = 0;
+    out->skips_sync = false;
     out->is_terminal = isatty(descriptor);
     out->escapes = false;
     out->has_colour = out->is_terminal && !(no_colour && *no_colour) &&
@@ -226,17 +227,18 @@ static void close_file(output *out)
 /* The content reaches the disk before the name does, so a crash leaves the old file or the new. */
 static void close_temporary(output *out, bool is_whole)
 {
-    if (is_whole && out->error == 0 && fsync(out->descriptor) != 0 && errno != EINVAL) {
+    if (is_whole && out->error == 0 && !out->skips_sync && fsync(out->descriptor) != 0 &&
+        errno != EINVAL) {
         out->error = errno;
     }
     close_file(out);
     if (is_whole && out->error == 0 && rename(out->temporary, out->path) != 0) {
         out->error = errno;
     }
-    if (is_whole && out->error == 0) {
-        sync_folder_of(out->path);
-    } else {
+    if (!is_whole || out->error != 0) {
         unlink(out->temporary);
+    } else if (!out->skips_sync) {
+        sync_folder_of(out->path);
     }
     unfinished = NULL;
 }
@@ -274,25 +276,36 @@ int write_scratch_file(const char *path, pgoref_bytes content)
     return EXIT_OK;
 }
 
-int write_file(const char *path, pgoref_bytes content)
+static int write_whole(const char *path, pgoref_bytes content, bool skips_sync)
 {
     output out;
     const int code = open_output(&out, path);
     if (code != EXIT_OK) {
         return code;
     }
+    out.skips_sync = skips_sync;
     drain(&out, content);
     return close_output(&out, EXIT_OK);
 }
 
-int write_json_file(const char *path, const model_type *type, const void *value)
+int write_file(const char *path, pgoref_bytes content)
 {
-    output out;
-    if (open_output(&out, path) != EXIT_OK) {
-        return EXIT_ERROR;
+    return write_whole(path, content, false);
+}
+
+int write_file_without_sync(const char *path, pgoref_bytes content)
+{
+    return write_whole(path, content, true);
+}
+
+int sync_folder(const char *path)
+{
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    const int error = descriptor >= 0 && syncfs(descriptor) == 0 ? 0 : errno;
+    if (descriptor >= 0) {
+        close(descriptor);
     }
-    json_write_document(&out.buffer, type, value);
-    return close_output(&out, EXIT_OK);
+    return error == 0 ? EXIT_OK : cannot_write(path, error);
 }
 
 int write_result(const arguments *args, pgoref_status status, pgoref_buffer *content)

@@ -16,6 +16,7 @@ typedef struct output {
     int descriptor;
     int error; /* errno of the first failure */
     bool is_terminal, has_colour;
+    bool skips_sync;
     bool escapes; /* true if bytes that could control a terminal are escaped */
     char path[PATH_MAX], temporary[PATH_MAX];
 } output;
@@ -30,7 +31,9 @@ int open_output(output *out, const char *path);
 int close_output(output *out, int code);
 
 int write_file(const char *path, pgoref_bytes content);
-int write_json_file(const char *path, const model_type *type, const void *value);
+/* As write_file(), but after a power failure the file may be incomplete, until sync_folder(). */
+int write_file_without_sync(const char *path, pgoref_bytes content);
+int sync_folder(const char *path);
 
 /* Writes a file that need not survive a crash. Replaces whatever is at `path`, even a FIFO. */
 int write_scratch_file(const char *path, pgoref_bytes content);

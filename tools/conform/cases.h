@@ -38,8 +38,15 @@ const char *find_corpus(const arguments *args);
 
 /* ---- recipes.c ---- */
 
-/* Builds a format's cases in `memory`, and appends a pointer to each. */
-int build_cases(const char *corpus, const pgoref_format *format, arena *memory,
+/* Tells by a case's ID, verdict and kind whether its file is needed. Zeros: every file is. */
+typedef struct case_filter {
+    bool (*accepts)(void *context, const test_case *test);
+    void *context;
+} case_filter;
+
+/* Builds a format's cases in `memory`, and appends a pointer to each. A case that is not wanted
+ * may lack its file and its content. */
+int build_cases(const char *corpus, const pgoref_format *format, case_filter wanted, arena *memory,
                 pgoref_buffer *cases);
 
 /* ---- verify.c ---- */
@@ -67,6 +74,7 @@ typedef struct case_writer {
     const pgoref_format *format; /* with `by_format`: the only one that is written, or NULL */
     pgoref_buffer entries;       /* of the new manifest */
     LIST_OF(struct manifest_entry) old_entries;
+    bool has_unsynced_files;
     size_t differences; /* that `only_checks` has found */
     arena memory;
 } case_writer;

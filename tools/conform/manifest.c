@@ -7,6 +7,7 @@
 
 #include <sha2.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { LARGE = 64 << 10 };
@@ -119,15 +120,12 @@ static entry describe(const case_writer *writer, const test_case *test, arena *m
     return e;
 }
 
-static int compare_with_stored(case_writer *writer, const char *path, pgoref_bytes content)
+/* Sets `is_same` if the file at `path`, which exists, has this content. */
+static int compare_with_stored(const char *path, pgoref_bytes content, bool *is_same)
 {
     pgoref_buffer stored = {0};
-    const bool exists = access(path, F_OK) == 0;
-    const int code = exists ? read_file(path, &stored) : EXIT_OK;
-    if (code == EXIT_OK && !(exists && bytes_equal(buffer_bytes(&stored), content))) {
-        tool_error("%s: %s", path, exists ? "differs from what the recipes make" : "is missing");
-        writer->differences++;
-    }
+    const int code = read_file(path, &stored);
+    *is_same = code == EXIT_OK && bytes_equal(buffer_bytes(&stored), content);
     pgoref_buffer_free(&stored);
     return code;
 }
@@ -144,13 +142,28 @@ static int store(case_writer *writer, pgoref_bytes name, pgoref_bytes content)
         !path_beside(path, ".", folder)) {
         return tool_error("%s: the path is too long", writer->folder);
     }
+    struct stat facts;
+    const bool exists = lstat(path, &facts) == 0;
+    bool is_same = false;
+    if (exists && stat(path, &facts) == 0 && S_ISREG(facts.st_mode) &&
+        compare_with_stored(path, content, &is_same) != EXIT_OK) {
+        return EXIT_ERROR;
+    }
+    if (is_same) {
+        return EXIT_OK;
+    }
     if (writer->only_checks) {
-        return compare_with_stored(writer, path, content);
+        tool_error("%s: %s", path, exists ? "differs from what the recipes make" : "is missing");
+        writer->differences++;
+        return EXIT_OK;
     }
     if (access(folder, F_OK) != 0 && make_folder(folder) != EXIT_OK) {
         return EXIT_ERROR;
     }
-    return write_file(path, content);
+    /* Syncing thousands of files one by one takes minutes. A new one replaces nothing, so it can
+     * wait. */
+    writer->has_unsynced_files |= !exists;
+    return exists ? write_file(path, content) : write_file_without_sync(path, content);
 }
 
 static int store_json(case_writer *writer, pgoref_bytes name, const model_type *type,
@@ -281,10 +294,24 @@ static int write_manifest(case_writer *writer)
     return store_json(writer, bytes_of(manifest_name(writer)), &entries_type, &entries);
 }
 
+/* The manifest must not reach the disk before the files that it lists. */
+static int sync_new_files(case_writer *writer)
+{
+    const bool is_needed = writer->has_unsynced_files;
+    writer->has_unsynced_files = false;
+    return is_needed ? sync_folder(writer->folder) : EXIT_OK;
+}
+
 int finish_cases(case_writer *writer, int code)
 {
     if (code == EXIT_OK) {
+        code = sync_new_files(writer);
+    }
+    if (code == EXIT_OK) {
         code = write_manifest(writer);
+    }
+    if (code == EXIT_OK) {
+        code = sync_new_files(writer);
     }
     pgoref_buffer_free(&writer->entries);
     arena_free(&writer->memory);

@@ -2,6 +2,7 @@
 #include "recipe.h"
 
 #include <pgoref/support/json.h>
+#include <pgoref/support/report.h>
 
 #include <assert.h>
 
@@ -46,6 +47,22 @@ void set_profile(recipe *r, const void *content, size_t size)
 {
     memcpy(r->profile, content, size);
     r->given_keys |= 1U << PROFILE_MEMBER;
+}
+
+bool changes_content(const recipe *r)
+{
+    return r->grow.count > 0 || r->set.count > 0;
+}
+
+bool is_written_from_content(const recipe *r)
+{
+    return changes_content(r) || (has_profile(r) && !r->text.data && !r->recorded.data);
+}
+
+pgoref_status refuse_recipe(const pgoref_input *input, const char *key, const char *found,
+                            const char *expected)
+{
+    return report(input, (pgoref_error){.path = key}, "is \"%s\", must be %s", found, expected);
 }
 
 static model_type list_of(const model_type *element)

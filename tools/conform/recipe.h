@@ -22,10 +22,25 @@ typedef struct recipe {
 
 typedef LIST_OF(recipe) recipe_list;
 
+static inline const char *text_at(bytes_list texts, size_t i)
+{
+    return (const char *)texts.items[i].data;
+}
+
 /* ---- recipe.c ---- */
 
 bool has_profile(const recipe *r);
 void set_profile(recipe *r, const void *content, size_t size);
+
+/* True if the recipe has `grow` or `set`. */
+bool changes_content(const recipe *r);
+
+/* True if the case's file, before any edits, is the encoding of its content. */
+bool is_written_from_content(const recipe *r);
+
+/* Reports that a key of the recipe that `input` names has a bad value. Returns PGOREF_INVALID. */
+pgoref_status refuse_recipe(const pgoref_input *input, const char *key, const char *found,
+                            const char *expected);
 
 /* Reads the recipes of one format from the JSON in `input`. */
 pgoref_status read_recipes(const pgoref_input *input, arena *memory, recipe_list *recipes);

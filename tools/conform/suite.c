@@ -79,16 +79,25 @@ static bool is_selected(const suite *s, const test_case *test)
            passes_filter(s->args, &option_rule, filtered_text(s, &option_rule, test));
 }
 
+static bool is_wanted(void *context, const test_case *test)
+{
+    const suite *s = context;
+    return is_selected(s, test) && case_applies(&s->protocol, test);
+}
+
 static int choose_from_corpus(suite *s, const pgoref_format *format)
 {
     const pgoref_buffer *cases = &s->corpus_cases;
-    int code = build_cases(s->corpus, format, s->args->memory, &s->corpus_cases);
-    if (code == EXIT_OK && option_value(s->args, &option_corpus)) {
+    /* pgoref's own recipes were verified when it was tested. */
+    const bool verifies = option_value(s->args, &option_corpus);
+    const case_filter wanted = {verifies ? NULL : is_wanted, s};
+    int code = build_cases(s->corpus, format, wanted, s->args->memory, &s->corpus_cases);
+    if (code == EXIT_OK && verifies) {
         code = verify_cases(cases);
     }
     for (size_t i = 0; code == EXIT_OK && i < BUFFER_COUNT(cases, test_case *); i++) {
         const entry next = {.plan = *BUFFER_ITEMS(cases, test_case *)[i]};
-        if (is_selected(s, &next.plan) && case_applies(&s->protocol, &next.plan)) {
+        if (is_wanted(s, &next.plan)) {
             buffer_append(&s->entries, &next, sizeof next);
         }
     }
