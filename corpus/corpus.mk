@@ -1,5 +1,7 @@
 .PHONY: corpus
 
 corpus: $(B)/pgoref ## rebuild corpus/cases and the manifest from the recipes
+	rm -rf $(B)/corpus
+	$(B)/pgoref corpus --corpus corpus --small -o $(B)/corpus
 	rm -rf corpus/cases
-	$(B)/pgoref corpus --corpus corpus --small -o corpus
+	mv $(B)/corpus/* corpus

@@ -27,21 +27,20 @@ checked:
 	@$(MAKE) -s $(JOBS) B=$(B)/checked CFLAGS='$(SANITIZE)' \
 		$(addprefix $(B)/checked/,pgoref pgoref-failing unit-tests)
 
-# ONLY='suite/*' picks Criterion tests.
-test-unit: checked
+test-unit: checked ## the tests in C; ONLY='suite/*' picks some
 	$(SANITIZER_OPTIONS) $(B)/checked/unit-tests $(if $(ONLY),--filter '$(ONLY)')
 
 $(B)/samples: corpus/samples/producers.tar.xz
 	rm -rf $@
 	$(PYTHON) -m tarfile -e $< $@
 
-# ONLY=word picks pytest tests.
-test-cli: checked $(B)/samples
+test-cli: checked $(B)/samples ## the tests of the command; ONLY=word picks some
 	@$(MAKE) -s $(JOBS) all
 	$(SANITIZER_OPTIONS) PGOREF_BUILD=$(abspath $(B)) $(PYTHON) -B -m pytest -q -rfEs -p no:cacheprovider -n auto \
 		tests/cli $(if $(ONLY),-k '$(ONLY)')
 
-test: test-unit test-cli ## every test, under ASan and UBSan
+test: ## every test, under ASan and UBSan
+	@$(MAKE) -k --no-print-directory test-unit test-cli
 
 PACKAGES_mutants += python3
 
@@ -73,6 +72,12 @@ ALL_PYTHON = $(shell find tools tests fuzz -name '*.py')
 lint: ## clang-format, clang-tidy, gcc and clang with -Werror, flake8, mypy and shellcheck
 	@$(MAKE) -s -k $(JOBS) lint-format lint-python lint-shell lint-gcc $(ALL_C:%=$(B)/tidy/%)
 	@echo 'lint: clean'
+
+# The example format is linted where it stands.
+$(B)/spec/folded_rules.h: tests/example/folded.md spec/rules.awk
+	@mkdir -p $(@D)
+	awk -v name=folded -f spec/rules.awk $< > $@
+$(B)/obj/tests/example/format.o $(B)/tidy/tests/example/format.c: $(B)/spec/folded_rules.h
 
 lint-format:
 	clang-format --dry-run -Werror $(ALL_C) $(ALL_HEADERS)

@@ -8,8 +8,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+static char latest_error[256] = "none"; /* it often explains a broken property */
+
 void broken(const char *file, int line, const char *property)
 {
+    fprintf(stderr, "the latest error: %s\n", latest_error);
     fprintf(stderr, "%s:%d: broken property: %s\n", file, line, property);
     abort();
 }
@@ -80,6 +83,9 @@ static void check_error(void *context, const pgoref_error *error)
     for (size_t i = 0; i < line.size; i++) {
         REQUIRE(line.data[i] >= ' ' && line.data[i] != 0x7F); /* safe for a terminal */
     }
+    const size_t kept = line.size < sizeof latest_error ? line.size : sizeof latest_error - 1;
+    memcpy(latest_error, buffer_string(&line), kept);
+    latest_error[kept] = 0;
     pgoref_buffer_free(&line);
     REQUIRE(error->message[0] != 0);
     REQUIRE(!error->has_offset || error->offset <= w->size);

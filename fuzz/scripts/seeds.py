@@ -69,9 +69,11 @@ def write_seeds(folder: Path, harness: str) -> None:
     """With the inputs that once found a fault."""
     shutil.rmtree(folder / harness, ignore_errors=True)
     (folder / harness).mkdir(parents=True)
+    cases = [case for case in CASES if "file" in case]
+    names_of_cases = {(CORPUS / case["file"]).read_bytes(): f"-{case['id']}" for case in cases}
     for number, seed in enumerate(seeds(harness)):
         if 0 < len(seed) <= largest_input(harness):
-            (folder / harness / f"{number:04}").write_bytes(seed)
+            (folder / harness / f"{number:04}{names_of_cases.get(seed, '')}").write_bytes(seed)
     for saved in FUZZ.glob(f"saved/{harness}/*"):
         shutil.copy(saved, folder / harness)
     names = DICTIONARIES.get(harness, (harness,))

@@ -22,7 +22,8 @@ struct pgoref_format {
     size_t rule_count;     /* those that a file can break, which come first */
     size_t all_rule_count; /* with those of writing and merging */
 
-    /* True if the bytes, which are not empty, look like this format, damaged or not. */
+    /* True if the bytes, which are not empty, look like this format, damaged or not.
+     * A text format that also finds them valid wins. Otherwise the first in list.c does. */
     bool (*recognise)(pgoref_bytes bytes);
 
     /* Checks every rule. `visit` may be NULL. Errors set their offset, in a text too. */

@@ -30,6 +30,16 @@ def listed_dialects() -> dict[str, list[str]]:
 
 
 DIALECTS = listed_dialects()
+MANIFEST: list[dict[str, Any]] = json.loads((ROOT / "corpus" / "manifest.json").read_bytes())
+
+
+def has_generator(name: str) -> bool:
+    command = [str(RELEASE), "gen", "--format", name, "-o", "-"]
+    return b"has no generator" not in subprocess.run(command, capture_output=True).stderr
+
+
+def has_merge_cases(name: str) -> bool:
+    return any(case["format"] == name and "merge" in case for case in MANIFEST)
 
 
 @dataclass

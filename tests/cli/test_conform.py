@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
-from common import CHECKED, DIALECTS, RELEASE, ROOT, pgoref
+from common import CHECKED, DIALECTS, RELEASE, ROOT, has_generator, has_merge_cases, pgoref
 
 ADAPTER = [sys.executable, "-S", ROOT / "tools" / "adapter" / "ap_adapter.py"]
 VALID, CORRUPT, FORM = "example", "checksum-0", "trailing-1-byte"
@@ -33,9 +33,11 @@ def failures(*args: object) -> list[str]:
 @pytest.mark.parametrize("dialect", [d for dialects in DIALECTS.values() for d in dialects])
 def test_pgoref_passes_in_every_mode(dialect: str) -> None:
     option = f"--dialect={dialect}"
-    pgoref("conform", option, "--generated", 30, "--", RELEASE, "decode", "--strict", option, "{}")
+    name = next(name for name in DIALECTS if dialect in DIALECTS[name])
+    generated = f"--generated={30 if has_generator(name) else 0}"
+    pgoref("conform", option, generated, "--", RELEASE, "decode", "--strict", option, "{}")
     pgoref("conform", option, "--encoder", "--", RELEASE, "encode", option, "{}", "-o", "{out}")
-    if any(dialects[0] == dialect for dialects in DIALECTS.values()):
+    if dialect == DIALECTS[name][0] and has_merge_cases(name):
         pgoref("conform", option, "--merge", "--", CHECKED, "merge", option, "{}", "-o", "-")
 
 

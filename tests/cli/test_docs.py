@@ -75,7 +75,7 @@ def test_the_manual_names_every_command() -> None:
         ("gen --br", "--break"),
         ("gen --break AP-PC", "AP-PC-ORDER"),
         ("check --dialect oh", "ohos6 ohos7"),
-        ("check --format f", "fdata"),
+        ("check --format fd", "fdata"),
     ],
 )
 def test_completion(line: str, expected: str) -> None:

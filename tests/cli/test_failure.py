@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from common import BUILD, DIALECTS, RECORDED, RELEASE, pgoref
+from common import BUILD, DIALECTS, RECORDED, RELEASE, has_generator, pgoref
 
 FOR_EVERY_FORMAT = [
     "decode a -o out",
@@ -36,7 +36,7 @@ FOR_AP = [
 
 
 def prepare(name: str) -> None:
-    rule = pgoref("rules", "--json", "--format", name, program=RELEASE).json()[3]["id"]
+    rule = pgoref("rules", "--json", "--format", name, program=RELEASE).json()[:4][-1]["id"]
     for args in (["-o", "a"], ["--seed", "1", "-o", "b"], ["--break", rule, "-o", "bad"]):
         pgoref("gen", "--format", name, "--size", "3K", *args, program=RELEASE)
     pgoref("decode", "a", "-o", "a.json", program=RELEASE)
@@ -63,6 +63,8 @@ def run(command: str, plan: str) -> tuple[tuple[int, bytes, bytes], bytes]:
     "name, command", [*itertools.product(DIALECTS, FOR_EVERY_FORMAT), *(("ap", c) for c in FOR_AP)]
 )
 def test_failure_at_each_point(name: str, command: str) -> None:
+    if not has_generator(name):
+        pytest.skip(f"{name} has no generator to make this test's files")
     prepare(name)
     command = command.format(format=name)
     right, said = run(command, "")

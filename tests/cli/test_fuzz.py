@@ -34,7 +34,10 @@ def test_every_saved_input_has_its_harness() -> None:
 def test_seeds_and_saved_inputs_find_nothing(harness: str) -> None:
     subprocess.run([sys.executable, "-B", ROOT / "fuzz/scripts/seeds.py", ".", harness], check=True)
     inputs = sorted(map(str, Path(harness).iterdir()))
-    assert pgoref(*inputs, program=BUILD / "checked" / "bin" / harness).out.split() == inputs != []
+    command = [BUILD / "checked" / "bin" / harness, *inputs]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, f"on {done.stdout.split()[-1:]}: {done.stderr}"
+    assert done.stdout.split() == inputs != []
 
 
 def test_mutations_get_past_the_checksum_and_the_sizes() -> None:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import struct
 import sys
 import zlib
 from pathlib import Path
@@ -120,3 +121,102 @@ def test_shrink_needs_misbehaviour() -> None:
 def test_the_profiles_of_different_seeds_can_be_merged() -> None:
     pgoref("gen", "--count", 20, "-o", "runs")
     assert pgoref("merge", *Path("runs").glob("*.ap"), "-o", "-").raw.startswith(b".ap")
+
+
+def build_recipes(*recipes: dict[str, object], code: int = 0, name: str = "ap") -> str:
+    Path(f"mine/recipes/{name}").mkdir(parents=True, exist_ok=True)
+    cases = [{"shows": "", **recipe} for recipe in recipes]
+    Path(f"mine/recipes/{name}/r.json").write_text(json.dumps({"cases": cases}))
+    return pgoref("corpus", "--corpus", "mine", "--format", name, "-o", "out", code=code).err
+
+
+def exported(name: str = "manifest.json") -> dict[str, dict[str, object]]:
+    return {case["id"]: case for case in json.loads(Path("out", name).read_bytes())}
+
+
+def test_a_recipe_starts_from_a_built_in_case_unless_it_has_its_own() -> None:
+    taken = {"id": "mine", "from": "example", "set": ["sections[0].methods[0].throws[0].taken=9"]}
+    build_recipes(taken)
+    assert list(exported()) == ["mine"]
+    assert Path("out/cases/ap/mine.ap").read_bytes()[0xC5:] == struct.pack("<IQ", 17, 9)
+    build_recipes({"id": "example", "profile": {}}, {"id": "mine", "from": "example"})
+    assert exported()["mine"]["size"] == 41
+    assert 'from: is "none"' in build_recipes({"id": "mine", "from": "none"}, code=2)
+
+
+def test_a_family_has_a_case_for_each_position_and_value() -> None:
+    family = {"id": "z", "from": "wide", "fields": ["table[*].zipped_size"]}
+    build_recipes({**family, "values": ["+1", "-1"], "rule": "AP-SECTION-ZIPPED"})
+    cases = exported()
+    for row, position in enumerate(["first", "middle", "last"]):
+        for word, value in [("plus-1", 1), ("minus-1", -1)]:
+            case = cases.pop(f"z-{position}-table-zipped-size-{word}")
+            data = Path("out", str(case["file"])).read_bytes()
+            table = 44 + 8 + 5 * 19  # after the header and five names
+            assert case["offset"] == table + 8 + 20 * row + 4 and case["family"] == "z"
+            assert struct.unpack_from("<i", data, table + 12 + 20 * row) == (value,)
+    assert cases == {}
+
+
+def test_a_family_of_rows_mixes_valid_and_invalid_cases() -> None:
+    rows = [["ok", "2", ""], ["bad", "3", "AP-FILE-TYPE"]]
+    steps = ["files[0].type={1}", 'context="{x3}{y}"']
+    build_recipes({"id": "t", "from": "example", "each": rows, "set": steps, "rule": "{2}"})
+    assert {i: c.get("rule") for i, c in exported().items()} == {"t-ok": None, "t-bad": rows[1][2]}
+    assert json.loads(Path("out/cases/ap/t-ok.json").read_bytes())["context"] == "xxx{y}"
+
+
+def test_a_family_can_take_every_field() -> None:
+    cut = {"edits": ["cut {field}"], "rule": "AP-TRUNCATED", "at": ""}
+    build_recipes({"id": "c", "from": "chunks-none", "fields": ["*"], **cut})
+    assert len(exported()) == 7 + 5 + 7 + 2 + 4  # header, files, table, section and method
+
+
+@pytest.mark.parametrize(
+    "recipe, message",
+    [
+        ({"from": "example", "set": ["files[1].type=0"]}, "a path that the content has"),
+        ({"from": "example", "set": ["files[0].type=0, 1"]}, "must be PATH=JSON"),
+        ({"from": "example", "set": ["files[0].type=x"]}, "[JSON-SYNTAX]"),
+        ({"from": "example", "fields": ["none[*].a"], "values": ["1"]}, "has no field"),
+        ({"from": "example", "values": ["1", "1"]}, "must be new"),
+        ({"text": "x", "rule": "JSON-TYPE"}, "one of the format's"),
+        ({"text": "x", "rule": "AP-TRUNCATED", "writer": True}, "without content"),
+        ({"source": "{}", "from": "example"}, "the written bytes"),
+        ({"source": "{}", "rule": "JSON-TYPE"}, "finds no fault"),
+        (
+            {"from": "method-order-descending", "rule": "AP-METHOD-ORDER", "writer": True},
+            "no fault",
+        ),
+    ],
+)
+def test_a_wrong_recipe_of_a_new_kind_is_refused(recipe: dict[str, object], message: str) -> None:
+    assert message in build_recipes({"id": "r", **recipe}, code=2)
+    assert not Path("out").exists()
+
+
+def test_cases_for_writers_have_a_manifest_of_their_own() -> None:
+    build_recipes(
+        {"id": "plain", "profile": {}},
+        {"id": "spelled", "source": '{"context": "{x2}"}', "profile": {"context": "xx"}},
+        {"id": "wrong", "source": "[]", "rule": "JSON-TYPE"},
+    )
+    assert {i: c["writer_in"] for i, c in exported().items()} == {"plain": ["ohos6", "ohos7"]}
+    assert [c.get("rule") for c in exported("writers.json").values()] == [None, "JSON-TYPE"]
+    assert Path("out/cases/ap/spelled.source.json").read_text() == '{"context": "xx"}'
+    suite = ["conform", "--corpus", "mine", "--verdict-only"]
+    assert "1 of 1" in pgoref(*suite, "--", "true", "{}").out
+    assert "2 of 3" in pgoref(*suite, "--encoder", "--", "true", "{}", code=1).out
+
+
+def test_check_finds_stored_files_that_have_drifted() -> None:
+    build_recipes({"id": "a", "profile": {}}, {"id": "b", "profile": {"context": "b"}})
+    check = ["corpus", "--corpus", "mine", "--format", "ap", "-o", "out", "--check"]
+    assert pgoref(*check).err == ""
+    Path("out/cases/ap/a.ap").write_bytes(b"changed")
+    Path("out/cases/ap/b.json").unlink()
+    said = pgoref(*check, code=1).err
+    assert "a.ap: differs" in said and "b.json: is missing" in said and "manifest" not in said
+    assert Path("out/cases/ap/a.ap").read_bytes() == b"changed"
+    Path("mine/recipes/ap/r.json").write_text('{"cases": []}')
+    assert "manifest.json: differs" in pgoref(*check, code=1).err

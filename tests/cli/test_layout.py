@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from common import BUILD, DIALECTS, ROOT
+from common import BUILD, DIALECTS, ROOT, pgoref
 
 # From the bottom up. A folder uses only itself and those before it.
 LAYERS = ["support", "model", "json", "ap", "program", "formats", "profile", "golden"]
@@ -132,3 +132,28 @@ def test_a_new_ap_rule_joins_the_end_of_the_public_enum() -> None:
     )
     end = "    PGOREF_AP_RULES\n"
     assert Path("ap.h").read_text() == old.replace(end, "    PGOREF_AP_RULE_MAGI,\n" + end) != old
+
+
+def test_a_new_format_is_one_folder_and_one_line() -> None:
+    for name in ("ref", "spec", "tools", "corpus/recipes"):
+        shutil.copytree(ROOT / name, name)
+    shutil.copy(ROOT / "Makefile", ".")
+    for source, folder in [
+        ("format.c", "ref/formats/folded"),
+        ("folded.md", "spec"),
+        ("recipes.json", "corpus/recipes/folded"),
+    ]:
+        Path(folder).mkdir(exist_ok=True)
+        shutil.copy(ROOT / "tests" / "example" / source, folder)
+    formats = Path("ref/formats/list.c")
+    formats.write_text(formats.read_text().replace("X(art)", "X(art) X(folded)"))
+    subprocess.run(["env", "MAKEFLAGS=", "make", "-s", "CFLAGS=-O0", "build/pgoref"], check=True)
+
+    new = Path("build/pgoref").resolve()
+    suite = ["conform", "--format", "folded", "--corpus", "corpus"]
+    assert "7 of 7" in pgoref(*suite, "--", new, "decode", "--format=folded", "{}", program=new).out
+    Path("a").write_text("main;f 3\nmain;g 1\n")
+    summary = pgoref("show", "--json", "--top", 1, "a", program=new).json()
+    assert summary["heaviest_functions"] == [{"weight": 3, "share": 0.75, "function": "f"}]
+    assert "cannot be merged" in pgoref("merge", "a", "-o", "b", code=2, program=new).err
+    assert "no generator" in pgoref("gen", "--format=folded", "-o", "b", code=2, program=new).err

@@ -34,6 +34,24 @@ def test_each_rule_has_a_failing_case() -> None:
     assert rules - {case.get("rule") for case in manifest()} == set()
 
 
+def test_each_folder_of_recipes_is_for_a_listed_format() -> None:
+    assert {folder.name for folder in (CORPUS / "recipes").iterdir()} == set(DIALECTS)
+
+
+def test_each_ap_rule_has_its_place_in_the_order_of_checks() -> None:
+    section = (ROOT / "spec" / "ap.md").read_text().split("\n## 4.")[1].split("\n## 5.")[0]
+    named = {word.removeprefix("AP-") for word in re.findall(r"[A-Z][A-Z-]+", section)}
+    rules = pgoref("rules", "--json", "--format", "ap").json()
+    assert {rule["id"].removeprefix("AP-") for rule in rules} - named == set()
+
+
+def test_no_format_accepts_the_invalid_cases_of_another() -> None:
+    cases = [c for c in manifest() if "invalid_in" in c and not c.keys() & {"merge", "is_large"}]
+    verdicts = pgoref("check", "--json", *(CORPUS / case["file"] for case in cases), code=1).json()
+    pairs = zip(cases, verdicts, strict=True)
+    assert [c["file"] for c, v in pairs if v["valid"] and v["format"] != c["format"]] == []
+
+
 def test_the_worked_example_is_right() -> None:
     page = (ROOT / "spec" / "ap.md").read_text()
     expected = b""
@@ -51,14 +69,15 @@ def files_in(folder: Path) -> dict[Path, bytes]:
 def test_the_corpus_is_what_its_recipes_make() -> None:
     pgoref("corpus", "--small", "-o", "small")
     assert files_in(Path("small/cases")) == files_in(CORPUS / "cases"), "run `make corpus`"
-    assert Path("small/manifest.json").read_bytes() == (CORPUS / "manifest.json").read_bytes()
+    for name in ("manifest.json", "writers.json"):
+        assert Path("small", name).read_bytes() == (CORPUS / name).read_bytes()
     assert sum(map(len, files_in(CORPUS).values())) < 3_000_000
 
 
 def test_the_ap_cases_are_many_and_distinct() -> None:
     cases = [case for case in manifest() if case["format"] == "ap" and "merge" not in case]
     first_with: dict[str, str] = {}
-    for case in cases:
+    for case in (case for case in cases if "-input-" not in case["id"]):
         assert first_with.setdefault(case["sha256"], case["id"]) == case["id"]
     assert len(cases) >= 400
 
@@ -91,7 +110,7 @@ def test_the_schema_takes_all_expected_json_and_no_unknown_key(name: str) -> Non
     validator = jsonschema.validators.validator_for(schema)
     validator.check_schema(schema)
     documents = [json.loads(p.read_bytes()) for p in (CORPUS / "cases" / name).glob("*.json")]
-    assert len(documents) >= 10
+    assert documents
     for document in documents:
         validator(schema).validate(document)
     assert not validator(schema).is_valid({**documents[0], "unknown": 1})

@@ -299,6 +299,9 @@ Test(fdata, every_shape_is_generated_to_size_and_can_be_broken_by_each_rule)
         cr_expect_eq(checked(valid).status, PGOREF_OK);
         cr_expect(bytes_equal(decoded(valid).output, arena_keep(&test_memory, &json)));
         for (size_t i = 0; (request.breaks = pgoref_format_rule(request.format, i)); i++) {
+            if (!pgoref_can_generate(request.format, request.breaks)) {
+                continue;
+            }
             cr_expect_str_eq(checked(input_of(NULL, NULL, generated(&request, NULL))).rule,
                              request.breaks->id, "%s in shape %u", request.breaks->id, shape);
         }

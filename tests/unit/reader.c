@@ -155,6 +155,9 @@ Test(reader, every_format_has_weights_that_sum_its_records)
     for (size_t f = 0; pgoref_format_at(f); f++) {
         pgoref_buffer file = {0};
         const pgoref_request request = {.format = pgoref_format_at(f), .seed = 1};
+        if (!pgoref_can_generate(request.format, NULL) || !request.format->indexer) {
+            continue;
+        }
         const pgoref_input input =
             input_of(NULL, NULL, outcome_of(pgoref_generate(&request, &file, NULL), &file).output);
         cr_assert_eq(pgoref_reader_open(&input, &reader), PGOREF_OK);

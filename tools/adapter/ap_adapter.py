@@ -3,6 +3,7 @@
 
 Prints the JSON form of FILE or, with --encode, the profile for a JSON form.
 Exits 1 and names the rule if the input is invalid, and 2 on any other error.
+Without FILE, it serves `pgoref conform --persistent`.
 """
 import argparse
 import gc
@@ -11,6 +12,8 @@ import re
 import struct
 import sys
 import zlib
+from decimal import Decimal
+from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
@@ -163,6 +166,7 @@ def parse(data: bytes) -> Any:
         return value
     try:
         return json.loads(data.decode("utf-8-sig"), object_pairs_hook=unique,
+                          parse_float=Decimal,  # exact, unlike a float
                           parse_constant=lambda _: need(False, "JSON-SYNTAX"))
     except json.JSONDecodeError as error:
         raise Invalid(f"JSON-SYNTAX: {error}") from error
@@ -186,6 +190,9 @@ def array(value: Any) -> list[Any]:
 def integer(value: Any, code: str = "I") -> int:
     if type(value) is str and re.fullmatch(INTEGER, value):
         value = int(value, 16 if "x" in value else 10)
+    if type(value) is Decimal and value == value.to_integral_value():
+        need(value.copy_abs() < 2**64, "JSON-RANGE")
+        value = int(value)
     need(type(value) is int, "JSON-TYPE")
     need(value in RANGES[code], "JSON-RANGE")
     return int(value)
@@ -268,28 +275,49 @@ def write(document: Any, dialect: str) -> bytes:
     return data
 
 
+def convert(path: str, args: argparse.Namespace) -> tuple[int, bytes]:
+    """Returns the status, and the output or else a message."""
+    try:
+        data = Path(path).read_bytes()
+        if args.encode:
+            return 0, write(parse(data), args.dialect)
+        return 0, json.dumps(read(data, args.dialect)).encode() + b"\n"
+    except Invalid as error:
+        return 1, str(error).encode()
+    except UnicodeError:
+        return 1, b"JSON-TEXT"
+    except Exception as error:  # Uncaught, it would exit 1: a rejection.
+        return 2, ascii(error).encode()
+
+
+def serve(args: argparse.Namespace) -> None:
+    for line in sys.stdin:
+        out, path = line.removesuffix("\n").split("\t")
+        status, result = convert(path, args)
+        if status == 0:
+            Path(out).write_bytes(result)
+        print(status, result.decode() if status else "", flush=True)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--encode", action="store_true")
     parser.add_argument("--dialect", choices=["ohos6", "ohos7"],
                         default="ohos6")
-    parser.add_argument("file", metavar="FILE")
+    parser.add_argument("file", metavar="FILE", nargs="?")
     args = parser.parse_args()
     gc.disable()  # Millions of small objects, and no cycles to collect.
+    if args.file is None:
+        serve(args)
+        return 0
+    status, result = convert(args.file, args)
+    if status != 0:
+        print(result.decode(), file=sys.stderr)
+        return status
     try:
-        with open(args.file, "rb") as file:
-            data = file.read()
-        if args.encode:
-            output = write(parse(data), args.dialect)
-        else:
-            output = json.dumps(read(data, args.dialect)).encode() + b"\n"
         with open(sys.stdout.fileno(), "wb", closefd=False) as out:
-            out.write(output)
-    except (Invalid, UnicodeError) as error:
-        print(error if type(error) is Invalid else "JSON-TEXT",
-              file=sys.stderr)
-        return 1
-    except Exception as error:  # Uncaught, it would exit 1: a rejection.
+            out.write(result)
+    except OSError as error:
         print(f"{parser.prog}: {error!r}", file=sys.stderr)
         return 2
     return 0
