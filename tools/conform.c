@@ -115,11 +115,14 @@ static int run_conform(const arguments *args)
     if (!columns) {
         return exit_code(PGOREF_NO_MEMORY);
     }
-    if (read_other_results(args, columns, &count) != EXIT_OK ||
-        run_suite(args, format, columns) != EXIT_OK) {
+    if (read_other_results(args, columns, &count) != EXIT_OK) {
         return EXIT_ERROR;
     }
-    if (!has_placeholder(args->program, "{}")) {
+    const int code = run_suite(args, format, columns);
+    if (code == EXIT_ERROR) {
+        return code;
+    }
+    if (!has_placeholder(args->program, "{}") && !option_value(args, &option_persistent)) {
         report(&args->settings, (pgoref_error){.is_note = true},
                "the command has no {}, so it was given no file");
     }
@@ -133,7 +136,7 @@ static int run_conform(const arguments *args)
     if (args->memory->status != PGOREF_OK) {
         return exit_code(args->memory->status);
     }
-    return write_reports(args, columns, count);
+    return worse_code(code, write_reports(args, columns, count));
 }
 
 const command conform_command = {
@@ -154,31 +157,17 @@ const command conform_command = {
         "  pgoref conform --format fdata -- pgoref decode --strict --format fdata {}\n"
         "  pgoref conform --verdict-only --level lenient -- pgoref check {}\n"
         "  pgoref conform --encoder --generated 50 -- pgoref encode {} -o {out}\n",
-    .options = (const option_spec *const[]){&option_format,
-                                            &option_dialect,
-                                            &option_level,
-                                            &option_verdict_only,
-                                            &option_encoder,
-                                            &option_merger,
-                                            &option_form,
-                                            &option_generated,
-                                            &option_seed,
-                                            &option_case,
-                                            &option_rule,
-                                            &option_known,
-                                            &option_write_known,
-                                            &option_jobs,
-                                            &option_timeout,
-                                            &option_memory,
-                                            &option_verbose,
-                                            &option_json,
-                                            &option_junit,
-                                            &option_html,
-                                            &option_beside,
-                                            &option_name,
-                                            &option_keep,
-                                            &option_corpus,
-                                            NULL},
+    .options =
+        (const option_spec *const[]){
+            &option_format,       &option_dialect,      &option_level,
+            &option_verdict_only, &option_require_rule, &option_persistent,
+            &option_encoder,      &option_merger,       &option_form,
+            &option_generated,    &option_seed,         &option_case,
+            &option_rule,         &option_known,        &option_write_known,
+            &option_jobs,         &option_timeout,      &option_memory,
+            &option_verbose,      &option_json,         &option_junit,
+            &option_html,         &option_beside,       &option_name,
+            &option_keep,         &option_corpus,       NULL},
     .runs_a_program = true,
     .run = run_conform,
 };

@@ -75,7 +75,7 @@ static void observe(shrinker *s, pgoref_bytes file)
         } else {
             s->candidate.valid_in = 1U << input.dialect;
         }
-        s->code = launch(&s->launcher, 1, prepare, finish, s);
+        s->code = launch_trials(&s->launcher, &s->protocol, 1, (run_steps){prepare, finish, s});
         s->runs++;
         show_progress("%zu bytes, after %zu runs", s->best.size, s->runs);
     }
@@ -390,7 +390,7 @@ static int shrink(const arguments *args, pgoref_input *input)
     if (code == EXIT_OK || (is_interrupted() && s.best.size < input->bytes.size)) {
         code = write_file(option_value(args, &option_output), buffer_bytes(&s.best));
     }
-    close_launcher(&s.launcher);
+    close_launcher(&s.launcher, code);
     if (code == EXIT_OK) {
         report(input, (pgoref_error){.is_note = true, .rule = s.wanted.rule},
                "shrunk from %zu to %zu bytes in %zu runs; it still fails as: %s", input->bytes.size,
@@ -414,7 +414,8 @@ const command shrink_command = {
                "  pgoref shrink app.ap -o smallest.ap -- false {}\n",
     .options = (const option_spec *const[]){&option_output, &option_format, &option_dialect,
                                             &option_level, &option_verdict_only, &option_form,
-                                            &option_timeout, &option_memory, NULL},
+                                            &option_timeout, &option_memory, &option_persistent,
+                                            &option_require_rule, NULL},
     .least_operands = 1,
     .most_operands = 1,
     .needs_output = true,

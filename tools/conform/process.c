@@ -1,26 +1,22 @@
-/* Each run is a session and a process group, killed when its leader ends. Processes that leave
+/* Each job is a session and a process group, killed when its leader ends. Processes that leave
  * their group become our children when orphaned, and are killed at the end. Memory is watched, not
  * capped: a cap would break sanitizers and virtual machines, and a failed allocation could look
  * like a rejection. */
-#include "process.h"
+#include "job.h"
+#include "procfs.h"
 
 #include <pgoref/support/number.h>
+#include <pgoref/support/text.h>
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <ftw.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 const option_spec option_jobs = {"jobs", "N", "runs at once; by default, one for each processor",
@@ -31,137 +27,13 @@ const option_spec option_timeout = {
 const option_spec option_memory = {"memory", "BYTES",
                                    "resident in each run, with its children; 2G by default", 0};
 
-enum { MAX_JOBS = 256, TICK_MILLISECONDS = 25, KEPT_ERRORS = 64 << 10, READ_STEP = 64 << 10 };
+const option_spec option_persistent = {
+    "persistent", NULL,
+    "start COMMAND once for each job, and send it a line of paths for each case", 0};
 
-typedef struct {
-    run current;
-    size_t number;
-    pid_t pid;    /* 0 in a free slot */
-    int pipes[2]; /* standard output and error; -1 once closed */
-    uint64_t started, received, resident;
-} slot;
+enum { MAX_JOBS = 256, TICK_MILLISECONDS = 25, HINT_MILLISECONDS = 3000 };
 
-static uint64_t now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (uint64_t)time.tv_sec * 1000 + (uint64_t)time.tv_nsec / 1000000;
-}
-
-/* ---- Other processes, by /proc ---- */
-
-typedef struct {
-    pid_t pid, parent, group, session;
-    uint64_t resident;
-} process;
-
-/* Reads /proc/NAME/stat. Returns false if `name` is not a process. */
-static bool read_process(DIR *all, const char *name, process *found)
-{
-    if (digit_value((uint8_t)name[0]) >= 10) {
-        return false;
-    }
-    char text[1024] = {0};
-    snprintf(text, sizeof text, "%s/stat", name);
-    const int file = openat(dirfd(all), text, O_RDONLY | O_CLOEXEC);
-    if (file < 0) {
-        return false;
-    }
-    const ssize_t size = read(file, text, sizeof text - 1);
-    close(file);
-    const char *name_end = size > 0 ? memrchr(text, ')', (size_t)size) : NULL;
-    if (!name_end) {
-        return false;
-    }
-    uint64_t fields[25] = {0}; /* numbered as in proc(5) */
-    pgoref_bytes rest = bytes_of(name_end);
-    for (size_t i = 2; i < COUNT_OF(fields); i++) {
-        parse_digits(bytes_take_until(&rest, ' '), 10, &fields[i]);
-    }
-    parse_digits(bytes_of(name), 10, &fields[1]);
-    *found = (process){(pid_t)fields[1], (pid_t)fields[4], (pid_t)fields[5], (pid_t)fields[6],
-                       fields[24] * (uint64_t)getpagesize()};
-    return true;
-}
-
-static bool next_process(DIR *all, process *found)
-{
-    for (const struct dirent *entry; all && (entry = readdir(all));) {
-        if (read_process(all, entry->d_name, found)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static void measure_memory(slot *slots, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        slots[i].resident = 0;
-    }
-    DIR *all = opendir("/proc");
-    for (process p; next_process(all, &p);) {
-        for (size_t i = 0; i < count; i++) {
-            if (slots[i].pid == p.group) {
-                slots[i].resident += p.resident;
-            }
-        }
-    }
-    if (all) {
-        closedir(all);
-    }
-}
-
-static bool has_children(void)
-{
-    return waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) == 0;
-}
-
-/* We can inherit children from the shell that started us, as with `> >(tee log)`. */
-static void list_inherited_children(pgoref_buffer *pids)
-{
-    if (!has_children()) {
-        return;
-    }
-    DIR *all = opendir("/proc");
-    for (process p; next_process(all, &p);) {
-        if (p.parent == getpid()) {
-            buffer_append(pids, &p.pid, sizeof p.pid);
-        }
-    }
-    if (all) {
-        closedir(all);
-    }
-}
-
-/* Nothing that a run starts can be in our session, or in that of an inherited child. */
-static bool is_from_a_run(const launcher *self, process p)
-{
-    for (size_t i = 0; i < BUFFER_COUNT(&self->inherited, pid_t); i++) {
-        if (BUFFER_ITEMS(&self->inherited, pid_t)[i] == p.session) {
-            return false;
-        }
-    }
-    return p.parent == getpid() && p.session != getsid(0);
-}
-
-static void kill_orphans(const launcher *self)
-{
-    for (bool found = true; found && has_children();) {
-        DIR *all = opendir("/proc");
-        found = false;
-        for (process p; next_process(all, &p);) {
-            if (is_from_a_run(self, p) && kill(p.pid, SIGKILL) == 0) {
-                found = waitpid(p.pid, NULL, 0) > 0;
-            }
-        }
-        if (all) {
-            closedir(all);
-        }
-    }
-}
-
-/* ---- Opening and closing ---- */
+/* ---- Opening ---- */
 
 static sigset_t fatal_signals(void)
 {
@@ -182,16 +54,24 @@ int open_launcher(launcher *self, const arguments *args)
     const char *timeout = option_value(args, &option_timeout);
     const char *temporary = getenv("TMPDIR");
     double seconds = 10;
-    *self = (launcher){.jobs = min_size((size_t)sysconf(_SC_NPROCESSORS_ONLN), MAX_JOBS),
+    *self = (launcher){.job_count = min_size((size_t)sysconf(_SC_NPROCESSORS_ONLN), MAX_JOBS),
+                       .is_persistent = option_value(args, &option_persistent),
                        .memory_bytes = UINT64_C(2) << 30};
     if (timeout && (parse_double(bytes_of(timeout), &seconds) != NUMBER_OK || seconds < 0.001 ||
                     seconds > 1e6)) {
         return usage_error(args, "--timeout is \"%s\", must be a number of seconds", timeout);
     }
     self->milliseconds = (uint64_t)(seconds * 1000);
-    if (!option_number(args, &option_jobs, 1, MAX_JOBS, &self->jobs) ||
+    if (!option_number(args, &option_jobs, 1, MAX_JOBS, &self->job_count) ||
         !option_number(args, &option_memory, 1 << 20, UINT64_MAX, &self->memory_bytes)) {
         return EXIT_ERROR;
+    }
+    self->jobs = ARENA_NEW(args->memory, job, (size_t)self->job_count);
+    if (!self->jobs) {
+        return exit_code(PGOREF_NO_MEMORY);
+    }
+    for (size_t i = 0; i < self->job_count; i++) {
+        self->jobs[i] = IDLE_JOB;
     }
     list_inherited_children(&self->inherited);
     if (self->inherited.status != PGOREF_OK) {
@@ -209,6 +89,10 @@ int open_launcher(launcher *self, const arguments *args)
     sigaddset(&held, SIGCHLD);
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &held, NULL);
+    sigset_t child_signal;
+    sigemptyset(&child_signal);
+    sigaddset(&child_signal, SIGCHLD);
+    self->child_events = signalfd(-1, &child_signal, SFD_NONBLOCK | SFD_CLOEXEC);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     return EXIT_OK;
@@ -222,6 +106,157 @@ bool is_interrupted(void)
            sigismember(&waiting, SIGQUIT) || sigismember(&waiting, SIGTERM);
 }
 
+/* ---- Running ---- */
+
+/* Waits until a busy job has output, a child ends, or one tick has passed. */
+static void wait_for_event(const launcher *self)
+{
+    struct pollfd watched[3 * MAX_JOBS + 1];
+    size_t count = 0;
+    watched[count++] = (struct pollfd){self->child_events, POLLIN, 0};
+    for (const job *j = self->jobs; j < self->jobs + self->job_count; j++) {
+        if (j->is_busy) {
+            watched[count++] = (struct pollfd){j->pipes[0], POLLIN, 0};
+            watched[count++] = (struct pollfd){j->pipes[1], POLLIN, 0};
+        }
+        if (j->unsent.size > 0) {
+            watched[count++] = (struct pollfd){j->input[1], POLLOUT, 0};
+        }
+    }
+    poll(watched, count, TICK_MILLISECONDS);
+    struct signalfd_siginfo event;
+    while (watched[0].revents && read(self->child_events, &event, sizeof event) > 0) {
+    }
+}
+
+static void measure_memory(launcher *self)
+{
+    const uint64_t now = now_in_milliseconds();
+    if (now - self->measured < TICK_MILLISECONDS) {
+        return;
+    }
+    pid_t groups[MAX_JOBS];
+    uint64_t resident[MAX_JOBS];
+    for (size_t i = 0; i < self->job_count; i++) {
+        groups[i] = self->jobs[i].pid;
+    }
+    measure_groups(groups, resident, (size_t)self->job_count);
+    for (size_t i = 0; i < self->job_count; i++) {
+        self->jobs[i].resident = resident[i];
+    }
+    self->measured = now;
+}
+
+/* The usual mistake is buffered output, and the user need not wait for the timeout to learn it. */
+static void hint_if_silent(launcher *self)
+{
+    const job *first = self->jobs;
+    if (self->is_persistent && !self->has_replied && !self->has_hinted && first->is_busy &&
+        now_in_milliseconds() - first->started > HINT_MILLISECONDS) {
+        tool_error("%s has not replied yet; it must flush its standard output after each line",
+                   first->current.argv[0]);
+        self->has_hinted = true;
+    }
+}
+
+static int finish_run(launcher *self, job *j, run_steps steps)
+{
+    const run *r = &j->current;
+    self->has_replied |= r->ending == ENDED_BY_REPLY;
+    int code = exit_code(
+        first_failure(r->memory.status, first_failure(r->output.status, r->errors.status)));
+    if (code == EXIT_OK) {
+        code = steps.finish(steps.context, j->number, &j->current);
+    }
+    free_run(j);
+    return code;
+}
+
+static int start_run(launcher *self, job *j, size_t number, run_steps steps)
+{
+    j->number = number;
+    const int code = steps.prepare(steps.context, number, &j->current);
+    return code == EXIT_OK ? begin_run(self, j) : code;
+}
+
+int launch(launcher *self, size_t first, size_t end, run_steps steps)
+{
+    job *const jobs_end = self->jobs + self->job_count;
+    int code = EXIT_OK;
+    size_t busy = 0;
+    do {
+        for (job *j = self->jobs; code == EXIT_OK && j < jobs_end; j++) {
+            if (j->is_busy && end_run_if_done(self, j)) {
+                code = finish_run(self, j, steps);
+                busy--;
+            }
+            if (code == EXIT_OK && !j->is_busy && first < end && !self->is_stopping) {
+                code = start_run(self, j, first++, steps);
+                busy++;
+            }
+        }
+        if (code == EXIT_OK && busy > 0) {
+            wait_for_event(self);
+            measure_memory(self);
+            hint_if_silent(self);
+        }
+        if (is_interrupted()) {
+            code = EXIT_ERROR;
+        }
+    } while (code == EXIT_OK && busy > 0);
+    for (job *j = self->jobs; code != EXIT_OK && j < jobs_end; j++) {
+        kill_job(j);
+    }
+    return code;
+}
+
+/* ---- Closing ---- */
+
+/* A crash after the last reply, or a sanitizer's report at the exit, must not go unnoticed. */
+static int judge_last_run(const run *last)
+{
+    pgoref_bytes rest = buffer_bytes(&last->output);
+    pgoref_bytes line;
+    const char *when = "at the end of its input, the command";
+    if (next_list_item(&rest, &line)) {
+        tool_error("%s printed one line too many: \"%.*s\"", when, QUOTED(line));
+    } else if (last->ending == ENDED_BY_EXIT && last->code == 0) {
+        return EXIT_OK;
+    } else if (last->ending == ENDED_BY_EXIT) {
+        tool_error("%s exited with %d, expected 0", when, last->code);
+    } else if (last->ending == ENDED_BY_SIGNAL) {
+        tool_error("%s was ended by signal %d (%s)", when, last->code, strsignal(last->code));
+    } else {
+        tool_error("%s did not exit, so it was killed", when);
+    }
+    print_errors_of(last);
+    return EXIT_FINDING;
+}
+
+static int end_persistent_processes(launcher *self)
+{
+    int code = EXIT_OK;
+    for (job *j = self->jobs; j < self->jobs + self->job_count; j++) {
+        if (j->pid != 0) {
+            begin_last_run(j);
+        }
+    }
+    for (bool is_waiting = true; is_waiting && !is_interrupted();) {
+        is_waiting = false;
+        for (job *j = self->jobs; j < self->jobs + self->job_count; j++) {
+            if (j->is_busy && end_run_if_done(self, j)) {
+                code = code == EXIT_OK ? judge_last_run(&j->current) : code;
+                free_run(j);
+            }
+            is_waiting |= j->is_busy;
+        }
+        if (is_waiting) {
+            wait_for_event(self);
+        }
+    }
+    return code;
+}
+
 static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *place)
 {
     (void)info, (void)kind, (void)place;
@@ -229,224 +264,20 @@ static int remove_entry(const char *path, const struct stat *info, int kind, str
     return 0;
 }
 
-void close_launcher(launcher *self)
+int close_launcher(launcher *self, int code)
 {
     const sigset_t held = fatal_signals();
     show_progress("%s", "");
-    kill_orphans(self);
+    if (code != EXIT_ERROR) {
+        code = worse_code(code, end_persistent_processes(self));
+    }
+    for (size_t i = 0; i < self->job_count; i++) {
+        kill_job(&self->jobs[i]);
+    }
+    kill_orphans(&self->inherited);
+    close(self->child_events);
     pgoref_buffer_free(&self->inherited);
     nftw(self->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     sigprocmask(SIG_UNBLOCK, &held, NULL);
-}
-
-/* ---- One run ---- */
-
-/* Returns 0 or an errno. */
-static int spawn(slot *s, const int write_ends[2])
-{
-    posix_spawn_file_actions_t files;
-    posix_spawnattr_t attributes;
-    sigset_t none;
-    sigset_t all;
-    sigemptyset(&none);
-    sigfillset(&all);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes,
-                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-    posix_spawn_file_actions_init(&files);
-    int error = posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    if (error == 0) {
-        error = posix_spawn_file_actions_adddup2(&files, write_ends[0], STDOUT_FILENO);
-    }
-    if (error == 0) {
-        error = posix_spawn_file_actions_adddup2(&files, write_ends[1], STDERR_FILENO);
-    }
-    if (error == 0) {
-        error = posix_spawnp(&s->pid, s->current.argv[0], &files, &attributes, s->current.argv,
-                             environ);
-    }
-    posix_spawn_file_actions_destroy(&files);
-    posix_spawnattr_destroy(&attributes);
-    return error;
-}
-
-static int start(slot *s)
-{
-    int write_ends[2] = {-1, -1};
-    int error = 0;
-    for (size_t i = 0; i < 2 && error == 0; i++) {
-        int ends[2] = {-1, -1};
-        if (pipe2(ends, O_CLOEXEC) != 0 || fcntl(ends[0], F_SETFL, O_NONBLOCK) != 0) {
-            error = errno;
-        }
-        s->pipes[i] = ends[0];
-        write_ends[i] = ends[1];
-    }
-    if (error == 0) {
-        error = spawn(s, write_ends);
-    }
-    close(write_ends[0]);
-    close(write_ends[1]);
-    s->started = now();
-    if (error != 0) {
-        return tool_error("%s: cannot be run: %s", s->current.argv[0], strerror(error));
-    }
-    return EXIT_OK;
-}
-
-static void release(slot *s)
-{
-    if (s->pid > 0) {
-        kill(-s->pid, SIGKILL);
-    }
-    close(s->pipes[0]);
-    close(s->pipes[1]);
-    pgoref_buffer_free(&s->current.output);
-    pgoref_buffer_free(&s->current.errors);
-    arena_free(&s->current.memory);
-    *s = (slot){.pipes = {-1, -1}};
-}
-
-/* Reads the output that is waiting in the pipes, up to the run's limit. */
-static void read_pipes(slot *s)
-{
-    uint8_t block[READ_STEP];
-    for (size_t i = 0; i < 2; i++) {
-        ssize_t size = -1;
-        while (s->pipes[i] >= 0 && s->received <= s->current.output_limit &&
-               (size = read(s->pipes[i], block, sizeof block)) > 0) {
-            if (i == 0) {
-                buffer_append(&s->current.output, block, (size_t)size);
-            } else if (s->current.errors.size < KEPT_ERRORS) {
-                buffer_append(&s->current.errors, block, (size_t)size);
-            }
-            s->received += (size_t)size;
-        }
-        if (size == 0) {
-            close(s->pipes[i]);
-            s->pipes[i] = -1;
-        }
-    }
-}
-
-static bool has_exited(const slot *s)
-{
-    siginfo_t info = {0};
-    /* The child is not reaped yet, so that its PID still names its group. */
-    return waitid(P_PID, (id_t)s->pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && info.si_pid != 0;
-}
-
-static bool has_written_too_much(const slot *s)
-{
-    struct stat info;
-    const run *r = &s->current;
-    if (s->received > r->output_limit) {
-        return true;
-    }
-    return r->output_path && stat(r->output_path, &info) == 0 &&
-           (uint64_t)info.st_size > r->output_limit;
-}
-
-/* If the run has exited or passed a limit, kills it, records how it ended and returns true. */
-static bool end_if_done(const launcher *self, slot *s)
-{
-    const bool exited = has_exited(s);
-    read_pipes(s);
-    s->current.milliseconds = self->milliseconds * s->current.timeout_factor;
-    const bool is_late = !exited && now() - s->started > s->current.milliseconds;
-    const bool is_runaway = has_written_too_much(s);
-    if (!exited && !is_late && !is_runaway && s->resident <= self->memory_bytes) {
-        return false;
-    }
-    int status = 0;
-    struct rusage used = {0};
-    struct rusage own = {0};
-    kill(-s->pid, SIGKILL);
-    kill(s->pid, SIGKILL);
-    wait4(s->pid, &status, 0, &used);
-    getrusage(RUSAGE_SELF, &own);
-    s->pid = 0;
-    /* A child inherits our peak memory use, so only a higher peak is its own. */
-    const bool peaked =
-        used.ru_maxrss > own.ru_maxrss && (uint64_t)used.ru_maxrss * 1024 > self->memory_bytes;
-    s->current.code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
-    if (is_runaway) {
-        s->current.ending = ENDED_BY_OUTPUT;
-    } else if (peaked || s->resident > self->memory_bytes) {
-        s->current.ending = ENDED_BY_MEMORY;
-    } else if (is_late) {
-        s->current.ending = ENDED_BY_TIME;
-    } else if (WIFSIGNALED(status)) {
-        s->current.ending = ENDED_BY_SIGNAL;
-    } else {
-        s->current.ending = ENDED_BY_EXIT;
-    }
-    return true;
-}
-
-/* ---- Many runs ---- */
-
-/* Waits until there is output, a child ends, or one tick has passed. */
-static void wait_for_event(const slot *slots, size_t count, int child_events)
-{
-    struct pollfd watched[2 * MAX_JOBS + 1];
-    for (size_t i = 0; i < 2 * count; i++) {
-        watched[i] = (struct pollfd){slots[i / 2].pipes[i % 2], POLLIN, 0};
-    }
-    watched[2 * count] = (struct pollfd){child_events, POLLIN, 0};
-    poll(watched, 2 * count + 1, TICK_MILLISECONDS);
-    struct signalfd_siginfo event;
-    while (read(child_events, &event, sizeof event) > 0) {
-    }
-}
-
-int launch(launcher *self, size_t count, run_step *prepare, run_step *finish, void *context)
-{
-    slot slots[MAX_JOBS];
-    const size_t slot_count = min_size((size_t)self->jobs, count);
-    for (size_t i = 0; i < slot_count; i++) {
-        slots[i] = (slot){.pipes = {-1, -1}};
-    }
-    sigset_t child_signal;
-    sigemptyset(&child_signal);
-    sigaddset(&child_signal, SIGCHLD);
-    const int child_events = signalfd(-1, &child_signal, SFD_NONBLOCK | SFD_CLOEXEC);
-    int code = EXIT_OK;
-    uint64_t measured = now();
-    for (size_t begun = 0, ended = 0; code == EXIT_OK && ended < count;) {
-        for (slot *s = slots; code == EXIT_OK && s < slots + slot_count; s++) {
-            if (s->pid != 0 && end_if_done(self, s)) {
-                code = exit_code(first_failure(s->current.output.status, s->current.errors.status));
-                if (code == EXIT_OK) {
-                    code = finish(context, s->number, &s->current);
-                }
-                release(s);
-                ended++;
-            }
-            if (code == EXIT_OK && s->pid == 0 && begun < count) {
-                s->number = begun++;
-                code = prepare(context, s->number, &s->current);
-                if (code == EXIT_OK) {
-                    code = start(s);
-                }
-            }
-        }
-        if (code == EXIT_OK && ended < count) {
-            wait_for_event(slots, slot_count, child_events);
-            if (is_interrupted()) {
-                code = EXIT_ERROR;
-            }
-        }
-        if (now() - measured >= TICK_MILLISECONDS) {
-            measure_memory(slots, slot_count);
-            measured = now();
-        }
-    }
-    for (size_t i = 0; i < slot_count; i++) {
-        release(&slots[i]);
-    }
-    close(child_events);
     return code;
 }

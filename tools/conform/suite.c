@@ -218,9 +218,9 @@ static void put_conform_command(pgoref_buffer *line, const suite *s, const test_
                                 bool is_generated)
 {
     static const option_spec *const kept[] = {
-        &option_dialect, &option_level,   &option_verdict_only, &option_encoder,
-        &option_merger,  &option_form,    &option_corpus,       &option_generated,
-        &option_seed,    &option_timeout, &option_memory};
+        &option_dialect, &option_level,      &option_verdict_only, &option_encoder, &option_merger,
+        &option_form,    &option_corpus,     &option_generated,    &option_seed,    &option_timeout,
+        &option_memory,  &option_persistent, &option_require_rule};
     put_shell_word(line, program_invocation_name);
     put_format(line, " conform --case %s --keep failed-cases --format %s", test->id,
                pgoref_format_name(s->format));
@@ -239,6 +239,29 @@ static void put_conform_command(pgoref_buffer *line, const suite *s, const test_
     put_shell_words(line, s->protocol.program);
 }
 
+/* Appends the command under test, with these files. */
+static void put_direct_command(pgoref_buffer *line, const suite *s, const char *const *files,
+                               const char *out, arena *memory)
+{
+    size_t count = 0;
+    while (files[count]) {
+        count++;
+    }
+    if (s->protocol.is_persistent) {
+        put_text(line, "printf '%s");
+        for (size_t i = 0; i < count; i++) {
+            put_text(line, "\\t%s");
+        }
+        put_text(line, "\\n'");
+        put_shell_word(line, out);
+        for (size_t i = 0; i < count; i++) {
+            put_shell_word(line, files[i]);
+        }
+        put_text(line, " |");
+    }
+    put_shell_words(line, expand_command(s->protocol.program, files, count, out, memory));
+}
+
 /* Returns a command that reproduces a failure. If the case's file exists after this run, that is
  * the command under test itself. */
 static pgoref_bytes rerun_command(const suite *s, const test_case *test, bool is_generated,
@@ -250,9 +273,9 @@ static pgoref_bytes rerun_command(const suite *s, const test_case *test, bool is
     const char *stored = (const char *)arena_format(memory, "%s/%s", s->corpus, name).data;
     pgoref_buffer line = {0};
     if (option_value(s->args, &option_keep)) {
-        put_shell_words(&line, finished->argv);
-    } else if (test->input_count == 0 && access(stored, R_OK) == 0) {
-        put_shell_words(&line, expand_command(s->protocol.program, &stored, 1, "out", memory));
+        put_direct_command(&line, s, finished->files, finished->output_path, memory);
+    } else if (test->input_count == 0 && !test->source.data && access(stored, R_OK) == 0) {
+        put_direct_command(&line, s, (const char *[]){stored, NULL}, "out", memory);
     } else {
         put_conform_command(&line, s, test, is_generated);
     }
@@ -341,9 +364,9 @@ static int run_entries(suite *s, size_t count)
     if (open_launcher(&s->launcher, s->args) != EXIT_OK) {
         return EXIT_ERROR;
     }
-    const int code = launch(&s->launcher, count, prepare, finish, s);
-    close_launcher(&s->launcher);
-    return code;
+    const int code =
+        launch_trials(&s->launcher, &s->protocol, count, (run_steps){prepare, finish, s});
+    return close_launcher(&s->launcher, code);
 }
 
 static int choose_cases(suite *s)

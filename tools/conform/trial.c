@@ -24,6 +24,9 @@ const option_spec option_merger = {
 const option_spec option_form = {
     "to", "FORM", "what a reader prints: json (the default), or aptool for upstream's YAML", 0};
 
+const option_spec option_require_rule = {
+    "require-rule", NULL, "a rejection must name its rule, so that a crash that exits 1 fails", 0};
+
 static const model_word failure_words[] = {MODEL_WORD("none", NO_FAILURE),
                                            MODEL_WORD("accepted", FAILURE_ACCEPTED),
                                            MODEL_WORD("rejected", FAILURE_REJECTED),
@@ -34,6 +37,8 @@ static const model_word failure_words[] = {MODEL_WORD("none", NO_FAILURE),
                                            MODEL_WORD("timeout", FAILURE_TIMEOUT),
                                            MODEL_WORD("runaway-output", FAILURE_RUNAWAY),
                                            MODEL_WORD("memory", FAILURE_MEMORY),
+                                           MODEL_WORD("bad-reply", FAILURE_REPLY),
+                                           MODEL_WORD("no-rule", FAILURE_NO_RULE),
                                            {0}};
 DESCRIBE_ENUM(failure_type, failure_words, .only_words = true);
 
@@ -47,6 +52,9 @@ int read_protocol(const arguments *args, const pgoref_format *format, test_proto
     const bool merges = option_value(args, &option_merger);
     *protocol = (test_protocol){.program = args->program,
                                 .mode = TRY_READER,
+                                .format = format,
+                                .requires_rule = option_value(args, &option_require_rule),
+                                .is_persistent = option_value(args, &option_persistent),
                                 .dialect = args->settings.dialect,
                                 .is_lenient = level && strcmp(level, "lenient") == 0,
                                 .ignores_output = option_value(args, &option_verdict_only),
@@ -61,6 +69,14 @@ int read_protocol(const arguments *args, const pgoref_format *format, test_proto
     }
     if ((encodes && merges) || (protocol->form && protocol->mode != TRY_READER)) {
         return usage_error(args, "takes only one of --encoder, --merge and --to");
+    }
+    if (protocol->requires_rule && protocol->ignores_output) {
+        return usage_error(args, "takes only one of --require-rule and --verdict-only");
+    }
+    if (protocol->is_persistent && args->program &&
+        (has_placeholder(args->program, "{}") || has_placeholder(args->program, "{out}"))) {
+        return usage_error(args, "with --persistent, the command gets its paths on standard input, "
+                                 "and must have no {} or {out}");
     }
     const dumper *other = dumper_of(format);
     if (protocol->form && !(other && strcmp(other->name, protocol->form) == 0)) {
@@ -150,9 +166,11 @@ int begin_trial(const test_protocol *protocol, const test_case *test, const char
             min_size(source->file.size, PGOREF_INPUT_LIMIT / OUTPUT_PER_INPUT_BYTE / count) *
             OUTPUT_PER_INPUT_BYTE;
     }
-    remove(out);
     current->files = paths;
-    current->output_path = has_placeholder(protocol->program, "{out}") ? out : NULL;
+    if (protocol->is_persistent || has_placeholder(protocol->program, "{out}")) {
+        remove(out);
+        current->output_path = out;
+    }
     current->argv = expand_command(protocol->program, paths, count, out, memory);
     return exit_code(memory->status);
 }
@@ -262,7 +280,8 @@ static pgoref_status compare_output(const test_protocol *protocol, const test_ca
                                     run *finished, pgoref_buffer *detail)
 {
     if (finished->output_path && !read_output_file(finished)) {
-        put_text(detail, "wrote no regular file at {out}");
+        put_format(detail, "wrote no regular file at %s",
+                   protocol->is_persistent ? "the output path" : "{out}");
         return finished->output.status;
     }
     const pgoref_bytes found = buffer_bytes(&finished->output);
@@ -311,7 +330,28 @@ static pgoref_bytes named_rule(pgoref_bytes text, const pgoref_format *format)
     return text;
 }
 
-static failure judge_ending(const run *finished, pgoref_buffer *detail)
+pgoref_bytes rule_named_by(const run *finished, const pgoref_format *format)
+{
+    /* A persistent command's standard error may come late, and so belong to an earlier case. */
+    if (finished->ending == ENDED_BY_REPLY) {
+        return named_rule(finished->reply, format);
+    }
+    const pgoref_bytes named = named_rule(buffer_bytes(&finished->errors), format);
+    return named.size > 0 ? named : named_rule(buffer_bytes(&finished->output), format);
+}
+
+static void put_bad_reply(pgoref_buffer *detail, pgoref_bytes reply)
+{
+    put_text(detail, "printed \"");
+    while (reply.size > 0) {
+        put_bytes(detail, bytes_take_until(&reply, '\n'));
+        put_text(detail, reply.size > 0 ? "\\n" : "");
+    }
+    put_text(detail, "\", expected one line with a status");
+}
+
+static failure describe_ending(const test_protocol *protocol, const run *finished,
+                               pgoref_buffer *detail)
 {
     switch (finished->ending) {
     case ENDED_BY_SIGNAL:
@@ -328,14 +368,33 @@ static failure judge_ending(const run *finished, pgoref_buffer *detail)
     case ENDED_BY_MEMORY:
         put_text(detail, "used more than --memory");
         return FAILURE_MEMORY;
+    case ENDED_BY_BAD_REPLY:
+        put_bad_reply(detail, finished->reply);
+        return FAILURE_REPLY;
     case ENDED_BY_EXIT:
+        if (protocol->is_persistent) {
+            put_format(detail, "exited with %d instead of replying", finished->code);
+            return FAILURE_STATUS;
+        }
+        break;
+    case ENDED_BY_REPLY:
         break;
     }
-    if (finished->code > 1) {
-        put_format(detail, "exited with %d, expected 0 or 1", finished->code);
+    if (finished->code != 0 && finished->code != 1) {
+        put_format(detail, "%s with %d, expected 0 or 1",
+                   protocol->is_persistent ? "replied" : "exited", finished->code);
         return FAILURE_STATUS;
     }
     return NO_FAILURE;
+}
+
+failure judge_ending(const test_protocol *protocol, const run *finished, pgoref_buffer *detail)
+{
+    const failure kind = describe_ending(protocol, finished, detail);
+    if (finished->is_unread) {
+        put_text(detail, "; it had not read this request");
+    }
+    return kind;
 }
 
 static bool is_json_rule(const pgoref_rule *rule)
@@ -352,9 +411,10 @@ static failure judge_invalid(const test_protocol *protocol, const test_case *tes
     }
     /* A writer's input can also violate a rule of the JSON form, which belongs to no format. */
     const pgoref_format *owner = is_json_rule(test->rule) ? NULL : test->format;
-    pgoref_bytes named = named_rule(buffer_bytes(&finished->errors), owner);
-    if (named.size == 0) {
-        named = named_rule(buffer_bytes(&finished->output), owner);
+    const pgoref_bytes named = rule_named_by(finished, owner);
+    if (protocol->requires_rule && finished->code == 1 && named.size == 0) {
+        put_format(detail, "named no rule, expected %s", test->rule->id);
+        return FAILURE_NO_RULE;
     }
     if (!protocol->is_lenient && !protocol->ignores_output && named.size > 0 &&
         !bytes_equal(named, bytes_of(test->rule->id))) {
@@ -368,7 +428,7 @@ pgoref_status judge_trial(const test_protocol *protocol, const test_case *test, 
                           failure *verdict, pgoref_buffer *detail)
 {
     pgoref_status status = PGOREF_OK;
-    *verdict = judge_ending(finished, detail);
+    *verdict = judge_ending(protocol, finished, detail);
     if (*verdict != NO_FAILURE) {
         return detail->status;
     }

@@ -6,16 +6,19 @@
 #include "process.h"
 
 extern const option_spec option_level, option_verdict_only, option_encoder, option_merger,
-    option_form;
+    option_form, option_require_rule;
 
 typedef enum trial_mode { TRY_READER, TRY_ENCODER, TRY_MERGER } trial_mode;
 
 typedef struct test_protocol {
     char **program;
     trial_mode mode;
+    const pgoref_format *format;
     unsigned dialect;
     bool is_lenient;
     bool ignores_output;
+    bool requires_rule;
+    bool is_persistent;
     const char *form; /* of a reader's output, if not JSON */
 } test_protocol;
 
@@ -31,6 +34,8 @@ typedef enum failure {
     FAILURE_TIMEOUT,
     FAILURE_RUNAWAY,
     FAILURE_MEMORY,
+    FAILURE_REPLY,
+    FAILURE_NO_RULE,
     FAILURES
 } failure;
 
@@ -39,7 +44,7 @@ DECLARE_TYPE(failure_type, uint32_t);
 
 int read_protocol(const arguments *args, const pgoref_format *format, test_protocol *protocol);
 
-/* Sets `applies` to true if the case can be run in the protocol's mode and dialect. */
+/* True if the case can be run in the protocol's mode and dialect. */
 bool case_applies(const test_protocol *protocol, const test_case *test);
 
 /* Writes the case's files into `folder`, and fills in the run. */
@@ -48,8 +53,21 @@ int begin_trial(const test_protocol *protocol, const test_case *test, const char
 
 void remove_files_of(const run *finished);
 
+/* Returns the rule ID of this format that the command gave, or empty bytes. For a NULL format, the
+ * ID is one of the JSON form. */
+pgoref_bytes rule_named_by(const run *finished, const pgoref_format *format);
+
+/* Says how a run failed, if it did not end with the status 0 or 1. */
+failure judge_ending(const test_protocol *protocol, const run *finished, pgoref_buffer *detail);
+
 /* Appends to `detail` what went wrong, if anything did. */
 pgoref_status judge_trial(const test_protocol *protocol, const test_case *test, run *finished,
                           failure *verdict, pgoref_buffer *detail);
+
+/* ---- handshake.c ---- */
+
+/* As launch(), for the runs from 0 up to `count`. Prints an error and returns EXIT_ERROR if a
+ * persistent command does not follow the protocol at all. */
+int launch_trials(launcher *self, const test_protocol *protocol, size_t count, run_steps steps);
 
 #endif
