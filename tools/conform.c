@@ -1,7 +1,5 @@
 /* `pgoref conform`: runs the suite against a command, and writes the reports. */
 #include "cli/folders.h"
-#include "cli/input.h"
-#include "conform/known.h"
 #include "conform/shell.h"
 #include "conform/suite.h"
 
@@ -20,6 +18,9 @@ static const option_spec option_name = {"name", "TEXT", "what reports call the i
 static const option_spec option_verbose = {"verbose", NULL,
                                            "show every failure, and every rule's sum", 'v'};
 
+static const option_spec option_list = {"list", NULL,
+                                        "print the chosen cases' IDs, and run nothing", 0};
+
 static void put_failure_list(pgoref_buffer *out, const results *columns, size_t count)
 {
     (void)count;
@@ -30,6 +31,15 @@ static void put_junit(pgoref_buffer *out, const results *columns, size_t count)
 {
     (void)count;
     put_junit_report(out, columns);
+}
+
+static verbosity chosen_verbosity(const arguments *args)
+{
+    if (option_value(args, &option_verbose)) {
+        return EVERY_FAILURE;
+    }
+    const bool is_narrow = option_value(args, &option_rule) || option_value(args, &option_case);
+    return is_narrow ? FEW_PER_FAMILY : FEW_PER_RULE;
 }
 
 static int write_reports(const arguments *args, const results *columns, size_t count)
@@ -58,9 +68,7 @@ static int write_reports(const arguments *args, const results *columns, size_t c
     if (option_value(args, &option_json)) {
         json_write_document(&out.buffer, &results_type, columns);
     } else {
-        const bool verbose = option_value(args, &option_verbose) ||
-                             option_value(args, &option_rule) || option_value(args, &option_case);
-        put_text_report(&out, columns, verbose);
+        put_text_report(&out, columns, chosen_verbosity(args));
     }
     if (columns->total.failed + columns->total.unexpected_passes > 0) {
         code = worse_code(code, EXIT_FINDING);
@@ -71,45 +79,54 @@ static int write_reports(const arguments *args, const results *columns, size_t c
 /* Reads each --beside report into the next free column. */
 static int read_other_results(const arguments *args, results *columns, size_t *count)
 {
-    pgoref_input json = args->settings;
-    for (size_t at = 0; (json.name = next_option_value(args, &option_beside, &at));) {
-        const int code = read_file_into(json.name, args->memory, &json.bytes);
-        if (code != EXIT_OK) {
-            return code;
+    const char *path = NULL;
+    for (size_t at = 0; (path = next_option_value(args, &option_beside, &at));) {
+        if (read_results(args, path, &columns[(*count)++]) != EXIT_OK) {
+            return EXIT_ERROR;
         }
-        const pgoref_status status =
-            json_read(&json, &results_type, args->memory, &columns[*count]);
-        if (status != PGOREF_OK) {
-            return exit_code(status);
-        }
-        (*count)++;
     }
     return EXIT_OK;
 }
 
+/* Returns the first of these options that was given, or NULL. The list ends in NULL. */
+static const option_spec *first_given(const arguments *args, const option_spec *const *specs)
+{
+    while (*specs && !option_value(args, *specs)) {
+        specs++;
+    }
+    return *specs;
+}
+
 /* True if a run of only some cases would overwrite the known failures of the other cases. */
-static bool would_lose_known_failures(const arguments *args)
+static bool replaces_known_failures(const arguments *args)
 {
     const char *known = option_value(args, &option_known);
     const char *written = option_value(args, &option_write_known);
     return known && written && strcmp(written, "-") != 0 &&
-           (option_value(args, &option_case) || option_value(args, &option_rule)) &&
            is_same_file(identify_file(known, STDIN_FILENO), identify_file(written, STDOUT_FILENO));
 }
 
-static int run_conform(const arguments *args)
+static int check_options(const arguments *args)
 {
-    if (would_lose_known_failures(args)) {
+    static const option_spec *const partial[] = {
+        &option_case, &option_rule, &option_skip_case, &option_rerun, &option_fail_fast, NULL};
+    const option_spec *given = first_given(args, partial);
+    /* A run of only some cases would lose the known failures of the other cases. */
+    if (given && replaces_known_failures(args)) {
         return usage_error(
-            args,
-            "with --case or --rule, --write-failures must not replace the list of known failures");
+            args, "with --%s, --write-failures must not replace the list of known failures",
+            given->name);
     }
-    const char *rule = option_value(args, &option_rule);
-    const pgoref_format *format = format_or_default(args, rule);
-    const char *name = option_value(args, &option_name);
     if (option_value(args, &option_beside) && !option_value(args, &option_html)) {
         return usage_error(args, "--beside needs --html");
     }
+    return EXIT_OK;
+}
+
+static int run_and_report(const selection *chosen)
+{
+    const arguments *args = chosen->args;
+    const char *name = option_value(args, &option_name);
     results *columns = ARENA_NEW(args->memory, results, args->option_count + 1);
     size_t count = 1;
     if (!columns) {
@@ -118,7 +135,7 @@ static int run_conform(const arguments *args)
     if (read_other_results(args, columns, &count) != EXIT_OK) {
         return EXIT_ERROR;
     }
-    const int code = run_suite(args, format, columns);
+    const int code = run_suite(chosen, columns);
     if (code == EXIT_ERROR) {
         return code;
     }
@@ -132,11 +149,29 @@ static int run_conform(const arguments *args)
     if (name) {
         columns->name = bytes_of(name);
     }
-    sum_results(columns, format, args->memory);
+    sum_results(columns, chosen->protocol->format, args->memory);
     if (args->memory->status != PGOREF_OK) {
         return exit_code(args->memory->status);
     }
     return worse_code(code, write_reports(args, columns, count));
+}
+
+static int run_conform(const arguments *args)
+{
+    const pgoref_format *format = format_or_default(args, option_value(args, &option_rule));
+    test_protocol protocol;
+    if (check_options(args) != EXIT_OK || read_protocol(args, format, &protocol) != EXIT_OK) {
+        return EXIT_ERROR;
+    }
+    selection chosen = {.args = args, .protocol = &protocol};
+    int code = choose_cases(&chosen);
+    if (code == EXIT_OK && option_value(args, &option_list)) {
+        code = list_cases(&chosen);
+    } else if (code == EXIT_OK) {
+        code = run_and_report(&chosen);
+    }
+    free_selection(&chosen);
+    return code;
 }
 
 const command conform_command = {
@@ -157,17 +192,38 @@ const command conform_command = {
         "  pgoref conform --format fdata -- pgoref decode --strict --format fdata {}\n"
         "  pgoref conform --verdict-only --level lenient -- pgoref check {}\n"
         "  pgoref conform --encoder --generated 50 -- pgoref encode {} -o {out}\n",
-    .options =
-        (const option_spec *const[]){
-            &option_format,       &option_dialect,      &option_level,
-            &option_verdict_only, &option_require_rule, &option_persistent,
-            &option_encoder,      &option_merger,       &option_form,
-            &option_generated,    &option_seed,         &option_case,
-            &option_rule,         &option_known,        &option_write_known,
-            &option_jobs,         &option_timeout,      &option_memory,
-            &option_verbose,      &option_json,         &option_junit,
-            &option_html,         &option_beside,       &option_name,
-            &option_keep,         &option_corpus,       NULL},
+    .options = (const option_spec *const[]){&option_format,
+                                            &option_dialect,
+                                            &option_level,
+                                            &option_verdict_only,
+                                            &option_require_rule,
+                                            &option_persistent,
+                                            &option_encoder,
+                                            &option_merger,
+                                            &option_form,
+                                            &option_generated,
+                                            &option_seed,
+                                            &option_case,
+                                            &option_rule,
+                                            &option_skip_case,
+                                            &option_rerun,
+                                            &option_list,
+                                            &option_fail_fast,
+                                            &option_known,
+                                            &option_write_known,
+                                            &option_jobs,
+                                            &option_timeout,
+                                            &option_memory,
+                                            &option_verbose,
+                                            &option_json,
+                                            &option_junit,
+                                            &option_html,
+                                            &option_beside,
+                                            &option_name,
+                                            &option_keep,
+                                            &option_corpus,
+                                            NULL},
     .runs_a_program = true,
+    .needs_no_program = &option_list,
     .run = run_conform,
 };

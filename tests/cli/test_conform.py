@@ -134,7 +134,7 @@ def test_reports_keep_the_commands_text_as_text() -> None:
     conform("--junit", "out.xml", "--html", "out.html", "--beside", "other.json", *noisy, code=1)
     suite = xml.parse("out.xml").getroot()[0]
     assert (suite.get("tests"), suite.get("failures")) == ("3", "3")
-    assert r"<script>&\x1b\xff" in (suite[0][0].text or "")
+    assert r"<script>&\x1b\xff" in (suite.findtext("testcase/failure") or "")
     page = Path("out.html").read_text()
     assert "<script" not in page and "<i>" not in page and "&#60;i&#62;" in page
     assert page.count("not run") == 2

@@ -180,7 +180,8 @@ static int choose_settings(arguments *args)
 static int check_operands(const arguments *args)
 {
     const command *which = args->command;
-    if (which->runs_a_program && !(args->program && args->program[0])) {
+    if (which->runs_a_program && !(args->program && args->program[0]) &&
+        !option_value(args, which->needs_no_program)) {
         return usage_error(args, "needs a command to run, after --");
     }
     if (args->operand_count < which->least_operands) {

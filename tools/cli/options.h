@@ -49,7 +49,8 @@ typedef struct command {
     bool needs_whole_file; /* even if its first bytes make it invalid */
     bool needs_output;     /* -o is required, since the output may be binary */
     bool runs_a_program;
-    bool takes_any_dialect; /* unless --dialect names one */
+    const option_spec *needs_no_program; /* with this option; may be NULL */
+    bool takes_any_dialect;              /* unless --dialect names one */
     /* Set one of the two. The second is given the first operand, read but not yet checked. */
     int (*run)(const arguments *args);
     int (*run_on_profile)(const arguments *args, pgoref_input *input);

@@ -45,6 +45,42 @@ static void put_score(pgoref_buffer *out, const tally *row)
                row->cases);
 }
 
+static void put_said_line(void *context, size_t number, pgoref_bytes line)
+{
+    (void)number;
+    put_tagged(context, "<dd><samp>", line, "</samp></dd>");
+}
+
+/* Shows a few failures of each family in full, and only names the others. */
+static void put_failures(pgoref_buffer *out, const results *column, const tally *row)
+{
+    names families = {.borrows = true};
+    pgoref_buffer others = {0};
+    size_t other_count = 0;
+    for (size_t i = 0; i < column->case_count; i++) {
+        const case_result *test = &column->cases[i];
+        if (test->failure == NO_FAILURE || !belongs_to_row(test, row)) {
+            continue;
+        }
+        if (count_in_family(&families, test) >= SHOWN_PER_FAMILY) {
+            put_tagged(&others, other_count++ > 0 ? ", " : "", test->id, "");
+            continue;
+        }
+        put_tagged(out, "\n<dt>", test->id, "</dt>");
+        put_tagged(out, "<dd>", test->shows, "</dd>");
+        put_tagged(out, "<dd><b>", test->detail, "</b></dd>");
+        visit_said_lines(test, put_said_line, out);
+        put_tagged(out, "<dd><code>", test->reproduce, "</code></dd>");
+    }
+    if (other_count > 0) {
+        put_format(out, "\n<dt>%zu more from the same families</dt><dd>", other_count);
+        buffer_move(out, &others);
+        put_text(out, "</dd>");
+    }
+    out->status = first_failure(out->status, families.status);
+    names_free(&families);
+}
+
 static void put_cell(pgoref_buffer *out, const results *column, const tally *row)
 {
     if (row->failed + row->known_failures == 0) {
@@ -56,16 +92,7 @@ static void put_cell(pgoref_buffer *out, const results *column, const tally *row
     put_score(out, row);
     put_failure_counts(out, column, row);
     put_text(out, "</summary><dl>");
-    for (const case_result *test = column->cases; test < column->cases + column->case_count;
-         test++) {
-        if (test->failure != NO_FAILURE && belongs_to_row(test, row)) {
-            put_tagged(out, "\n<dt>", test->id, "</dt>");
-            put_tagged(out, "<dd>", test->shows, "</dd>");
-            put_tagged(out, "<dd><b>", test->detail, "</b></dd>");
-            put_tagged(out, "<dd><samp>", test->said, "</samp></dd>");
-            put_tagged(out, "<dd><code>", test->reproduce, "</code></dd>");
-        }
-    }
+    put_failures(out, column, row);
     put_text(out, "</dl></details>");
 }
 
@@ -105,7 +132,12 @@ void put_html_report(pgoref_buffer *out, const results *columns, size_t count)
         put_tagged(out, "<small>", column->format, ", ");
         put_tagged(out, "", column->dialect, ", ");
         put_tagged(out, "", column->level, "</small>");
+        put_tagged(out, "<small>suite ", column->suite_version, "</small>");
+        put_tagged(out, "<small>digest ", column->suite_digest, "</small>");
         put_score(out, &column->total);
+        if (column->not_run > 0) {
+            put_format(out, "; %" PRIu64 " more were not run", column->not_run);
+        }
     }
     put_text(out, "</thead>\n<tbody>");
     /* Each rule gets one row, at the first column that has the rule. */

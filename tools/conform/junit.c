@@ -21,6 +21,15 @@ void put_xml_escaped(pgoref_buffer *out, pgoref_bytes text)
     }
 }
 
+static void put_line(void *context, size_t number, pgoref_bytes line)
+{
+    (void)number;
+    if (line.size > 0) {
+        put_xml_escaped(context, line);
+        put_char(context, '\n');
+    }
+}
+
 static void put_outcome(pgoref_buffer *out, const case_result *test)
 {
     if (test->result == UNEXPECTED_PASS) {
@@ -33,14 +42,10 @@ static void put_outcome(pgoref_buffer *out, const case_result *test)
                    model_word_for(&failure_type, &test->failure));
         put_xml_escaped(out, test->detail);
         put_text(out, "\">");
-        const pgoref_bytes lines[] = {test->shows, bytes_of(rule_sentence(test->rule)), test->said,
-                                      test->reproduce};
-        for (size_t i = 0; i < COUNT_OF(lines); i++) {
-            if (lines[i].size > 0) {
-                put_xml_escaped(out, lines[i]);
-                put_char(out, '\n');
-            }
-        }
+        put_line(out, 0, test->shows);
+        put_line(out, 0, bytes_of(rule_sentence(test->rule)));
+        visit_said_lines(test, put_line, out);
+        put_line(out, 0, test->reproduce);
         put_text(out, "</failure>");
     }
 }
@@ -54,6 +59,11 @@ void put_junit_report(pgoref_buffer *out, const results *all)
                "\" tests=\"%" PRIu64 "\" failures=\"%" PRIu64 "\" errors=\"0\" skipped=\"%" PRIu64
                "\">\n",
                total->cases, total->failed + total->unexpected_passes, total->known_failures);
+    put_format(out,
+               "  <properties><property name=\"suite_version\" value=\"%s\"/>"
+               "<property name=\"suite_digest\" value=\"%s\"/>"
+               "<property name=\"not_run\" value=\"%" PRIu64 "\"/></properties>\n",
+               all->suite_version.data, all->suite_digest.data, all->not_run);
     for (const case_result *test = all->cases; test < all->cases + all->case_count; test++) {
         put_format(out, "  <testcase classname=\"%s.%s\" name=\"%s\">", all->format.data,
                    test->rule.size > 0 ? (const char *)test->rule.data : "valid", test->id.data);

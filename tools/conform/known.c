@@ -16,8 +16,23 @@ static uint32_t failure_named(pgoref_bytes word)
     return kind;
 }
 
-int read_known_failures(const char *path, arena *memory, pgoref_buffer *list)
+/* NO_FAILURE stands for any kind. */
+static void add_pattern(known_failures *list, pgoref_bytes pattern, uint32_t kind)
 {
+    const uint32_t number = names_add(&list->patterns, pattern);
+    uint32_t *kinds = NAMES_VALUE(&list->patterns, uint32_t, number);
+    if (!kinds) {
+        return;
+    }
+    if (*kinds == 0 && is_glob((const char *)pattern.data)) {
+        buffer_append(&list->globs, &number, sizeof number);
+    }
+    *kinds |= kind == NO_FAILURE ? UINT32_MAX : 1U << kind;
+}
+
+int read_known_failures(const char *path, arena *memory, known_failures *list)
+{
+    list->patterns.borrows = true;
     pgoref_bytes text;
     const int code = read_list(path, memory, &text);
     if (code != EXIT_OK) {
@@ -30,31 +45,40 @@ int read_known_failures(const char *path, arena *memory, pgoref_buffer *list)
             glob.size++;
         }
         const pgoref_bytes kind = trim_start(bytes_after(entry, glob.size));
-        const known_failure known = {(const char *)arena_copy(memory, glob).data,
-                                     kind.size > 0 ? failure_named(kind) : NO_FAILURE};
-        if (known.kind == FAILURES) {
+        const uint32_t expected = kind.size > 0 ? failure_named(kind) : NO_FAILURE;
+        if (expected == FAILURES) {
             return tool_error("%s: \"%.*s\" is no kind of failure; spec/conformance.md lists them",
                               input_name(path), QUOTED(kind));
         }
         if (glob.size > 0) {
-            buffer_append(list, &known, sizeof known);
+            add_pattern(list, arena_copy(memory, glob), expected);
         }
     }
-    return exit_code(first_failure(memory->status, list->status));
+    return exit_code(
+        first_failure(memory->status, first_failure(list->patterns.status, list->globs.status)));
 }
 
-void mark_known_failures(const pgoref_buffer *list, case_result *test)
+void free_known_failures(known_failures *list)
 {
-    for (size_t i = 0; i < BUFFER_COUNT(list, known_failure); i++) {
-        const known_failure *known = &BUFFER_ITEMS(list, known_failure)[i];
-        if (fnmatch(known->glob, (const char *)test->id.data, 0) != 0) {
-            continue;
+    names_free(&list->patterns);
+    pgoref_buffer_free(&list->globs);
+}
+
+void mark_known_failures(const known_failures *list, case_result *test)
+{
+    const uint32_t *kinds = BUFFER_ITEMS(&list->patterns.values, uint32_t);
+    const uint32_t by_id = names_find(&list->patterns, test->id);
+    uint32_t expected = by_id != NO_NAME ? kinds[by_id] : 0;
+    for (size_t i = 0; i < BUFFER_COUNT(&list->globs, uint32_t); i++) {
+        const uint32_t number = BUFFER_ITEMS(&list->globs, uint32_t)[i];
+        if (fnmatch(known_pattern(list, number), (const char *)test->id.data, 0) == 0) {
+            expected |= kinds[number];
         }
-        if (test->failure == NO_FAILURE) {
-            test->result = UNEXPECTED_PASS;
-        } else if (known->kind == NO_FAILURE || known->kind == test->failure) {
-            test->result = KNOWN_FAILURE;
-        }
+    }
+    if (expected != 0 && test->failure == NO_FAILURE) {
+        test->result = UNEXPECTED_PASS;
+    } else if (expected >> test->failure & 1) {
+        test->result = KNOWN_FAILURE;
     }
 }
 

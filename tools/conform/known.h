@@ -4,16 +4,29 @@
 
 #include "results.h"
 
-typedef struct known_failure {
-    const char *glob;
-    uint32_t kind; /* NO_FAILURE for any */
-} known_failure;
+#include <pgoref/support/names.h>
 
-/* Appends a known_failure for each line. */
-int read_known_failures(const char *path, arena *memory, pgoref_buffer *list);
+/* All zeros is an empty list. */
+typedef struct known_failures {
+    names patterns;      /* IDs and globs. Each has a uint32_t with a bit for each expected kind */
+    pgoref_buffer globs; /* of uint32_t: the numbers of the patterns that are not plain IDs */
+} known_failures;
+
+static inline bool is_glob(const char *pattern)
+{
+    return strpbrk(pattern, "*?[\\") != NULL;
+}
+
+static inline const char *known_pattern(const known_failures *list, uint32_t number)
+{
+    return (const char *)names_at(&list->patterns, number).data;
+}
+
+int read_known_failures(const char *path, arena *memory, known_failures *list);
+void free_known_failures(known_failures *list);
 
 /* Sets the outcome to KNOWN_FAILURE or UNEXPECTED_PASS if the list names the case. */
-void mark_known_failures(const pgoref_buffer *list, case_result *test);
+void mark_known_failures(const known_failures *list, case_result *test);
 
 void put_known_failures(pgoref_buffer *out, const results *all);
 

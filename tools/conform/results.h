@@ -5,13 +5,17 @@
 #include "../cli/report.h"
 #include "trial.h"
 
+#include <pgoref/support/names.h>
+
 typedef enum outcome { PASSED, FAILED, KNOWN_FAILURE, UNEXPECTED_PASS } outcome;
 
 typedef struct case_result {
     pgoref_bytes id, rule; /* no rule for a valid case */
-    uint32_t result;       /* an outcome */
+    pgoref_bytes family;
+    uint32_t result; /* an outcome */
     uint32_t failure;
     pgoref_bytes shows, detail, said, reproduce; /* of a failure */
+    bytes_list errors; /* its lines of standard error, unless `said` is the only one */
 } case_result;
 
 typedef struct tally {
@@ -21,6 +25,8 @@ typedef struct tally {
 
 typedef struct results {
     pgoref_bytes name, format, dialect, level;
+    pgoref_bytes mode, suite_version, suite_digest; /* an older report has none of these */
+    uint64_t not_run;                               /* because of --fail-fast */
     tally total;
     const tally *rules;
     size_t rule_count;
@@ -29,6 +35,22 @@ typedef struct results {
 } results;
 
 DECLARE_TYPE(results_type, results);
+
+static inline bool fails_the_run(const case_result *test)
+{
+    return test->result == FAILED || test->result == UNEXPECTED_PASS;
+}
+
+/* Reads a saved --json report. */
+int read_results(const arguments *args, const char *path, results *saved);
+
+/* Calls `put_line` for each line that the command said about a failure. */
+typedef void line_writer(void *context, size_t number, pgoref_bytes line);
+void visit_said_lines(const case_result *test, line_writer *put_line, void *context);
+
+/* Returns how often it was called before with this case's family; 0 for a case without one.
+ * `seen` starts as zeros, and is the caller's to free. */
+size_t count_in_family(names *seen, const case_result *test);
 
 /* Fills in the tallies from the cases: the valid ones first, then in the order of the spec. */
 void sum_results(results *all, const pgoref_format *format, arena *memory);
@@ -42,7 +64,15 @@ const char *rule_sentence(pgoref_bytes rule);
 /* Appends the row's failures by kind, as in "; accepted 3; crash 1". */
 void put_failure_counts(pgoref_buffer *out, const results *all, const tally *row);
 
-void put_text_report(output *out, const results *all, bool every_failure);
+typedef enum verbosity {
+    FEW_PER_RULE,
+    FEW_PER_FAMILY, /* and all cases that have no family */
+    EVERY_FAILURE
+} verbosity;
+
+enum { SHOWN_PER_RULE = 2, SHOWN_PER_FAMILY = 3 };
+
+void put_text_report(output *out, const results *all, verbosity level);
 void put_junit_report(pgoref_buffer *out, const results *all);
 
 /* The page has a column for each of `count` implementations. */

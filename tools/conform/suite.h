@@ -1,12 +1,13 @@
-/* Choosing the cases that the options ask for, and running them. */
+/* Running the chosen cases. */
 #ifndef CONFORM_SUITE_H
 #define CONFORM_SUITE_H
 
-#include "results.h"
+#include "selection.h"
 
-extern const option_spec option_case, option_rule, option_generated, option_keep, option_known;
+extern const option_spec option_keep, option_fail_fast;
 
-/* Sets the results' cases, each with its outcome, and their format, dialect and level. */
-int run_suite(const arguments *args, const pgoref_format *format, results *all);
+/* Fills in the results, except their name and their tallies. Returns EXIT_FINDING if a persistent
+ * command failed after its last case; the results are then complete too. */
+int run_suite(const selection *chosen, results *all);
 
 #endif

@@ -86,6 +86,13 @@ int read_protocol(const arguments *args, const pgoref_format *format, test_proto
     return EXIT_OK;
 }
 
+const char *mode_name(const test_protocol *protocol)
+{
+    static const char *const modes[] = {
+        [TRY_READER] = "reader", [TRY_ENCODER] = "encoder", [TRY_MERGER] = "merger"};
+    return modes[protocol->mode];
+}
+
 static bool is_valid(const test_protocol *protocol, const test_case *test)
 {
     return test->valid_in >> protocol->dialect & 1;

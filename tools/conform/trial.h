@@ -44,6 +44,15 @@ DECLARE_TYPE(failure_type, uint32_t);
 
 int read_protocol(const arguments *args, const pgoref_format *format, test_protocol *protocol);
 
+/* Returns "reader", "encoder" or "merger". */
+const char *mode_name(const test_protocol *protocol);
+
+/* Returns the rule that the case violates in the protocol's dialect, or NULL. */
+static inline const pgoref_rule *expected_rule(const test_protocol *protocol, const test_case *test)
+{
+    return test->invalid_in >> protocol->dialect & 1 ? test->rule : NULL;
+}
+
 /* True if the case can be run in the protocol's mode and dialect. */
 bool case_applies(const test_protocol *protocol, const test_case *test);
 
@@ -63,6 +72,14 @@ failure judge_ending(const test_protocol *protocol, const run *finished, pgoref_
 /* Appends to `detail` what went wrong, if anything did. */
 pgoref_status judge_trial(const test_protocol *protocol, const test_case *test, run *finished,
                           failure *verdict, pgoref_buffer *detail);
+
+/* ---- digest.c ---- */
+
+/* Hashes what the command is given and what it must do. It is the same on every platform. */
+uint64_t digest_case(const test_protocol *protocol, const test_case *test);
+
+/* Returns a digest that covers `before` and then `number`. */
+uint64_t digest_number(uint64_t before, uint64_t number);
 
 /* ---- handshake.c ---- */
 
