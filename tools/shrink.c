@@ -1,425 +1,216 @@
-/* `pgoref shrink`: makes a failing file smaller. It removes content from a valid file, elements
- * that the field walk shows from an invalid one, and then bytes. Each step halves its stride down
- * to one. The steps repeat until the file stops getting smaller. */
-#include "conform/trial.h"
+/* `pgoref shrink`: makes the files on which a reader, a writer or a merger fails smaller. */
+#include "cli/folders.h"
+#include "cli/input.h"
+#include "conform/json_spans.h"
+#include "conform/shrinker.h"
 
-#include <pgoref/support/model_edit.h>
-#include <pgoref/support/number.h>
 #include <pgoref/support/report.h>
 
-#include <stdio.h>
+#include <unistd.h>
 
-/* What must stay the same while the file shrinks. */
-typedef struct {
-    const pgoref_rule *rule; /* that the file breaks, or NULL */
-    failure failure;
-    int code;
-} behaviour;
+/* ---- Reading ---- */
 
-typedef struct {
-    test_protocol protocol;
-    launcher launcher;
-    pgoref_input input; /* reports nothing; its bytes are `best` */
-    pgoref_buffer best;
-    behaviour wanted, seen;
-    test_case candidate;
-    pgoref_buffer detail;
-    size_t runs;
-    int code;
-} shrinker;
-
-/* ---- Trying one file ---- */
-
-static int prepare(void *context, size_t number, run *current)
+/* A writer's file is JSON. If it is a profile instead, its content becomes the JSON. */
+static pgoref_status identify_document(pgoref_input *input, arena *memory)
 {
-    shrinker *s = context;
-    (void)number;
-    return begin_trial(&s->protocol, &s->candidate, s->launcher.folder, current);
-}
-
-static int finish(void *context, size_t number, run *finished)
-{
-    shrinker *s = context;
-    (void)number;
-    s->detail.size = 0;
-    s->seen.code = finished->code;
-    return exit_code(
-        judge_trial(&s->protocol, &s->candidate, finished, &s->seen.failure, &s->detail));
-}
-
-/* Runs the command on the file and sets `seen`. After the first run, skips a file that does not
- * break the same rule as the original. */
-static void observe(shrinker *s, pgoref_bytes file)
-{
-    arena memory = {0};
-    first_error fault = {0};
-    pgoref_input input = s->input;
-    input.bytes = file;
-    input.strict = true;
-    input.reporter = keep_first_error(&fault);
-    void *model = NULL;
-    const pgoref_status status = pgoref_read_content(&input, &memory, &model);
-    s->seen = (behaviour){.rule = fault.error.rule};
-    if (status == PGOREF_NO_MEMORY) {
-        s->code = exit_code(status);
+    const pgoref_bytes text = bytes_after(input->bytes, json_root(input->bytes));
+    pgoref_input probe = {.bytes = input->bytes};
+    if (!bytes_start_with(text, bytes_of("{")) && pgoref_identify(&probe) == PGOREF_OK) {
+        pgoref_buffer json = {0};
+        input->format = input->format ? input->format : probe.format;
+        const pgoref_status status = pgoref_decode(input, &json);
+        input->bytes = arena_keep(memory, &json);
+        return first_failure(memory->status, status);
     }
-    if (s->code == EXIT_OK && (status == PGOREF_OK || s->seen.rule) &&
-        (s->runs == 0 || s->seen.rule == s->wanted.rule)) {
-        s->candidate = (test_case){.format = input.format,
-                                   .id = "shrunk",
-                                   .file = file,
-                                   .model = model,
-                                   .rule = s->seen.rule};
-        if (s->seen.rule) {
-            s->candidate.invalid_in = 1U << input.dialect;
-        } else {
-            s->candidate.valid_in = 1U << input.dialect;
+    const pgoref_bytes name = json_peek_format(input->bytes, memory);
+    if (!input->format && name.data) {
+        input->format = pgoref_format_named((const char *)name.data);
+    }
+    if (!input->format) {
+        input->format = pgoref_format_at(0);
+    }
+    return memory->status;
+}
+
+/* Sets `format` to that of the options, or else to that of the first file. */
+static int read_files(const arguments *args, pgoref_bytes *files, const pgoref_format **format)
+{
+    *format = args->settings.format;
+    for (size_t i = 0; i < args->operand_count; i++) {
+        pgoref_buffer content = {0};
+        pgoref_input input;
+        const int code = read_profile(args, args->operands[i], &content, &input);
+        input.bytes = arena_keep(args->memory, &content);
+        input.format = *format;
+        if (code != EXIT_OK || args->memory->status != PGOREF_OK) {
+            return worse_code(code, exit_code(args->memory->status));
         }
-        s->code = launch_trials(&s->launcher, &s->protocol, 1, (run_steps){prepare, finish, s});
-        s->runs++;
-        show_progress("%zu bytes, after %zu runs", s->best.size, s->runs);
+        pgoref_status status = option_value(args, &option_encoder)
+                                   ? identify_document(&input, args->memory)
+                                   : pgoref_identify(&input);
+        if (status == PGOREF_OK && option_value(args, &option_merger)) {
+            status = pgoref_check(&input);
+        }
+        if (status != PGOREF_OK) {
+            return exit_code(status);
+        }
+        files[i] = input.bytes;
+        *format = input.format;
     }
-    pgoref_buffer_free(&fault.line);
-    arena_free(&memory);
+    return EXIT_OK;
 }
 
-/* Keeps the file as `best` and returns true if `status` is success, the file is smaller, and the
- * command fails on it in the same way. Always frees `file`. */
-static bool keep_if_same_failure(shrinker *s, pgoref_status status, pgoref_buffer *file)
+/* ---- Writing ---- */
+
+static int refuse_file(void *context, const char *path, bool is_in_folder)
 {
-    if (status == PGOREF_NO_MEMORY) {
-        s->code = exit_code(status);
-    }
-    s->seen = (behaviour){0};
-    if (status == PGOREF_OK && file->size < s->best.size) {
-        observe(s, buffer_bytes(file));
-    }
-    const bool is_same = s->seen.failure == s->wanted.failure && s->seen.code == s->wanted.code;
-    if (is_same) {
-        s->best.size = 0;
-        buffer_move(&s->best, file);
-        s->input.bytes = buffer_bytes(&s->best);
-    }
-    pgoref_buffer_free(file);
-    return is_same;
+    (void)path, (void)is_in_folder;
+    return usage_error(context, "with --merge, -o must be a new or empty folder");
 }
 
-/* Tries to remove `count` elements of the list at `path`, from `first` on. True if that worked. */
-typedef bool removal(shrinker *s, void *context, const char *path, size_t first, size_t count);
-
-/* Returns how many of the `length` elements are left. */
-static size_t reduce(shrinker *s, removal *try_remove, void *context, const char *path,
-                     size_t length)
+/* An old file beside the results would look like one more input. */
+static int check_folder(const arguments *args, const char *folder)
 {
-    for (size_t stride = length; stride > 0 && s->code == EXIT_OK; stride /= 2) {
-        for (size_t first = 0; first < length && s->code == EXIT_OK;) {
-            const size_t count = min_size(stride, length - first);
-            if (try_remove(s, context, path, first, count)) {
-                length -= count;
-            } else {
-                first += count;
+    arguments context = *args;
+    if (strcmp(folder, "-") == 0) {
+        return refuse_file(&context, folder, false);
+    }
+    if (access(folder, F_OK) == 0) {
+        return visit_files(folder, refuse_file, &context);
+    }
+    return EXIT_OK;
+}
+
+/* The numbers have one width, so that FOLDER/ and a star give the inputs in order. */
+static int write_inputs(const arguments *args, const shrinker *s, const char *folder)
+{
+    const char **paths = ARENA_NEW(args->memory, const char *, s->count);
+    const int width = (int)arena_format(args->memory, "%zu", s->count).size;
+    for (size_t i = 0; paths && i < s->count; i++) {
+        paths[i] = (const char *)arena_format(args->memory, "%s/%0*zu%s", folder, width, i + 1,
+                                              pgoref_format_extension(s->protocol->format))
+                       .data;
+    }
+    if (!paths || args->memory->status != PGOREF_OK) {
+        return exit_code(PGOREF_NO_MEMORY);
+    }
+    if (make_folder(folder) != EXIT_OK) {
+        return EXIT_ERROR;
+    }
+    for (size_t i = 0; i < s->count; i++) {
+        if (write_file(paths[i], s->files[i]) != EXIT_OK) {
+            for (; i > 0; i--) {
+                unlink(paths[i - 1]);
             }
+            return EXIT_ERROR;
         }
     }
-    return length;
+    return EXIT_OK;
 }
 
-/* ---- By content ---- */
-
-typedef struct {
-    model_place root;
-    arena *memory;
-} content;
-
-static model_place copy_of(model_place root, arena *memory)
+static int write_smallest(const arguments *args, const shrinker *s)
 {
-    void *copy = arena_allocate(memory, 1, root.type->size);
-    if (copy) {
-        memcpy(copy, root.value, root.type->size);
+    const char *path = option_value(args, &option_output);
+    if (s->protocol->mode == TRY_MERGER) {
+        return write_inputs(args, s, path);
     }
-    return (model_place){root.type, copy};
-}
-
-static void remove_from(model_place root, const char *path, size_t first, size_t count,
-                        arena *memory)
-{
-    const model_place list = model_find_for_edit(root, bytes_of(path), memory);
-    if (list.value) {
-        model_remove(list, first, count, memory);
-    }
-}
-
-static bool try_remove_content(shrinker *s, void *context, const char *path, size_t first,
-                               size_t count)
-{
-    const content *c = context;
-    arena scratch = {0};
-    pgoref_buffer file = {0};
-    const model_place copy = copy_of(c->root, &scratch);
-    remove_from(copy, path, first, count, &scratch);
-    pgoref_status status = scratch.status;
-    if (status == PGOREF_OK) {
-        status = pgoref_write_content(&s->input, copy.value, &file);
-    }
-    const bool is_removed = keep_if_same_failure(s, status, &file);
-    if (is_removed) {
-        remove_from(c->root, path, first, count, c->memory);
-    }
-    arena_free(&scratch);
-    return is_removed;
-}
-
-static void reduce_content(shrinker *s, content *c, const char *path, const model_type *type)
-{
-    /* Start at the last member, since later ones refer to earlier ones. */
-    for (size_t i = type->member_count; i > 0; i--) {
-        const model_member *member = &type->members[i - 1];
-        const pgoref_bytes inner =
-            arena_format(c->memory, "%s%s%.*s", path, *path ? "." : "", QUOTED(member->key));
-        reduce_content(s, c, (const char *)inner.data, member->type);
-    }
-    arena scratch = {0};
-    size_t length = 0;
-    if (type->kind == MODEL_LIST || type->kind == MODEL_BYTES) {
-        const model_place copy = copy_of(c->root, &scratch);
-        length = model_length(model_find_for_edit(copy, bytes_of(path), &scratch));
-    }
-    s->code = worse_code(s->code, exit_code(scratch.status));
-    arena_free(&scratch);
-    length = reduce(s, try_remove_content, c, path, length);
-    for (size_t i = 0; type->element && i < length; i++) {
-        reduce_content(s, c, (const char *)arena_format(c->memory, "%s[%zu]", path, i).data,
-                       type->element);
-    }
-}
-
-static void shrink_content(shrinker *s, arena *memory)
-{
-    pgoref_input input = s->input;
-    input.bytes = arena_copy(memory, input.bytes); /* the model points into them */
-    content c = {{pgoref_content_type(input.format), NULL}, memory};
-    if (pgoref_read_content(&input, memory, &c.root.value) == PGOREF_OK) {
-        reduce_content(s, &c, "", c.root.type);
-    }
-}
-
-/* ---- By edits ---- */
-
-static bool try_patch(shrinker *s, const char **edits, size_t count, bool reseal)
-{
-    pgoref_buffer file = {0};
-    const pgoref_status status = pgoref_patch(&s->input, edits, count, reseal, &file);
-    return keep_if_same_failure(s, status, &file);
-}
-
-/* The text is one edit, or two with a tab between them. */
-__attribute__((format(printf, 2, 3))) static bool try_edits(shrinker *s, const char *format, ...)
-{
-    char text[512];
-    va_list list;
-    va_start(list, format);
-    vsnprintf(text, sizeof text, format, list);
-    va_end(list);
-    char *second = text;
-    const char *edits[] = {strsep(&second, "\t"), NULL};
-    edits[1] = second;
-    const size_t count = second ? 2 : 1;
-    if (pgoref_format_has_checksums(s->input.format) && try_patch(s, edits, count, true)) {
-        return true;
-    }
-    /* Resealing would fix a file whose fault is its checksum, so also try without it. */
-    return try_patch(s, edits, count, false);
-}
-
-static bool try_remove_elements(shrinker *s, void *context, const char *path, size_t first,
-                                size_t count)
-{
-    (void)context;
-    return try_edits(s, "remove %s[%zu..%zu]", path, first, first + count - 1);
-}
-
-/* Removes the end of the part at `path`, since the walk shows nothing after the fault. `context` is
- * the path of the part's size field. A part that the walk never entered may end the file, so the
- * end of the file is tried too. */
-static bool try_remove_tail(shrinker *s, void *context, const char *path, size_t first,
-                            size_t count)
-{
-    if (first != 0) {
-        return false;
-    }
-    if (try_edits(s, "trim %s=%zu", path, count)) {
-        return true;
-    }
-    return try_edits(s, "cut end-%zu\tset %s=+-%zu", count, (const char *)context, count);
-}
-
-static bool try_remove_bytes(shrinker *s, void *context, const char *path, size_t first,
-                             size_t count)
-{
-    (void)context, (void)path;
-    return try_edits(s, "cut %zu:%zu", first, count);
-}
-
-/* Something in the file that might be removed or shortened. */
-typedef struct {
-    enum { LIST, SIZED_PART, STRING } kind;
-    char path[128], size_path[128];
-    size_t length;
-} target;
-
-typedef struct {
-    size_t depth; /* how deeply the wanted lists are nested in other lists */
-    pgoref_buffer targets;
-} target_search;
-
-static void add_target(target_search *found, target next, pgoref_bytes path)
-{
-    snprintf(next.path, sizeof next.path, "%.*s", QUOTED(path));
-    const size_t count = BUFFER_COUNT(&found->targets, target);
-    target *targets = BUFFER_ITEMS(&found->targets, target);
-    if (count > 0 && next.kind == LIST && strcmp(targets[count - 1].path, next.path) == 0) {
-        targets[count - 1] = next;
-    } else {
-        buffer_append(&found->targets, &next, sizeof next);
-    }
-}
-
-static void note_list(void *context, const pgoref_field *field)
-{
-    target_search *found = context;
-    pgoref_bytes rest = bytes_of(field->path);
-    for (size_t depth = 0; depth <= found->depth; depth++) {
-        bytes_take_until(&rest, '[');
-    }
-    const pgoref_bytes list = bytes_between((const uint8_t *)field->path, rest.data - 1);
-    uint64_t index = 0;
-    if (parse_digits(bytes_take_until(&rest, ']'), 10, &index) == NUMBER_OK) {
-        add_target(found, (target){LIST, .length = (size_t)index + 1}, list);
-    }
-}
-
-static void note_part(void *context, const pgoref_field *field)
-{
-    if (field->role == PGOREF_FIELD_SIZE) {
-        target part_of_size = {SIZED_PART, .length = (size_t)field->value};
-        snprintf(part_of_size.size_path, sizeof part_of_size.size_path, "%s", field->path);
-        add_target(context, part_of_size, bytes_of(field->subject));
-    } else if (field->type == PGOREF_FIELD_STRING) {
-        add_target(context, (target){.kind = STRING}, bytes_of(field->path));
-    }
-}
-
-/* Starts at the last target, so that the paths of the others stay correct. Returns false if there
- * was no target. */
-static bool reduce_targets(shrinker *s, pgoref_field_visitor *note, size_t depth)
-{
-    target_search found = {.depth = depth};
-    const pgoref_status status = pgoref_walk_fields(&s->input, note, &found);
-    s->code = worse_code(s->code, exit_code(first_failure(status, found.targets.status)));
-    const size_t count = BUFFER_COUNT(&found.targets, target);
-    for (size_t i = count; i > 0 && s->code == EXIT_OK; i--) {
-        target *t = &BUFFER_ITEMS(&found.targets, target)[i - 1];
-        if (t->kind != STRING) {
-            reduce(s, t->kind == LIST ? try_remove_elements : try_remove_tail, t->size_path,
-                   t->path, min_size(t->length, s->best.size));
-        } else if (!try_edits(s, "set %s=", t->path)) {
-            try_edits(s, "set %s=%zu", t->path, i); /* for strings that must be distinct */
-        }
-    }
-    pgoref_buffer_free(&found.targets);
-    return count > 0;
-}
-
-static void shrink_by_edits(shrinker *s)
-{
-    size_t depth = 0;
-    while (s->code == EXIT_OK && reduce_targets(s, note_list, depth)) {
-        depth++;
-    }
-    reduce_targets(s, note_part, 0);
-    reduce(s, try_remove_bytes, NULL, NULL, s->best.size);
+    return write_file(path, s->files[0]);
 }
 
 /* ---- The command ---- */
 
-static int shrink_fully(shrinker *s, const char *name)
+static void print_summary(const arguments *args, const shrinker *s, size_t old_size)
 {
-    observe(s, s->input.bytes);
-    s->wanted = s->seen;
-    if (s->code == EXIT_OK && s->wanted.failure == NO_FAILURE) {
-        tool_error("%s: the command treats it rightly, so there is nothing to keep while shrinking",
-                   name);
-        return EXIT_FINDING;
+    pgoref_input named = args->settings;
+    named.name = input_name(args->operands[0]);
+    pgoref_bytes inputs = bytes_of("");
+    if (s->protocol->mode == TRY_MERGER) {
+        named.name = option_value(args, &option_output);
+        inputs = arena_format(args->memory, ", and from %zu to %zu inputs,", args->operand_count,
+                              s->count);
     }
-    for (size_t before = SIZE_MAX; s->code == EXIT_OK && s->best.size < before;) {
-        arena memory = {0};
-        before = s->best.size;
-        if (s->wanted.rule) {
-            shrink_by_edits(s);
-        } else {
-            shrink_content(s, &memory);
-            if (pgoref_format_is_text(s->input.format)) {
-                reduce(s, try_remove_bytes, NULL, NULL, s->best.size);
-            }
-        }
-        s->code = worse_code(s->code, exit_code(memory.status));
-        arena_free(&memory);
-    }
-    return s->code;
+    report(&named, (pgoref_error){.is_note = true, .rule = s->wanted.rule},
+           "shrunk from %zu to %zu bytes%s in %zu runs; it still fails as: %s", old_size,
+           total_size(s->files, s->count), (const char *)inputs.data, s->runs,
+           model_word_for(&failure_type, &(uint32_t){s->wanted.failure}));
 }
 
-static int shrink(const arguments *args, pgoref_input *input)
+static int shrink(const arguments *args, const test_protocol *protocol, const pgoref_bytes *files)
 {
-    const pgoref_status status = pgoref_identify(input);
-    if (status != PGOREF_OK) {
-        return exit_code(status);
-    }
-    shrinker s = {.input = *input};
-    s.input.reporter.report = NULL;
-    if (read_protocol(args, input->format, &s.protocol) != EXIT_OK) {
+    launcher processes;
+    if (open_launcher(&processes, args) != EXIT_OK) {
         return EXIT_ERROR;
     }
-    if (open_launcher(&s.launcher, args) != EXIT_OK) {
-        return EXIT_ERROR;
+    const size_t old_size = total_size(files, args->operand_count);
+    shrinker s = {.protocol = protocol, .launcher = &processes};
+    int code = shrink_files(&s, files, args->operand_count);
+    const bool has_shrunk = s.count > 0 && total_size(s.files, s.count) < old_size;
+    if (code == EXIT_OK || (is_interrupted() && has_shrunk)) {
+        code = write_smallest(args, &s);
+    } else if (code == EXIT_FINDING) {
+        tool_error("%s: the command treats it rightly, so there is nothing to keep while shrinking",
+                   input_name(args->operands[0]));
     }
-    put_bytes(&s.best, input->bytes);
-    int code = exit_code(s.best.status);
+    close_launcher(&processes, code);
     if (code == EXIT_OK) {
-        code = shrink_fully(&s, input->name);
+        print_summary(args, &s, old_size);
     }
-    if (code == EXIT_OK || (is_interrupted() && s.best.size < input->bytes.size)) {
-        code = write_file(option_value(args, &option_output), buffer_bytes(&s.best));
-    }
-    close_launcher(&s.launcher, code);
-    if (code == EXIT_OK) {
-        report(input, (pgoref_error){.is_note = true, .rule = s.wanted.rule},
-               "shrunk from %zu to %zu bytes in %zu runs; it still fails as: %s", input->bytes.size,
-               s.best.size, s.runs, model_word_for(&failure_type, &(uint32_t){s.wanted.failure}));
-    }
-    pgoref_buffer_free(&s.best);
-    pgoref_buffer_free(&s.detail);
+    free_shrinker(&s);
     return code;
+}
+
+static int run_shrink(const arguments *args)
+{
+    const bool merges = option_value(args, &option_merger);
+    if (!merges && args->operand_count > 1) {
+        return usage_error(args, "\"%s\" is an argument too many; only --merge takes several files",
+                           args->operands[1]);
+    }
+    if (merges && check_folder(args, option_value(args, &option_output)) != EXIT_OK) {
+        return EXIT_ERROR;
+    }
+    pgoref_bytes *files = ARENA_NEW(args->memory, pgoref_bytes, args->operand_count);
+    if (!files) {
+        return exit_code(PGOREF_NO_MEMORY);
+    }
+    const pgoref_format *format = NULL;
+    const int code = read_files(args, files, &format);
+    if (code != EXIT_OK) {
+        return code;
+    }
+    test_protocol protocol;
+    if (read_protocol(args, format, &protocol) != EXIT_OK) {
+        return EXIT_ERROR;
+    }
+    return shrink(args, &protocol, files);
 }
 
 const command shrink_command = {
     .name = "shrink",
-    .usage = "[OPTION...] FILE -o OUT -- COMMAND {}",
-    .summary = "Find the smallest file on which a reader still misbehaves.",
-    .details = "The command is judged as by `conform`. A smaller file is kept if it breaks the "
-               "same rule, or\n"
-               "is valid as FILE was, and the command fails on it in the same way. If it is "
-               "interrupted, it\n"
-               "writes the smallest so far.\n\n"
-               "Examples:\n"
-               "  pgoref shrink app.ap -o smallest.ap -- false {}\n",
-    .options = (const option_spec *const[]){&option_output, &option_format, &option_dialect,
-                                            &option_level, &option_verdict_only, &option_form,
-                                            &option_timeout, &option_memory, &option_persistent,
-                                            &option_require_rule, NULL},
+    .usage = "[OPTION...] FILE... -o OUT -- COMMAND {}",
+    .summary = "Find the smallest input on which a reader, writer or merger still fails.",
+    .details =
+        "The command is judged as by `conform`. A smaller file is kept if it breaks the same rule, "
+        "or\n"
+        "is valid as FILE was, and the command fails on it in the same way. If it is interrupted, "
+        "it\n"
+        "writes the smallest so far.\n"
+        "With --encoder, FILE is JSON, or a profile whose content is used, and OUT is JSON.\n"
+        "With --merge, there are several files, and OUT is a new folder for those that are "
+        "left.\n\n"
+        "Examples:\n"
+        "  pgoref shrink app.ap -o smallest.ap -- false {}\n"
+        "  pgoref shrink --encoder app.ap -o smallest.json -- false {}\n"
+        "  pgoref shrink --merge app.ap rerun.ap -o smallest -- false {}\n",
+    .options =
+        (const option_spec *const[]){&option_output, &option_format, &option_dialect, &option_level,
+                                     &option_verdict_only, &option_require_rule, &option_persistent,
+                                     &option_encoder, &option_merger, &option_form, &option_timeout,
+                                     &option_memory, NULL},
     .least_operands = 1,
-    .most_operands = 1,
+    .most_operands = SIZE_MAX,
     .needs_output = true,
     .needs_whole_file = true,
     .runs_a_program = true,
-    .run_on_profile = shrink,
+    .run = run_shrink,
 };

@@ -54,6 +54,9 @@ int build_cases(const char *corpus, const pgoref_format *format, case_filter wan
 /* Prints an error and returns EXIT_ERROR if pgoref's verdict on a case differs from its recipe. */
 int verify_cases(const pgoref_buffer *cases);
 
+/* Merges the case's inputs. `input` gives the format, the dialect and the reporter. */
+pgoref_status merge_case_inputs(const test_case *test, pgoref_input input, pgoref_buffer *out);
+
 /* ---- generated.c ---- */
 
 /* Returns the case for a request, without its file and content. */

@@ -9,7 +9,7 @@
 
 #include <inttypes.h>
 
-static pgoref_status merge_inputs(const test_case *test, pgoref_input input, pgoref_buffer *out)
+pgoref_status merge_case_inputs(const test_case *test, pgoref_input input, pgoref_buffer *out)
 {
     pgoref_merge *merge = pgoref_merge_new(&input);
     pgoref_status status = merge ? PGOREF_OK : PGOREF_NO_MEMORY;
@@ -30,7 +30,7 @@ static pgoref_status run_merge_case(const test_case *test, pgoref_input input,
                                     pgoref_buffer *difference)
 {
     pgoref_buffer merged = {0};
-    const pgoref_status status = merge_inputs(test, input, &merged);
+    const pgoref_status status = merge_case_inputs(test, input, &merged);
     if (status == PGOREF_OK && !bytes_equal(buffer_bytes(&merged), test->file)) {
         put_text(difference, "the merge's bytes");
     }
