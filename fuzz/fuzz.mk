@@ -18,26 +18,27 @@ PACKAGES_coverage += python3 libcriterion-dev
 # ---- Within one build ----
 
 MUTATOR := $(B)/libpgoref-mutator.so
-$(MUTATOR): $(B)/obj/fuzz/mutator/mutator.o $(B)/obj/fuzz/mutator/afl.o $(LIBRARY_OBJECTS)
+$(MUTATOR): $(B)/obj/fuzz/mutator/afl.o $(LIBRARY_OBJECTS)
 	$(QUIETLY)$(CC) -shared -Wl,-Bsymbolic $(CFLAGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) -o $@
 
 mutator: $(MUTATOR) ## the mutator and the decoder, for your own harness
 
 # The mutator with a private copy of the library, to link into other builds. Without their
 # instrumentation it is faster, and adds nothing to what the engine takes for coverage.
-$(B)/mutator.o: $(B)/obj/fuzz/mutator/mutator.o $(LIBRARY_OBJECTS)
+$(B)/mutator.o: $(LIBRARY_OBJECTS)
 	$(CC) -r -nostdlib $^ -o $@
 	$(OBJCOPY) --keep-global-symbol=pgoref_mutate $@
 
 # ENGINE is a flag or a file that gives main(). By default the mutator is built like the rest.
 ENGINE ?= $(B)/obj/fuzz/replay.o
-WITH_MUTATOR ?= $(B)/obj/fuzz/mutator/mutator.o
+OWN_MUTATOR := $(B)/obj/ref/golden/mutate.o
+WITH_MUTATOR ?= $(OWN_MUTATOR)
 FUZZ_LINKER ?= $(CC) $(CFLAGS)
 FUZZERS ?= $(B)/bin
 HARNESS_OBJECTS := $(patsubst %.c,$(B)/obj/%.o,$(wildcard fuzz/harnesses/*.c))
 
-$(FUZZERS)/all: $(HARNESS_OBJECTS) $(LIBRARY_OBJECTS) $(REPORT_OBJECTS) $(WITH_MUTATOR) \
-		$(filter %.o,$(ENGINE))
+$(FUZZERS)/all: $(HARNESS_OBJECTS) $(filter-out $(OWN_MUTATOR),$(LIBRARY_OBJECTS)) \
+		$(REPORT_OBJECTS) $(WITH_MUTATOR) $(filter %.o,$(ENGINE))
 	@mkdir -p $(@D)
 	$(FUZZ_LINKER) $(LDFLAGS) $^ $(filter-out %.o,$(ENGINE)) $(LIBRARY_LIBS) -o $@
 

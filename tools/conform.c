@@ -1,5 +1,6 @@
 /* `pgoref conform`: runs the suite against a command, and writes the reports. */
 #include "cli/folders.h"
+#include "conform/fuzz.h"
 #include "conform/shell.h"
 #include "conform/suite.h"
 
@@ -117,6 +118,16 @@ static int check_options(const arguments *args)
             args, "with --%s, --write-failures must not replace the list of known failures",
             given->name);
     }
+    static const option_spec *const not_for_fuzzing[] = {
+        &option_generated, &option_known, &option_write_known, &option_rerun, &option_list,
+        &option_junit,     &option_html,  &option_name,        &option_keep,  NULL};
+    given = first_given(args, not_for_fuzzing);
+    if (given && option_value(args, &option_fuzz)) {
+        return usage_error(args, "--fuzz does not take --%s", given->name);
+    }
+    if (option_value(args, &option_save) && !option_value(args, &option_fuzz)) {
+        return usage_error(args, "--save needs --fuzz");
+    }
     if (option_value(args, &option_beside) && !option_value(args, &option_html)) {
         return usage_error(args, "--beside needs --html");
     }
@@ -167,6 +178,8 @@ static int run_conform(const arguments *args)
     int code = choose_cases(&chosen);
     if (code == EXIT_OK && option_value(args, &option_list)) {
         code = list_cases(&chosen);
+    } else if (code == EXIT_OK && option_value(args, &option_fuzz)) {
+        code = run_fuzzer(&chosen);
     } else if (code == EXIT_OK) {
         code = run_and_report(&chosen);
     }
@@ -186,43 +199,30 @@ const command conform_command = {
         "name the rule. Anything else is a failure. spec/conformance.md has the protocol.\n"
         "The cases are those of ap in ohos6, unless --format or --dialect choose others. COMMAND "
         "is\n"
-        "not told which, so give it its own options.\n\n"
+        "not told which, so give it its own options.\n"
+        "With --persistent, COMMAND has no {}. For each case it reads a line with the output path "
+        "and\n"
+        "the input files, separated by tabs, and prints a line with its status and any rule.\n"
+        "--fuzz shrinks each distinct disagreement, and saves it as a recipe for --corpus.\n\n"
         "Examples:\n"
         "  pgoref conform -- pgoref decode --format ap {}\n"
         "  pgoref conform --format fdata -- pgoref decode --strict --format fdata {}\n"
         "  pgoref conform --verdict-only --level lenient -- pgoref check {}\n"
-        "  pgoref conform --encoder --generated 50 -- pgoref encode {} -o {out}\n",
-    .options = (const option_spec *const[]){&option_format,
-                                            &option_dialect,
-                                            &option_level,
-                                            &option_verdict_only,
-                                            &option_require_rule,
-                                            &option_persistent,
-                                            &option_encoder,
-                                            &option_merger,
-                                            &option_form,
-                                            &option_generated,
-                                            &option_seed,
-                                            &option_case,
-                                            &option_rule,
-                                            &option_skip_case,
-                                            &option_rerun,
-                                            &option_list,
-                                            &option_fail_fast,
-                                            &option_known,
-                                            &option_write_known,
-                                            &option_jobs,
-                                            &option_timeout,
-                                            &option_memory,
-                                            &option_verbose,
-                                            &option_json,
-                                            &option_junit,
-                                            &option_html,
-                                            &option_beside,
-                                            &option_name,
-                                            &option_keep,
-                                            &option_corpus,
-                                            NULL},
+        "  pgoref conform --encoder --generated 50 -- pgoref encode {} -o {out}\n"
+        "  pgoref conform --list --rule AP-MAGIC\n"
+        "  pgoref conform --fuzz 1 --seed 7 -- pgoref decode --format ap {}\n",
+    .options =
+        (const option_spec *const[]){&option_format,       &option_dialect,      &option_level,
+                                     &option_verdict_only, &option_require_rule, &option_persistent,
+                                     &option_encoder,      &option_merger,       &option_form,
+                                     &option_generated,    &option_seed,         &option_case,
+                                     &option_rule,         &option_skip_case,    &option_rerun,
+                                     &option_list,         &option_fail_fast,    &option_known,
+                                     &option_write_known,  &option_fuzz,         &option_save,
+                                     &option_jobs,         &option_timeout,      &option_memory,
+                                     &option_verbose,      &option_json,         &option_junit,
+                                     &option_html,         &option_beside,       &option_name,
+                                     &option_keep,         &option_corpus,       NULL},
     .runs_a_program = true,
     .needs_no_program = &option_list,
     .run = run_conform,

@@ -49,20 +49,30 @@ static sigset_t fatal_signals(void)
     return set;
 }
 
+bool option_milliseconds(const arguments *args, const option_spec *spec, uint64_t *milliseconds)
+{
+    const char *text = option_value(args, spec);
+    double seconds = 0;
+    if (!text) {
+        return true;
+    }
+    if (parse_double(bytes_of(text), &seconds) != NUMBER_OK || seconds < 0.001 || seconds > 1e6) {
+        usage_error(args, "--%s is \"%s\", must be a number of seconds", spec->name, text);
+        return false;
+    }
+    *milliseconds = (uint64_t)(seconds * 1000);
+    return true;
+}
+
 int open_launcher(launcher *self, const arguments *args)
 {
-    const char *timeout = option_value(args, &option_timeout);
     const char *temporary = getenv("TMPDIR");
-    double seconds = 10;
     *self = (launcher){.job_count = min_size((size_t)sysconf(_SC_NPROCESSORS_ONLN), MAX_JOBS),
+                       .milliseconds = 10000,
                        .is_persistent = option_value(args, &option_persistent),
                        .memory_bytes = UINT64_C(2) << 30};
-    if (timeout && (parse_double(bytes_of(timeout), &seconds) != NUMBER_OK || seconds < 0.001 ||
-                    seconds > 1e6)) {
-        return usage_error(args, "--timeout is \"%s\", must be a number of seconds", timeout);
-    }
-    self->milliseconds = (uint64_t)(seconds * 1000);
-    if (!option_number(args, &option_jobs, 1, MAX_JOBS, &self->job_count) ||
+    if (!option_milliseconds(args, &option_timeout, &self->milliseconds) ||
+        !option_number(args, &option_jobs, 1, MAX_JOBS, &self->job_count) ||
         !option_number(args, &option_memory, 1 << 20, UINT64_MAX, &self->memory_bytes)) {
         return EXIT_ERROR;
     }

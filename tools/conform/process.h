@@ -50,6 +50,9 @@ typedef struct launcher {
 
 uint64_t now_in_milliseconds(void);
 
+/* As option_number(), for an option that gives seconds. */
+bool option_milliseconds(const arguments *args, const option_spec *spec, uint64_t *milliseconds);
+
 /* Takes the limits from the options. From now until close_launcher(), a fatal signal is delayed
  * until no child is left and the folder is gone. */
 int open_launcher(launcher *self, const arguments *args);

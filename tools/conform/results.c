@@ -152,7 +152,7 @@ void sum_results(results *all, const pgoref_format *format, arena *memory)
 
 enum { SHOWN_FAMILIES = 10 };
 
-static void put_line(output *out, const char *label, pgoref_bytes text)
+void put_labelled_line(output *out, const char *label, pgoref_bytes text)
 {
     if (text.size > 0) {
         put_style(out, DIM);
@@ -165,7 +165,7 @@ static void put_line(output *out, const char *label, pgoref_bytes text)
 
 static void put_said_line(void *context, size_t number, pgoref_bytes line)
 {
-    put_line(context, number == 0 ? "said" : "", line);
+    put_labelled_line(context, number == 0 ? "said" : "", line);
 }
 
 static void put_case(output *out, const case_result *test)
@@ -179,17 +179,17 @@ static void put_case(output *out, const case_result *test)
         return;
     }
     put_format(&out->buffer, ": %s\n", model_word_for(&failure_type, &test->failure));
-    put_line(out, "case", test->shows);
+    put_labelled_line(out, "case", test->shows);
     if (test->rule.size > 0) {
         pgoref_buffer rule = {0};
         put_format(&rule, "%s: %s", test->rule.data, rule_sentence(test->rule));
-        put_line(out, "rule", buffer_bytes(&rule));
+        put_labelled_line(out, "rule", buffer_bytes(&rule));
         rule.size = 0;
         buffer_move(&out->buffer, &rule); /* passes on a failure to allocate */
     }
-    put_line(out, "fault", test->detail);
+    put_labelled_line(out, "fault", test->detail);
     visit_said_lines(test, put_said_line, out);
-    put_line(out, "rerun", test->reproduce);
+    put_labelled_line(out, "rerun", test->reproduce);
     put_char(&out->buffer, '\n');
 }
 

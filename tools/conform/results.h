@@ -72,6 +72,9 @@ typedef enum verbosity {
 
 enum { SHOWN_PER_RULE = 2, SHOWN_PER_FAMILY = 3 };
 
+/* Appends an indented line of a failure, unless `text` is empty. */
+void put_labelled_line(output *out, const char *label, pgoref_bytes text);
+
 void put_text_report(output *out, const results *all, verbosity level);
 void put_junit_report(pgoref_buffer *out, const results *all);
 

@@ -23,30 +23,48 @@ typedef struct {
 
 /* ---- Reproducing ---- */
 
-/* Appends a `pgoref conform` command that runs only this case, and keeps its files. */
-static void put_conform_command(pgoref_buffer *line, const suite *s, const test_case *test,
-                                bool is_generated)
+void put_conform_command(pgoref_buffer *line, const arguments *args, const test_protocol *protocol,
+                         const char *const *choice)
 {
     static const option_spec *const kept[] = {
-        &option_dialect, &option_level,      &option_verdict_only, &option_encoder, &option_merger,
-        &option_form,    &option_corpus,     &option_generated,    &option_seed,    &option_timeout,
-        &option_memory,  &option_persistent, &option_require_rule};
+        &option_dialect,    &option_level,       &option_verdict_only, &option_encoder,
+        &option_merger,     &option_form,        &option_timeout,      &option_memory,
+        &option_persistent, &option_require_rule};
     put_shell_word(line, program_invocation_name);
-    put_format(line, " conform --case %s --keep failed-cases --format %s", test->id,
-               pgoref_format_name(s->protocol.format));
+    put_text(line, " conform");
+    for (; *choice; choice++) {
+        put_shell_word(line, *choice);
+    }
+    put_format(line, " --format %s", pgoref_format_name(protocol->format));
     for (size_t i = 0; i < COUNT_OF(kept); i++) {
-        const bool is_for_seeds = kept[i] == &option_generated || kept[i] == &option_seed;
-        const char *value = option_value(s->args, kept[i]);
-        if (!value || (is_for_seeds && !is_generated)) {
-            continue;
+        const char *value = option_value(args, kept[i]);
+        if (value) {
+            put_format(line, " --%s", kept[i]->name);
         }
-        put_format(line, " --%s", kept[i]->name);
-        if (kept[i]->value) {
+        if (value && kept[i]->value) {
             put_shell_word(line, value);
         }
     }
     put_text(line, " --");
-    put_shell_words(line, s->protocol.program);
+    put_shell_words(line, protocol->program);
+}
+
+/* Writes a `pgoref conform` command that runs only this case, and keeps its files. */
+static void put_case_command(pgoref_buffer *line, const suite *s, const test_case *test,
+                             bool is_generated)
+{
+    const char *choice[11] = {"--case", test->id, "--keep", "failed-cases"};
+    const char *const sources[][2] = {{"--corpus", option_value(s->args, &option_corpus)},
+                                      {"--generated", option_value(s->args, &option_generated)},
+                                      {"--seed", option_value(s->args, &option_seed)}};
+    size_t count = 4;
+    for (size_t i = 0; i < (is_generated ? COUNT_OF(sources) : 1); i++) {
+        if (sources[i][1]) {
+            choice[count++] = sources[i][0];
+            choice[count++] = sources[i][1];
+        }
+    }
+    put_conform_command(line, s->args, &s->protocol, choice);
 }
 
 /* Appends the command under test, with these files. */
@@ -87,7 +105,7 @@ static pgoref_bytes rerun_command(const suite *s, const test_case *test, bool is
     } else if (test->input_count == 0 && !test->source.data && access(stored, R_OK) == 0) {
         put_direct_command(&line, s, (const char *[]){stored, NULL}, "out", memory);
     } else {
-        put_conform_command(&line, s, test, is_generated);
+        put_case_command(&line, s, test, is_generated);
     }
     return arena_keep(s->args->memory, &line);
 }

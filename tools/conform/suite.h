@@ -10,4 +10,9 @@ extern const option_spec option_keep, option_fail_fast;
  * command failed after its last case; the results are then complete too. */
 int run_suite(const selection *chosen, results *all);
 
+/* Writes a `pgoref conform` command that tests the program in the same way. `choice` has the
+ * options that choose the cases, and ends in NULL. `line` must be empty. */
+void put_conform_command(pgoref_buffer *line, const arguments *args, const test_protocol *protocol,
+                         const char *const *choice);
+
 #endif

@@ -1,6 +1,6 @@
 /* The mutator knows no layout. It picks fields from the format's walk, and writes an edit for
  * pgoref_patch(). */
-#include "mutator.h"
+#include <pgoref/mutate.h>
 
 #include "formats/format.h"
 #include "golden/locate.h"
