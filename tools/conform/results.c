@@ -145,6 +145,9 @@ void sum_results(results *all, const pgoref_format *format, arena *memory)
     for (size_t i = 0; (rule = pgoref_format_any_rule(format, i)); i++) {
         add_row(all, rule->id, &rows);
     }
+    for (size_t i = 0; (rule = pgoref_format_any_rule(NULL, i)); i++) {
+        add_row(all, rule->id, &rows); /* a writer's input can violate the JSON form */
+    }
     KEEP_ITEMS(all->rules, all->rule_count, memory, &rows);
 }
 
