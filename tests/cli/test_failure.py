@@ -32,6 +32,10 @@ FOR_AP = [
     "corpus --corpus . --format ap -o folder",
     "conform --corpus . --json --html out -- true {{}}",
     "shrink small -o out -- false {{}}",
+    "conform --corpus . --list --json --skip c",
+    "conform --corpus . --persistent -j1 --junit out -- sed -u s/.*/0/",
+    "conform --corpus . --fuzz 100 --fail-fast -j1 --case c --verdict-only -- true {{}}",
+    "shrink --encoder small -o out -- false {{}}",
 ]
 
 

@@ -88,7 +88,7 @@ def test_a_hang_is_pinned_on_its_case() -> None:
     "reply, kind",
     [
         ("1", None),
-        ("\\357\\273\\2771 FDATA-BOM: bad \\r\\n", None),
+        ("\ufeff1 FDATA-BOM: bad \r\n", None),
         ("1 FDATA-TRUNCATED", "wrong-rule"),
         ("0", "accepted"),
         ("2 FDATA-BOM", "bad-status"),
@@ -98,11 +98,8 @@ def test_a_hang_is_pinned_on_its_case() -> None:
     ],
 )
 def test_a_reply_is_judged_like_an_exit(reply: str, kind: str | None) -> None:
-    script = f"while read -r line; do printf '%b\\n' '{reply}'; done".replace("\\3", "\\03")
-    script = script.replace("\\2", "\\02")
-    if kind == "bad-reply":  # it needs one good reply to count as following the protocol
-        script = f"read -r line; case $line in *bom*) echo {reply};; *) echo 1;; esac; cat >&2"
-    command = ["--case", "bom", "--json", "--", "sh", "-c", script]
+    script = 'while read -r line; do case $line in */bom.*) echo "$0";; *) echo 1;; esac; done'
+    command = ["--case", "bom", "--json", "--", "sh", "-c", script, reply]
     assert by_id(pgoref(*FDATA, *command, code=int(bool(kind))))["bom"].get("failure") == kind
 
 
@@ -173,3 +170,12 @@ def test_the_example_loop_passes() -> None:
         "    return done.stdout.decode()\n"
     )
     pgoref(*FDATA, "--require-rule", *CHOSEN, "--", "python3", "loop.py")
+
+
+def test_a_request_may_be_longer_than_a_pipe() -> None:
+    pgoref("gen", "--format", "art", "--size", 200, "-o", "a")
+    script = "import sys\nfor line in sys.stdin: print(2 + line.count('\\t') % 2, flush=True)"
+    Path("loop.py").write_text(script)  # its status shows if it got an even number of inputs
+    command = ["--", "python3", "loop.py"]
+    said = pgoref("shrink", "--merge", "--persistent", *["a"] * 3000, "-o", "s", *command).err
+    assert "from 3000 to 2 inputs" in said

@@ -141,4 +141,6 @@ def test_the_lines_for_one_case_add_up() -> None:
 def test_a_failure_on_a_rule_of_the_json_form_counts() -> None:
     write_corpus(edits=[], source='{"colour": 1}', rule="JSON-KEY-UNKNOWN")
     report = pgoref(*OWN, "--encoder", "--verdict-only", "--json", "--", "true", code=1).json()
-    assert [(row["rule"], row["failed"]) for row in report["rules"]][1:] == [("JSON-KEY-UNKNOWN", 1)]
+    assert [(row["rule"], row["failed"]) for row in report["rules"]][1:] == [
+        ("JSON-KEY-UNKNOWN", 1)
+    ]

@@ -38,7 +38,8 @@ const char *find_corpus(const arguments *args);
 
 /* ---- recipes.c ---- */
 
-/* Tells by a case's ID, verdict and kind whether its file is needed. Zeros: every file is. */
+/* Tells by a case's ID, verdict and kind whether its file is needed. Zeros: every file is, and
+ * also the place of every fault. */
 typedef struct case_filter {
     bool (*accepts)(void *context, const test_case *test);
     void *context;

@@ -17,6 +17,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 const option_spec option_jobs = {"jobs", "N", "runs at once; by default, one for each processor",
@@ -139,6 +140,23 @@ static void wait_for_event(const launcher *self)
     }
 }
 
+/* What the commands leave behind becomes our children. A long run must not collect them all. */
+static void reap_orphans(const launcher *self)
+{
+    for (;;) {
+        siginfo_t ended = {0};
+        if (waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid == 0) {
+            return;
+        }
+        for (size_t i = 0; i < self->job_count; i++) {
+            if (self->jobs[i].pid == ended.si_pid) {
+                return;
+            }
+        }
+        waitpid(ended.si_pid, NULL, 0);
+    }
+}
+
 static void measure_memory(launcher *self)
 {
     const uint64_t now = now_in_milliseconds();
@@ -206,6 +224,7 @@ int launch(launcher *self, size_t first, size_t end, run_steps steps)
             }
         }
         if (code == EXIT_OK && busy > 0) {
+            reap_orphans(self);
             wait_for_event(self);
             measure_memory(self);
             hint_if_silent(self);

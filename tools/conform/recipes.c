@@ -309,6 +309,9 @@ int build_cases(const char *corpus, const pgoref_format *format, case_filter wan
     for (size_t i = 0; code == EXIT_OK && i < BUFFER_COUNT(&b.cases, planned_case *); i++) {
         planned_case *c = BUFFER_ITEMS(&b.cases, planned_case *)[i];
         const test_case *test = &c->test;
+        if (wanted.accepts) {
+            c->recipe.at = (pgoref_bytes){0}; /* finding it takes a walk of the whole file */
+        }
         if (!wanted.accepts || wanted.accepts(wanted.context, test)) {
             code = suite_exit_code(make_files(c, memory));
         }
