@@ -49,6 +49,15 @@ mutants: $(B)/pgoref ## show that the suite catches a decoder that lacks any one
 	@$(MAKE) -s $(JOBS) B=$(B)/mutant CFLAGS='-O1 -include tests/mutants/switch.h' $(B)/mutant/pgoref
 	$(PYTHON) -B tests/mutants/run.py $(B)/pgoref $(B)/mutant/pgoref
 
+PACKAGES_mutation += python3 clang
+
+# TARGET=art picks targets, and SAMPLE=100 SEED=2 draws that many mutants of each.
+.PHONY: mutation
+mutation: $(B)/pgoref $(B)/obj/tests/mutants/judge.o ## score the corpus on small changes to the code
+	@$(PYTHON) -B tests/mutants/score.py --build $(B) --libraries='$(LIBRARY_LIBS)' \
+		--flags='$(filter-out -DPGOREF_VERSION%,$(LANGUAGE)) $(PRIVATE_HEADERS)' \
+		$(if $(SAMPLE),--sample $(SAMPLE)) $(if $(SEED),--seed $(SEED)) $(TARGET)
+
 PACKAGES_cross += qemu-user gcc-i686-linux-gnu libc6-dev-i386-cross gcc-s390x-linux-gnu \
 	libc6-dev-s390x-cross
 
