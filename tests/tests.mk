@@ -56,7 +56,8 @@ PACKAGES_mutation += python3 clang
 mutation: $(B)/pgoref $(B)/obj/tests/mutants/judge.o ## score the corpus on small changes to the code
 	@$(PYTHON) -B tests/mutants/score.py --build $(B) --libraries='$(LIBRARY_LIBS)' \
 		--flags='$(filter-out -DPGOREF_VERSION%,$(LANGUAGE)) $(PRIVATE_HEADERS)' \
-		$(if $(SAMPLE),--sample $(SAMPLE)) $(if $(SEED),--seed $(SEED)) $(TARGET)
+		$(if $(SAMPLE),--sample $(SAMPLE)) $(if $(SEED),--seed $(SEED)) \
+		$(if $(THOROUGH),--thorough) $(TARGET)
 
 PACKAGES_cross += qemu-user gcc-i686-linux-gnu libc6-dev-i386-cross gcc-s390x-linux-gnu \
 	libc6-dev-s390x-cross

@@ -1,7 +1,8 @@
 /* Runs mutants on the cases that score.py packed, and sees only what `pgoref conform` would.
  *
- * Usage: judge PACK MUTANT...
- * Prints "MUTANT RESULT CASE" for each. Mutant 0 is the code as it was compiled. */
+ * Usage: judge PACK MUTANT:CASES...
+ * Tries each mutant on that many of the first cases, and prints "MUTANT RESULT CASE".
+ * Mutant 0 is the code as it was compiled. */
 #include "schema.h"
 
 #include <pgoref/merge.h>
@@ -179,11 +180,11 @@ static void watch_cases(void)
 }
 
 /* A wrong location does not end the search, so that it counts only if nothing else differs. */
-static void try_cases(unsigned mutant, volatile outcome *found)
+static void try_cases(unsigned mutant, size_t count, volatile outcome *found)
 {
     outcome weakest = {UNTOUCHED, 0};
     mutant_is_live[mutant] = 1;
-    for (size_t i = 0; i < case_count; i++) {
+    for (size_t i = 0; i < count && i < case_count; i++) {
         if (mutant > 0 && !(touches_of(i)[mutant / 8] >> mutant % 8 & 1)) {
             continue;
         }
@@ -204,7 +205,7 @@ static void try_cases(unsigned mutant, volatile outcome *found)
     *found = weakest;
 }
 
-static void judge_mutant(unsigned mutant, outcome *found)
+static void judge_mutant(unsigned mutant, size_t count, outcome *found)
 {
     *found = (outcome){CRASH, 0};
     const pid_t child = fork();
@@ -213,7 +214,7 @@ static void judge_mutant(unsigned mutant, outcome *found)
         setrlimit(RLIMIT_AS, &memory);
         setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
         close(STDERR_FILENO); /* the C library reports a damaged heap there */
-        try_cases(mutant, found);
+        try_cases(mutant, count, found);
         _exit(0);
     }
     int status = 0;
@@ -232,7 +233,7 @@ int main(int argc, char **argv)
     struct stat info;
     const int file = argc > 2 ? open(argv[1], O_RDONLY) : -1;
     if (file < 0 || fstat(file, &info) != 0) {
-        fputs("usage: judge PACK MUTANT...\n", stderr);
+        fputs("usage: judge PACK MUTANT:CASES...\n", stderr);
         return 2;
     }
     pack = mapped((size_t)info.st_size, PROT_READ, MAP_PRIVATE, file);
@@ -240,11 +241,16 @@ int main(int argc, char **argv)
     cases = (const void *)(pack + sizeof(uint64_t));
     outcome *found = shared_memory(sizeof *found);
     for (int i = 2; i < argc; i++) {
-        const unsigned mutant = (unsigned)strtoul(argv[i], NULL, 10) % MOST_MUTANTS;
+        char *rest = NULL;
+        const unsigned long mutant = strtoul(argv[i], &rest, 10);
+        if (mutant >= MOST_MUTANTS || *rest != ':') {
+            fprintf(stderr, "judge: %s: must be MUTANT:CASES\n", argv[i]);
+            return 2;
+        }
         if (mutant > 0 && !touches) {
             watch_cases();
         }
-        judge_mutant(mutant, found);
+        judge_mutant((unsigned)mutant, strtoul(rest + 1, NULL, 10), found);
     }
     return 0;
 }

@@ -93,7 +93,8 @@ def bits_of(node: Node) -> int:
         return 0
     if node["kind"] == "ConditionalOperator":
         return max(map(bits_of, node["inner"][1:]))
-    if node["kind"] == "ParenExpr" or node.get("opcode") in set(OTHER_OPERATORS) - {"&&", "||"}:
+    is_arithmetic = node["kind"] == "BinaryOperator" and node["opcode"] not in ("=", "&&", "||")
+    if is_arithmetic or node["kind"] == "ParenExpr":
         return SIZE if is_pointer(node["inner"][0]) else max(map(bits_of, node["inner"]))
     return BITS.get(type_of(node), 0)
 

@@ -21,6 +21,7 @@ from mutate import Mutant, rewrite
 HERE = Path(__file__).parent
 READER, WRITER, MERGER = range(3)
 UNSTATED = 2**64 - 1
+LARGE = 64 << 10
 ALIVE = ("same", "untouched")
 
 
@@ -170,11 +171,20 @@ class Bench:
     def link(self, replaced: dict[Path, Path], judge: Path) -> None:
         build = self.options.build / "obj"
         objects = [replaced.get(path, build / path.with_suffix(".o")) for path in library_sources()]
-        command = ["gcc", build / "tests/mutants/judge.o", *objects, "-Wl,-S", "-o", judge]
+        command = [
+            "gcc",
+            build / "tests/mutants/judge.o",
+            *objects,
+            "-fuse-ld=gold",
+            "-Wl,-S",
+            "-o",
+            judge,
+        ]
         subprocess.run([*command, *shlex.split(self.options.libraries)], check=True)
 
-    def judge(self, judge: Path, numbers: list[int]) -> list[tuple[str, int]]:
-        command = [judge, self.folder / "cases.pack", *map(str, numbers)]
+    def judge(self, judge: Path, trials: list[tuple[int, int]]) -> list[tuple[str, int]]:
+        """Each trial is a mutant's number, and how many cases it gets."""
+        command = [judge, self.folder / "cases.pack", *(f"{m}:{cases}" for m, cases in trials)]
         lines = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
         return [(line.split()[1], int(line.split()[2])) for line in lines.splitlines()]
 
@@ -189,14 +199,14 @@ class Bench:
             self.link(objects, judge)
         return judge
 
-    def judge_apart(self, mutant: Mutant) -> tuple[str, int]:
+    def judge_apart(self, mutant: Mutant, cases: int) -> tuple[str, int]:
         path = self.paths[mutant.file]
         source, judge = (self.folder / path).with_name("mutant.c"), self.folder / "judge-apart"
         source.write_text(mutant.text, "latin-1")
         if not self.compile(source, source.with_suffix(".o"), "-O0"):
             return "uncompiled", 0
         self.link({path: source.with_suffix(".o")}, judge)
-        return self.judge(judge, [0])[0]
+        return self.judge(judge, [(0, cases)])[0]
 
 
 def library_sources() -> list[Path]:
@@ -209,7 +219,9 @@ def code_digest() -> str:
     return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(paths))).hexdigest()
 
 
-def run_mutants(bench: Bench, mutants: list[Mutant], cases: list[Case]) -> dict[str, str]:
+def run_mutants(
+    bench: Bench, mutants: list[Mutant], listed: dict[str, str], cases: list[Case]
+) -> dict[str, str]:
     """Returns each mutant's result. A kill is remembered while the code and its case stay."""
     code, digests = code_digest(), [case.digest() for case in cases]
     cache = bench.folder / f"kills-{code[:16]}.json"
@@ -221,15 +233,21 @@ def run_mutants(bench: Bench, mutants: list[Mutant], cases: list[Case]) -> dict[
     apart = [m for m in mutants if m.key not in kills and not m.number]
 
     pack_cases(cases, bench.folder / "cases.pack")
-    original, *outcomes = bench.judge(bench.build_judge(code), [0, *(m.number for m in together)])
+    # A listed mutant passes every case, so the large ones would take most of the time.
+    small = sum(case.size < LARGE or bench.options.thorough for case in cases)
+    share = {m.key: small if m.key in listed else len(cases) for m in mutants}
+    trials = [(0, len(cases)), *((m.number, share[m.key]) for m in together)]
+    original, *outcomes = bench.judge(bench.build_judge(code), trials)
     if original[0] != "same":
         sys.exit(f"without a mutant, the case {cases[original[1]].id} fails: {original[0]}")
-    outcomes += map(bench.judge_apart, apart)
+    outcomes += (bench.judge_apart(m, share[m.key]) for m in apart)
     for mutant, (result, case) in zip(together + apart, outcomes, strict=True):
         results[mutant.key] = result
         if result not in (*ALIVE, "location"):
             kills[mutant.key] = result, digests[case], cases[case].id
     cache.write_text(json.dumps(kills, indent=0))
+    lines = (f"{results[m.key]} {m.line} {m.key}\n" for m in mutants)
+    (bench.folder / "results.txt").write_text("".join(lines))
     return results
 
 
@@ -274,7 +292,7 @@ def score(name: str, options: argparse.Namespace) -> tuple[str, list[str]]:
     tried = [m for m in mutants if listed.keys().isdisjoint(scopes_of(m))]
     export = options.build / "mutation/corpus" / target.format
     results = run_mutants(
-        bench, tried, export_cases(options.build / "pgoref", options.corpus, target, export)
+        bench, tried, listed, export_cases(options.build / "pgoref", options.corpus, target, export)
     )
 
     counts = Counter({"unobservable": len(mutants) - len(tried)})
@@ -310,6 +328,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("targets", nargs="*", help=f"of {', '.join(TARGETS)}; all by default")
     parser.add_argument("--sample", type=int, default=0, help="mutants to draw for each target")
+    parser.add_argument("--thorough", action="store_true", help="try listed mutants on all cases")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--corpus", type=Path, default=Path("corpus"))
     parser.add_argument("--lists", type=Path, default=HERE / "excluded")

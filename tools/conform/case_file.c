@@ -146,7 +146,7 @@ static pgoref_status write_content(maker *m, test_case *test)
 static pgoref_status make_file(maker *m, const recipe *r, test_case *test)
 {
     if (r->text.data) {
-        test->file = r->text;
+        test->file = expand_runs(r->text, m->memory);
     }
     if (has_profile(r)) {
         test->model = arena_copy(m->memory, (pgoref_bytes){r->profile, sizeof r->profile}).data;
@@ -171,7 +171,7 @@ static pgoref_status make_edits(const maker *m, const recipe *r, test_case *test
         return PGOREF_NO_MEMORY;
     }
     for (size_t i = 0; i < r->edits.count; i++) {
-        edits[i] = text_at(r->edits, i);
+        edits[i] = (const char *)expand_runs(r->edits.items[i], m->memory).data;
     }
     pgoref_buffer file = {0};
     const pgoref_status status = pgoref_patch(&m->input, edits, r->edits.count, r->reseal, &file);

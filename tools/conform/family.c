@@ -46,22 +46,42 @@ static void fill_in(recipe *r, const char *placeholder, pgoref_bytes value, aren
     }
 }
 
-pgoref_bytes expand_runs(pgoref_bytes text, arena *memory)
+/* Appends the run that `inside` stands for, if it is "xN" or "TEXT*N". */
+static bool put_run(pgoref_buffer *out, pgoref_bytes inside)
 {
     enum { LONGEST_RUN = 16 << 20 };
-    const pgoref_bytes opener = bytes_of("{x");
+    pgoref_bytes unit = bytes_through_last(inside, '*');
+    pgoref_bytes number = bytes_after(inside, unit.size);
+    if (unit.size > 1) {
+        unit.size--;
+    } else if (bytes_start_with(inside, bytes_of("x"))) {
+        unit = bytes_of("x");
+        number = bytes_after(inside, 1);
+    } else {
+        return false;
+    }
+    uint64_t count = 0;
+    if (parse_integer(number, 0, LONGEST_RUN / unit.size, &count) != NUMBER_OK) {
+        return false;
+    }
+    for (uint64_t i = 0; i < count; i++) {
+        put_bytes(out, unit);
+    }
+    return true;
+}
+
+pgoref_bytes expand_runs(pgoref_bytes text, arena *memory)
+{
     pgoref_buffer result = {0};
-    for (size_t at; (at = bytes_find(text, opener)) < text.size;) {
-        buffer_append(&result, text.data, at);
-        text = bytes_after(text, at + opener.size);
-        pgoref_bytes rest = text;
-        uint64_t count = 0;
-        if (parse_integer(bytes_take_until(&rest, '}'), 0, LONGEST_RUN, &count) == NUMBER_OK) {
-            put_repeated(&result, 'x', (size_t)count);
-            text = rest;
-        } else {
-            put_bytes(&result, opener);
+    for (size_t end; (end = bytes_index(text, '}')) < text.size;) {
+        const pgoref_bytes head = {text.data, end};
+        const size_t start = bytes_through_last(head, '{').size;
+        const size_t plain = start > 0 ? start - 1 : end;
+        buffer_append(&result, text.data, plain);
+        if (start == 0 || !put_run(&result, bytes_after(head, start))) {
+            buffer_append(&result, text.data + plain, end + 1 - plain);
         }
+        text = bytes_after(text, end + 1);
     }
     put_bytes(&result, text);
     return arena_keep(memory, &result);

@@ -56,7 +56,7 @@ bool changes_content(const recipe *r)
 
 bool is_written_from_content(const recipe *r)
 {
-    return changes_content(r) || (has_profile(r) && !r->text.data && !r->recorded.data);
+    return !r->text.data && (changes_content(r) || (has_profile(r) && !r->recorded.data));
 }
 
 pgoref_status refuse_recipe(const pgoref_input *input, const char *key, const char *found,

@@ -63,7 +63,7 @@ typedef struct family_builder {
 /* Calls add_member() with a plain recipe for each member of the family. */
 pgoref_status expand_family(const family_builder *builder, const recipe *family);
 
-/* Returns the text with each {xN} replaced by N letters x. */
+/* Returns the text with each {xN} replaced by N letters x, and {TEXT*N} by N times TEXT. */
 pgoref_bytes expand_runs(pgoref_bytes text, arena *memory);
 
 #endif
