@@ -134,6 +134,14 @@ static int check_options(const arguments *args)
     return EXIT_OK;
 }
 
+static void note_if_given_no_file(const arguments *args)
+{
+    if (!has_placeholder(args->program, "{}") && !option_value(args, &option_persistent)) {
+        report(&args->settings, (pgoref_error){.is_note = true},
+               "the command has no {}, so it was given no file");
+    }
+}
+
 static int run_and_report(const selection *chosen)
 {
     const arguments *args = chosen->args;
@@ -150,10 +158,7 @@ static int run_and_report(const selection *chosen)
     if (code == EXIT_ERROR) {
         return code;
     }
-    if (!has_placeholder(args->program, "{}") && !option_value(args, &option_persistent)) {
-        report(&args->settings, (pgoref_error){.is_note = true},
-               "the command has no {}, so it was given no file");
-    }
+    note_if_given_no_file(args);
     pgoref_buffer command_line = {0};
     put_shell_words(&command_line, args->program);
     columns->name = arena_keep(args->memory, &command_line);
@@ -179,6 +184,7 @@ static int run_conform(const arguments *args)
     if (code == EXIT_OK && option_value(args, &option_list)) {
         code = list_cases(&chosen);
     } else if (code == EXIT_OK && option_value(args, &option_fuzz)) {
+        note_if_given_no_file(args);
         code = run_fuzzer(&chosen);
     } else if (code == EXIT_OK) {
         code = run_and_report(&chosen);

@@ -83,11 +83,12 @@ static pgoref_status note_finding(fuzzer *f, size_t number, const mutant *m, con
     arena *memory = f->args->memory;
     pgoref_buffer name = {0};
     put_name(&name, seen);
-    const uint32_t index = names_add(&f->findings, buffer_bytes(&name));
-    finding *found = NAMES_VALUE(&f->findings, finding, index);
-    const pgoref_status status = first_failure(name.status, f->findings.status);
+    finding *found = NULL;
+    if (name.status == PGOREF_OK) {
+        found = NAMES_VALUE(&f->findings, finding, names_add(&f->findings, buffer_bytes(&name)));
+    }
     pgoref_buffer_free(&name);
-    if (!found || status != PGOREF_OK) {
+    if (!found) {
         return PGOREF_NO_MEMORY;
     }
     /* Runs end in any order, so the lowest number wins. */
