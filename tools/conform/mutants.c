@@ -65,7 +65,7 @@ static pgoref_bytes mutate_profile(mutation *m, pgoref_bytes file)
     }
     uint8_t data[LARGEST_MUTANT];
     const size_t size = min_size(file.size, sizeof data);
-    if (size > 0) {
+    if (file.data) {
         memcpy(data, file.data, size);
     }
     m->state = digest_number(m->state, 1);
