@@ -8,7 +8,8 @@
 static const option_spec option_size = {"size", "BYTES",
                                         "met within 5%; K and M are units; 4K by default", 0};
 static const option_spec option_break = {
-    "break", "RULE", "break this rule, and no other where the format allows", 0};
+    "break", "RULE", "break this rule, and no other where the format allows; `all` for each rule",
+    0};
 static const option_spec option_count = {
     "count", "N", "write N files, from the seed up, into the folder OUT, with JSON and a manifest",
     0};
@@ -44,6 +45,12 @@ static bool set_knob(pgoref_request *request, const char *value)
     return false;
 }
 
+static bool breaks_all(const arguments *args)
+{
+    const char *rule = option_value(args, &option_break);
+    return rule && strcmp(rule, "all") == 0;
+}
+
 static int read_request(const arguments *args, pgoref_request *request)
 {
     uint64_t size = 0;
@@ -52,7 +59,7 @@ static int read_request(const arguments *args, pgoref_request *request)
         return EXIT_ERROR;
     }
     request->size = (size_t)size;
-    const char *rule = option_value(args, &option_break);
+    const char *rule = breaks_all(args) ? NULL : option_value(args, &option_break);
     request->breaks = rule ? pgoref_rule_named(rule) : NULL;
     if (rule && !request->breaks) {
         return tool_error("there is no rule \"%s\"; `pgoref rules` lists them", rule);
@@ -69,18 +76,56 @@ static int read_request(const arguments *args, pgoref_request *request)
     return EXIT_OK;
 }
 
-static int write_folder(const char *folder, pgoref_request request, uint64_t count)
+static int write_generated(case_writer *writer, const pgoref_request *request)
 {
-    case_writer writer = {.folder = folder};
+    arena memory = {0};
+    test_case test = plan_case(request, &memory);
+    int code = exit_code(generate_case(request, &memory, &test));
+    if (code == EXIT_OK) {
+        code = add_dialects(&test);
+    }
+    if (code == EXIT_OK) {
+        code = write_case(writer, &test);
+    }
+    arena_free(&memory);
+    return code;
+}
+
+/* Without --dialect, each rule is broken in the first dialect that has it. */
+static int write_each_rule(const arguments *args, case_writer *writer, pgoref_request request)
+{
+    const bool has_dialect = option_value(args, &option_dialect) != NULL;
+    int code = EXIT_OK;
+    for (size_t i = 0; code == EXIT_OK && pgoref_format_rule(request.format, i); i++) {
+        request.breaks = pgoref_format_rule(request.format, i);
+        if (!has_dialect) {
+            request.dialect = 0;
+            while (!pgoref_rule_applies(request.breaks, request.dialect)) {
+                request.dialect++;
+            }
+        }
+        if (pgoref_rule_applies(request.breaks, request.dialect) &&
+            pgoref_can_generate(request.format, request.breaks)) {
+            code = write_generated(writer, &request);
+        }
+    }
+    return code;
+}
+
+static int write_folder(const arguments *args, pgoref_request request, uint64_t count)
+{
+    case_writer writer = {.folder = option_value(args, &option_output)};
+    if (strcmp(writer.folder, "-") == 0) {
+        return usage_error(args, "%s needs a folder for -o",
+                           breaks_all(args) ? "--break all" : "--count");
+    }
     int code = begin_cases(&writer);
     for (; code == EXIT_OK && count > 0; count--, request.seed++) {
-        arena memory = {0};
-        test_case test = plan_case(&request, &memory);
-        code = exit_code(generate_case(&request, &memory, &test));
-        if (code == EXIT_OK) {
-            code = write_case(&writer, &test);
+        if (breaks_all(args)) {
+            code = write_each_rule(args, &writer, request);
+        } else {
+            code = write_generated(&writer, &request);
         }
-        arena_free(&memory);
     }
     return finish_cases(&writer, code);
 }
@@ -89,17 +134,13 @@ static int run(const arguments *args)
 {
     pgoref_request request = {.dialect = args->settings.dialect,
                               .reporter = args->settings.reporter};
-    uint64_t count = 0;
+    uint64_t count = breaks_all(args) ? 1 : 0;
     if (read_request(args, &request) != EXIT_OK ||
         !option_number(args, &option_count, 1, 1000000, &count)) {
         return EXIT_ERROR;
     }
-    const char *path = option_value(args, &option_output);
     if (count > 0) {
-        if (strcmp(path, "-") == 0) {
-            return usage_error(args, "--count needs a folder for -o");
-        }
-        return write_folder(path, request, count);
+        return write_folder(args, request, count);
     }
     pgoref_buffer file = {0};
     return write_result(args, pgoref_generate(&request, &file, NULL), &file);
@@ -111,11 +152,14 @@ const command gen_command = {
     .summary = "Make golden files from a seed: valid, or broken in one way.",
     .details =
         "The format is ap, unless --format, --dialect or the rule says otherwise. Breaking a\n"
-        "rule, such as a cap, can take another size than --size; that is noted. --count\n"
-        "adds its files to the folder's manifest.json, if `gen` wrote that.\n\n"
+        "rule, such as a cap, can take another size than --size; that is noted.\n\n"
+        "--count and --break all write into a folder, and add their files to its manifest.json,\n"
+        "if `gen` wrote that. It gives each fault's place, and the verdict in each dialect.\n"
+        "With --dialect, --break all leaves out the rules that the dialect lacks.\n\n"
         "Examples:\n"
         "  pgoref gen --seed 1 --size 1M --shape branches=20 -o big.ap\n"
         "  pgoref gen --seed 1 --break AP-PC-ORDER -o bad.ap\n"
+        "  pgoref gen --seed 1 --break all -o broken\n"
         "  pgoref gen --seed 1 --count 20 -o golden\n",
     .put_more_help = put_knobs,
     .options = (const option_spec *const[]){&option_output, &option_seed, &option_size,

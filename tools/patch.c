@@ -2,6 +2,7 @@
 #include "cli/output.h"
 
 #include <pgoref/golden.h>
+#include <pgoref/support/report.h>
 
 /* Each option has the name of the edit that it passes to pgoref_patch(). */
 static const option_spec edit_options[] = {
@@ -21,6 +22,26 @@ static const option_spec edit_options[] = {
 static const option_spec option_no_reseal = {"no-reseal", NULL,
                                              "leave checksums as the edits left them", 0};
 
+/* Sets `first` to the result's first error, as `check` would find it in the input's format. */
+static pgoref_status judge(pgoref_input result, first_error *first)
+{
+    result.reporter = keep_first_error(first);
+    const pgoref_status status = pgoref_check(&result);
+    return status == PGOREF_NO_MEMORY ? status : first->line.status;
+}
+
+static void note_verdict(const pgoref_input *result, first_error *first)
+{
+    const pgoref_error note = {.file = "pgoref", .is_note = true};
+    const char *dialect = pgoref_format_dialect(result->format, result->dialect);
+    if (first->found) {
+        report(result, note, "the result is invalid in %s: %s", dialect,
+               buffer_string(&first->line));
+    } else {
+        report(result, note, "the result is valid in %s", dialect);
+    }
+}
+
 static int patch(const arguments *args, pgoref_input *input)
 {
     const char **edits = ARENA_NEW(args->memory, const char *, args->option_count);
@@ -38,9 +59,24 @@ static int patch(const arguments *args, pgoref_input *input)
     pgoref_buffer file = {0};
     pgoref_status status = args->memory->status;
     if (status == PGOREF_OK) {
+        status = pgoref_identify(input); /* the result may no longer show its format */
+    }
+    if (status == PGOREF_OK) {
         status = pgoref_patch(input, edits, count, !option_value(args, &option_no_reseal), &file);
     }
-    return write_result(args, status, &file);
+    pgoref_input result = *input;
+    result.name = option_value(args, &option_output);
+    result.bytes = buffer_bytes(&file);
+    first_error first = {0};
+    if (status == PGOREF_OK) {
+        status = judge(result, &first);
+    }
+    const int code = write_result(args, status, &file);
+    if (code == EXIT_OK) {
+        note_verdict(&result, &first);
+    }
+    pgoref_buffer_free(&first.line);
+    return code;
 }
 
 const command patch_command = {
@@ -51,7 +87,8 @@ const command patch_command = {
         "`pgoref explain` shows the paths. A PLACE is an offset, `end`, a path, or $PATH for the "
         "place\n"
         "after it; +N or -N may follow. Every place refers to FILE as it is. Checksums are then\n"
-        "resealed, except one that an edit wrote to; with no edit, that is all that happens.\n\n"
+        "resealed, except one that an edit wrote to; with no edit, that is all that happens.\n"
+        "A note on standard error says that the result is valid, or gives its first error.\n\n"
         "Examples:\n"
         "  pgoref patch app.ap --set 'sections[0].methods[1].chunk_size=0' -o bad.ap\n"
         "  pgoref patch app.ap --cut 'table[0].size+2' -o short.ap\n"

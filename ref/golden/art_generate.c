@@ -1,6 +1,8 @@
 /* Profiles from a seed, shaped like an app's: class by class, with synthetic classes, and with
- * whatever else the dialect allows. */
+ * whatever else the dialect allows. Edge cases are mixed in. */
 #include "art_generate.h"
+
+#include "edges.h"
 
 #include <pgoref/support/number.h>
 
@@ -11,6 +13,7 @@ const pgoref_knob art_knobs[ART_KNOBS] = {
     [ART_KNOB_WILDCARDS] = {"wildcards", "percent of classes given by a wildcard, where allowed", 5,
                             0, 100},
     [ART_KNOB_COMMENTS] = {"comments", "percent of classes with a comment", 5, 0, 100},
+    [ART_KNOB_EDGES] = EDGES_KNOB,
 };
 
 static const char *const nouns[] = {"Feed",  "Image", "Layout", "Player", "Query", "Route",
@@ -132,6 +135,64 @@ static art_caches make_caches(generator *g)
     return (art_caches){caches, caches ? count : 0};
 }
 
+/* Adds two classes or two methods whose names differ only slightly, if there is room. */
+static void add_near_names(builder *b, art_entry entry)
+{
+    /* The ends of the ranges of name characters, and texts that look like syntax. */
+    static const char *const odd[] = {"$",
+                                      "-",
+                                      "_",
+                                      "\xC2\xA1",
+                                      "\xE2\x80\x90",
+                                      "\xEF\xBF\xAF",
+                                      "HSPL",
+                                      "\xF0\x90\x80\x80",
+                                      "\xF4\x8F\xBF\xBF",
+                                      NULL};
+    generator *g = b->g;
+    const bool is_method = random_chance(&g->random, 50);
+    const pgoref_bytes stem = is_method ? bytes_of("get") : make_class(g, "", "");
+    const name_pair pair = edge_names(g, stem, odd, b->room / 8);
+    const pgoref_bytes twins[] = {pair.first, pair.second};
+    for (size_t i = 0; i < COUNT_OF(twins); i++) {
+        pgoref_buffer text = {0};
+        put_bytes(&text, twins[i]);
+        put_text(&text, is_method ? "()V" : ";");
+        if (is_method) {
+            entry.flags = PGOREF_ART_HOT;
+            entry.method = arena_keep(g->memory, &text);
+        } else {
+            entry.type = arena_keep(g->memory, &text);
+        }
+        add(b, entry);
+    }
+}
+
+/* Adds a method with very many parameters, or with an array of very many dimensions. */
+static void add_long_signature(builder *b, art_entry entry)
+{
+    generator *g = b->g;
+    const char repeated = random_chance(&g->random, 50) ? '[' : 'J';
+    pgoref_buffer text = {0};
+    put_text(&text, "wide(");
+    put_repeated(&text, repeated, (size_t)edge_number(&g->random, ART_MOST_DIMENSIONS));
+    put_text(&text, "I)V");
+    entry.flags = 1 + random_below(&g->random, ART_FLAG_SETS - 1);
+    entry.method = arena_keep(g->memory, &text);
+    add(b, entry);
+}
+
+static void add_edge_rules(builder *b, art_entry class)
+{
+    enum { LEAST_ROOM = 500 }; /* so that a long rule does not end the file early */
+    if (b->room > LEAST_ROOM && is_edge(b->g)) {
+        add_near_names(b, class);
+    }
+    if (b->room > LEAST_ROOM && is_edge(b->g)) {
+        add_long_signature(b, class);
+    }
+}
+
 static void add_class(builder *b)
 {
     static const uint32_t flag_sets[] = {7, 7, 7, 7, 4, 4, 6, 5, 3, 2, 1};
@@ -154,6 +215,7 @@ static void add_class(builder *b)
         entry.annotation = bytes_of("com.example");
     }
     add(b, entry);
+    add_edge_rules(b, entry);
     for (uint32_t left = random_below(&g->random, 2 * g->knobs[ART_KNOB_METHODS] + 1);
          left > 0 && !b->is_full; left--) {
         entry.flags = RANDOM_ITEM(&g->random, flag_sets);

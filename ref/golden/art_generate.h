@@ -5,7 +5,14 @@
 #include "formats/art/art.h"
 #include "generator.h"
 
-enum { ART_KNOB_METHODS, ART_KNOB_CACHES, ART_KNOB_WILDCARDS, ART_KNOB_COMMENTS, ART_KNOBS };
+enum {
+    ART_KNOB_METHODS,
+    ART_KNOB_CACHES,
+    ART_KNOB_WILDCARDS,
+    ART_KNOB_COMMENTS,
+    ART_KNOB_EDGES,
+    ART_KNOBS
+};
 extern const pgoref_knob art_knobs[ART_KNOBS];
 
 pgoref_status art_generate(generator *g, void *model);

@@ -1,6 +1,8 @@
 /* Realistic profiles from a seed: functions of skewed sizes with the names that compilers give
- * them, mostly local branches, and counts of every magnitude. */
+ * them, mostly local branches, and counts of every magnitude. Edge cases are mixed in. */
 #include "fdata_generate.h"
+
+#include "edges.h"
 
 #include <pgoref/support/number.h>
 
@@ -9,6 +11,7 @@ const pgoref_knob fdata_knobs[FDATA_KNOBS] = {
     [FDATA_KNOB_MEMORY] = {"memory", "percent of records that are memory records", 5, 0, 100},
     [FDATA_KNOB_NO_LBR] = {"no_lbr", "1 for samples instead of branches", 0, 0, 1},
     [FDATA_KNOB_BOLTED] = {"bolted", "1 for the boltedcollection line", 0, 0, 1},
+    [FDATA_KNOB_EDGES] = EDGES_KNOB,
 };
 
 enum { LONGEST_LINE = 200, LONGEST_STEP = 40 };
@@ -78,6 +81,49 @@ static bool has_room(const builder *b)
     return b->size + LONGEST_LINE < b->g->size && b->line.status == PGOREF_OK;
 }
 
+/* The most negative count is reached as -1 less the largest one. */
+static int64_t edge_count(rng *random)
+{
+    const int64_t count = (int64_t)edge_number(random, INT64_MAX);
+    return random_chance(random, 25) ? -1 - count : count;
+}
+
+static void move_to_edge(rng *random, fdata_record *record)
+{
+    fdata_location *location = random_chance(random, 50) ? &record->from : &record->to;
+    switch (random_below(random, 6)) {
+    case 0:
+        location->kind = random_below(random, FDATA_KINDS);
+        break;
+    case 1:
+    case 2:
+        location->offset = edge_number(random, UINT64_MAX);
+        break;
+    case 3:
+        record->mispredicts = edge_count(random);
+        break;
+    default:
+        record->count = edge_count(random);
+        break;
+    }
+}
+
+/* Adds two records that differ only slightly, in their names, if there is room. */
+static void add_near_names(builder *b, fdata_type type, fdata_record record)
+{
+    static const char *const odd[] = {"\xFF", "\xC0\x80", "\x01", "\t",           "\r", "\n",
+                                      "\\",   "\\ ",      "  ",   "\xEF\xBB\xBF", "\"", NULL};
+    const size_t room = b->g->size - min_size(b->size + LONGEST_LINE, b->g->size);
+    const name_pair pair = edge_names(b->g, record.from.name, odd, room / 8);
+    record.to = (fdata_location){.name = record.from.name, .kind = FDATA_SYMBOL};
+    record.from.name = pair.first;
+    if (2 * line_size(b, type, &record) < room) {
+        add_record(b, type, &record);
+        record.from.name = pair.second;
+        add_record(b, type, &record);
+    }
+}
+
 static void add_function(builder *b, fdata_type code)
 {
     generator *g = b->g;
@@ -91,7 +137,14 @@ static void add_function(builder *b, fdata_type code)
         record.to = random_target(b, type, record.from);
         record.count = 1 + (int64_t)random_count(&g->random, bits);
         record.mispredicts = record.count / 100 * random_below(&g->random, 10);
-        add_record(b, type, &record);
+        fdata_record added = record;
+        if (is_edge(g)) {
+            move_to_edge(&g->random, &added);
+        }
+        add_record(b, type, &added);
+    }
+    if (is_edge(g)) {
+        add_near_names(b, g->knobs[FDATA_KNOB_MEMORY] == 100 ? FDATA_MEMORY : code, record);
     }
 }
 

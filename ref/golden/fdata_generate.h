@@ -5,7 +5,14 @@
 #include "formats/fdata/fdata.h"
 #include "generator.h"
 
-enum { FDATA_KNOB_RECORDS, FDATA_KNOB_MEMORY, FDATA_KNOB_NO_LBR, FDATA_KNOB_BOLTED, FDATA_KNOBS };
+enum {
+    FDATA_KNOB_RECORDS,
+    FDATA_KNOB_MEMORY,
+    FDATA_KNOB_NO_LBR,
+    FDATA_KNOB_BOLTED,
+    FDATA_KNOB_EDGES,
+    FDATA_KNOBS
+};
 extern const pgoref_knob fdata_knobs[FDATA_KNOBS];
 
 pgoref_status fdata_generate(generator *g, void *model);

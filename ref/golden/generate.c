@@ -6,6 +6,7 @@
 #include <pgoref/support/json.h>
 #include <pgoref/support/number.h>
 #include <pgoref/support/report.h>
+#include <pgoref/support/text.h>
 
 enum { USUAL_SIZE = 4096, TOLERANCE = 20 /* a twentieth */ };
 
@@ -45,6 +46,7 @@ static pgoref_status set_knobs(const pgoref_request *request, generator *g)
                 &g->output, "the shape's %s is %" PRIu32 ", must be from %" PRIu32 " to %" PRIu32,
                 knob->name, g->knobs[i], knob->least, knob->most);
         }
+        g->edges = g->knobs[i]; /* the last one stays */
     }
     return PGOREF_OK;
 }
@@ -111,8 +113,18 @@ static pgoref_status check_size(const pgoref_request *request, const pgoref_inpu
     return request->breaks ? PGOREF_OK : PGOREF_UNSUPPORTED;
 }
 
+static pgoref_error fault_at(const pgoref_request *request, pgoref_bytes file, size_t offset)
+{
+    pgoref_error fault = {.rule = request->breaks, .has_offset = true, .offset = offset};
+    if (request->format->is_text) {
+        locate_in_text(&fault, file);
+    }
+    return fault;
+}
+
 pgoref_status pgoref_generate_content(const pgoref_request *request, arena *memory,
-                                      pgoref_buffer *file, const void **content)
+                                      pgoref_buffer *file, const void **content,
+                                      pgoref_error *fault)
 {
     pgoref_request complete = *request;
     if (!complete.format) {
@@ -137,6 +149,9 @@ pgoref_status pgoref_generate_content(const pgoref_request *request, arena *memo
     if (status != PGOREF_OK) {
         return status;
     }
+    if (request->breaks && fault) {
+        *fault = fault_at(request, buffer_bytes(file), g.fault);
+    }
     return check_size(request, &g.output, file->size);
 }
 
@@ -146,7 +161,7 @@ pgoref_status pgoref_generate(const pgoref_request *request, pgoref_buffer *out,
     arena memory = {0};
     pgoref_buffer file = {0};
     const void *model = NULL;
-    pgoref_status status = pgoref_generate_content(request, &memory, &file, &model);
+    pgoref_status status = pgoref_generate_content(request, &memory, &file, &model, NULL);
     if (status == PGOREF_OK && model && json) {
         const pgoref_format *format = request->format ? request->format : pgoref_format_at(0);
         json_write_document(json, format->model, model);

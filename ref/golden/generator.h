@@ -13,14 +13,16 @@ typedef struct generator {
     rng random;
     size_t size;                  /* never 0. Come within 5%, or as near as the format can */
     uint32_t knobs[PGOREF_KNOBS]; /* within their ranges */
+    uint32_t edges;               /* the value of the last knob; see edges.h */
     arena *memory;
+    size_t fault; /* set by generate_broken(): the offset at which the spec reports the error */
 } generator;
 
 typedef struct golden_format {
     const pgoref_format *format;
-    const pgoref_knob *knobs; /* at most PGOREF_KNOBS */
+    const pgoref_knob *knobs; /* at most PGOREF_KNOBS, of which the last is EDGES_KNOB */
     size_t knob_count;
-    /* Makes a realistic model that is valid in the dialect and reads back as itself. */
+    /* Makes a mostly realistic model that is valid in the dialect and reads back as itself. */
     pgoref_status (*generate)(generator *g, void *model);
 
     /* True if generate_broken() knows how to break rule number `rule`. */

@@ -1,7 +1,9 @@
 /* What must hold for every format. */
 #include "helpers.h"
 
+#include <pgoref/content.h>
 #include <pgoref/support/number.h>
+#include <pgoref/support/report.h>
 
 static void for_each_dialect(void (*test)(pgoref_request request))
 {
@@ -87,20 +89,43 @@ Test(formats, each_knob_has_an_effect_and_a_range)
     for_each_dialect(try_knobs);
 }
 
+static void expect_fault_where_aimed(const pgoref_request *request)
+{
+    arena memory = {0};
+    pgoref_buffer file = {0};
+    pgoref_error aimed = {0};
+    const void *content = NULL;
+    const char *id = request->breaks->id;
+    insist(pgoref_generate_content(request, &memory, &file, &content, &aimed) == PGOREF_OK, "%s",
+           id);
+    first_error first = {0};
+    pgoref_input input = input_for(request, buffer_bytes(&file));
+    input.reporter = keep_first_error(&first);
+    pgoref_check(&input);
+    const pgoref_error *found = &first.error;
+    const bool is_there = pgoref_format_is_text(request->format)
+                              ? found->line == aimed.line && found->column == aimed.column
+                              : found->offset == aimed.offset;
+    insist(found->rule == request->breaks && is_there, "%s, seed %u: %s", id,
+           (unsigned)request->seed, buffer_string(&first.line));
+    pgoref_buffer_free(&first.line);
+    pgoref_buffer_free(&file);
+    arena_free(&memory);
+}
+
 static void break_each_rule(pgoref_request request)
 {
     for (size_t i = 0; (request.breaks = pgoref_format_rule(request.format, i)); i++) {
         cr_expect_eq(pgoref_rule_named(request.breaks->id), request.breaks);
         const bool applies = pgoref_rule_applies(request.breaks, request.dialect) &&
                              pgoref_can_generate(request.format, request.breaks);
-        const uint64_t seeds = strstr(request.breaks->id, "-CAP") ? 1 : 8;
+        if (!applies) {
+            cr_expect_eq(generated(&request, NULL).status, PGOREF_UNSUPPORTED);
+            continue;
+        }
+        const uint64_t seeds = strstr(request.breaks->id, "-CAP") ? 1 : 40;
         for (request.seed = 0; request.seed < seeds; request.seed++) {
-            const outcome file = generated(&request, NULL);
-            insist(file.status == (applies ? PGOREF_OK : PGOREF_UNSUPPORTED), "%s: %s",
-                   request.breaks->id, file.errors);
-            const outcome verdict = checked(input_for(&request, file.output));
-            insist(!applies || strcmp(verdict.rule, request.breaks->id) == 0, "%s: %s",
-                   request.breaks->id, verdict.errors);
+            expect_fault_where_aimed(&request);
         }
     }
 }

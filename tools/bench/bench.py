@@ -67,7 +67,7 @@ class Bench:
             "encode": "encode a.json -o -",
             **({"aptool": "decode --to aptool a -o out"} if name == "ap" else {}),
             "patch": "patch a --flip end-1 -o -",
-            "gen": f"gen --size {size} -o -",
+            "gen": f"gen --size {size} --shape edges=0 -o -",
             "merge": "merge a b -o out",
             "show": "show a",
             "diff": "diff a a",
@@ -104,7 +104,7 @@ class Bench:
 
     def generate(self, name: str, size: int, shape: str = "", output: str = "a") -> None:
         options = f"--dialect={DIALECTS[name]} --seed {self.seed} --size {size} {shape}"
-        self.pgoref(f"gen {options} -o {output}")
+        self.pgoref(f"gen {options} --shape edges=0 -o {output}")
 
     def awkward_shapes(self, name: str) -> Iterator[str]:
         """Makes each as the file "a"."""

@@ -18,6 +18,7 @@ typedef struct test_case {
     pgoref_bytes file;
     const void *model;             /* its content, where that is known */
     unsigned valid_in, invalid_in; /* bit i: dialect i */
+    unsigned other_fault_in;       /* where a generated file is invalid, with another first error */
     unsigned writer_in;            /* the dialects in which it also tests a writer */
     pgoref_bytes
         source; /* if it has data: the JSON for a writer, and the case tests only writers */
@@ -65,6 +66,10 @@ test_case plan_case(const pgoref_request *request, arena *memory);
 
 /* Adds the file and the content to a planned case. */
 pgoref_status generate_case(const pgoref_request *request, arena *memory, test_case *planned);
+
+/* Adds the decoder's verdict in the format's other dialects to a generated case. Fails if the
+ * decoder disagrees with the generator in the requested dialect. */
+int add_dialects(test_case *test);
 
 /* ---- manifest.c ---- */
 

@@ -21,7 +21,7 @@ typedef struct manifest_entry {
     bool is_large;
     bytes_list valid_in;
     pgoref_bytes json;
-    bytes_list invalid_in, writer_in;
+    bytes_list invalid_in, other_fault_in, writer_in;
     pgoref_bytes rule, class;
     uint64_t offset, line, column;
 } entry;
@@ -49,6 +49,7 @@ static const model_member entry_members[] = {
     MEMBER(offset, model_u64),
     MEMBER(line, model_u64),
     MEMBER(column, model_u64),
+    TEXTS(other_fault_in),
     TEXTS(writer_in),
 };
 static DESCRIBE_OBJECT(entry_type, entry_members, MODEL_ONE_LINE, MODEL_DEFAULT(blank));
@@ -87,6 +88,7 @@ static entry describe(const case_writer *writer, const test_case *test, arena *m
     e.shows = bytes_of(test->shows);
     e.valid_in = dialect_names(test->format, test->valid_in, memory);
     e.invalid_in = dialect_names(test->format, test->invalid_in, memory);
+    e.other_fault_in = dialect_names(test->format, test->other_fault_in, memory);
     e.family = bytes_of(test->family ? test->family : "");
     if (test->source.data) {
         e.source = bytes_of(case_file_name(test, writer->by_format, ".source.json", memory));

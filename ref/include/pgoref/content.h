@@ -24,9 +24,11 @@ pgoref_status pgoref_write_content(const pgoref_input *output, const void *conte
 pgoref_status pgoref_write_content_as_given(const pgoref_input *output, const void *content,
                                             pgoref_buffer *out);
 
-/* As pgoref_generate(), into an empty buffer. A valid file's content is left in `memory`. */
+/* As pgoref_generate(), into an empty buffer. A valid file's content is left in `memory`.
+ * For a broken file, `fault`, unless NULL, receives the rule and the place that were aimed at. */
 pgoref_status pgoref_generate_content(const pgoref_request *request, arena *memory,
-                                      pgoref_buffer *file, const void **content);
+                                      pgoref_buffer *file, const void **content,
+                                      pgoref_error *fault);
 
 PGOREF_END_PUBLIC
 #endif
