@@ -11,6 +11,7 @@ typedef struct {
     const char *at; /* where the spec reports the error, as a place in the unedited file */
     const char *edits[2];
     void (*change)(ap_target *target);
+    bool loses_size; /* the file ends long before the requested size */
 } way;
 
 #define WAY(name, place, ...)                                                                      \
@@ -24,19 +25,21 @@ typedef struct {
     WAY(name, path, .edits = {"set " path "=" value}, .change = (prepare))
 #define EDIT_AFTER(prepare, name, place, ...)                                                      \
     WAY(name, place, .edits = {__VA_ARGS__}, .change = (prepare))
+#define CUT(place, where) WAY(TRUNCATED, place, .edits = {"cut " where}, .loses_size = true)
 #define CHANGE(name, place, function) WAY(name, place, .change = (function))
 
 static const way ways[] = {
     CHANGE(FILE_CAP, "15728640", NULL),
-    EDIT(TRUNCATED, "header.saved_types", "cut header.saved_types+<4"),
-    EDIT(TRUNCATED, "header.context_size", "cut $header.context-1"),
-    EDIT(TRUNCATED, "files.size", "cut files.size+<4"),
-    EDIT(TRUNCATED, "files.size", "cut files[F].name+P"),
-    EDIT(TRUNCATED, "table.count", "cut table.count+<4"),
-    EDIT(TRUNCATED, "table.size", "cut table[S]+<20"),
-    EDIT(TRUNCATED, "table[S].size", "cut sections[S]+<8"),
-    EDIT(TRUNCATED, "table[S].size", "cut M+<16"),
+    CUT("header.saved_types", "header.saved_types+<4"),
+    CUT("header.context_size", "$header.context-1"),
+    CUT("files.size", "files.size+<4"),
+    CUT("files.size", "files[F].name+P"),
+    CUT("table.count", "table.count+<4"),
+    CUT("table.size", "table[S]+<20"),
+    CUT("table[S].size", "sections[S]+<8"),
+    CUT("table[S].size", "M+<16"),
     EDIT(TRUNCATED, "table[Z].size", "cut end-1"),
+    EDIT(TRUNCATED, "table[Z].size", "cut end-1<10"),
     SET(TRUNCATED, "table[Z].size", "+1"),
 
     EDIT_AFTER(ap_with_empty_context, STRING_EMPTY, "header.context_size", "trim header.context=1"),
@@ -44,7 +47,7 @@ static const way ways[] = {
     EDIT(STRING_END, "header.context", "put $header.context-1=2<10"),
     EDIT(STRING_END, "files[F].name", "put $files[F].name-1=01"),
     EDIT(STRING_END, "files[F].name", "put $files[F].name-1=80"),
-    EDIT_AFTER(ap_with_context, STRING_NUL, "header.context", "put header.context+X=00"),
+    EDIT(STRING_NUL, "header.context", "put header.context+X=00"),
     EDIT(STRING_NUL, "files[F].name", "put files[F].name+P=00"),
 
     EDIT(MAGIC, "header.magic", "flip header.magic+<4:<8"),
@@ -158,7 +161,10 @@ static pgoref_status generate_broken(generator *g, size_t rule, pgoref_buffer *o
         g->size = max_size(g->size, pgoref_ap_dialect_caps(AP_OHOS7).file + 1);
         g->output.dialect = AP_OHOS6;
     }
-    const way *chosen = PICK_WAY(&g->random, ways, rule);
+    const way *chosen = NULL;
+    do {
+        chosen = PICK_WAY(&g->random, ways, rule);
+    } while (chosen->loses_size && !g->is_size_free);
     ap_target target;
     if (!ap_choose_target(g, &target)) {
         return PGOREF_NO_MEMORY;

@@ -145,18 +145,18 @@ bool ap_choose_target(generator *g, ap_target *target)
     target->kind = random_below(&g->random, KINDS);
     target->slot = random_below(&g->random, PGOREF_AP_SLOTS);
     choose_values(target);
-    return true;
+    grow(target, "context", 1);
+    return g->memory->status == PGOREF_OK;
 }
 
 void ap_fill_to_size(ap_target *target)
 {
     const size_t size = pgoref_ap_encoded_size(&target->profile);
     const size_t missing = target->size - min_size(size, target->size);
-    /* An empty context may be what the fault needs. */
-    const bool fills_name = target->profile.context.size == 0 && target->profile.file_count > 0;
+    const bool fills_name = target->profile.context.size == 0; /* the fault needs it empty */
     const char *path = fills_name ? "files[F].name" : "context";
     const size_t length = model_length(find(target, path));
-    grow(target, path, min_size(length + missing, buffer_cap() / 4));
+    grow(target, path, min_size(length + missing, buffer_cap() / 2));
 }
 
 /* ---- Changes that keep the profile valid ---- */
@@ -234,11 +234,6 @@ void ap_with_two_methods(ap_target *target)
     }
 }
 
-void ap_with_context(ap_target *target)
-{
-    grow(target, "context", 1);
-}
-
 void ap_with_empty_context(ap_target *target)
 {
     target->profile.context.size = 0;
@@ -250,7 +245,6 @@ void ap_with_empty_name(ap_target *target)
     if (file) {
         file->name.size = 0;
     }
-    ap_with_context(target); /* so that ap_fill_to_size() leaves the name alone */
 }
 
 void ap_with_no_files(ap_target *target)

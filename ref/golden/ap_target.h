@@ -4,7 +4,8 @@
 
 #include "ap_generate.h"
 
-/* The profile has two sections or more. Each index is the first, the last or any other. */
+/* The profile has a context, and two sections or more. Each index is the first, the last or any
+ * other. */
 typedef struct ap_target {
     generator *g;
     pgoref_ap_profile profile;
@@ -40,7 +41,6 @@ void ap_with_one_record(ap_target *target);
 void ap_with_chunk_last(ap_target *target);
 void ap_with_empty_method(ap_target *target);
 void ap_with_two_methods(ap_target *target);
-void ap_with_context(ap_target *target);
 void ap_with_empty_context(ap_target *target);
 void ap_with_empty_name(ap_target *target);
 void ap_with_no_files(ap_target *target);

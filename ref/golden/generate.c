@@ -136,6 +136,7 @@ pgoref_status pgoref_generate_content(const pgoref_request *request, arena *memo
                               .reporter = request->reporter},
                    .random = {request->seed},
                    .size = request->size > 0 ? request->size : USUAL_SIZE,
+                   .is_size_free = request->size == 0,
                    .memory = memory};
     pgoref_status status = check_request(request, &g);
     if (status == PGOREF_OK) {

@@ -12,6 +12,7 @@ typedef struct generator {
     pgoref_input output; /* its format, dialect, name and reporter; no bytes */
     rng random;
     size_t size;                  /* never 0. Come within 5%, or as near as the format can */
+    bool is_size_free;            /* the request gave no size, so `size` is only the usual one */
     uint32_t knobs[PGOREF_KNOBS]; /* within their ranges */
     uint32_t edges;               /* the value of the last knob; see edges.h */
     arena *memory;

@@ -26,6 +26,7 @@ FOR_AP = [
     "rules --all",
     "patch a --set files[0].name=x --remove sections[1] -o out",
     "gen --break AP-CHUNK-EMPTY -o out",
+    "gen --break AP-PC-ORDER --shape edges=100 -o out",
     "gen --count 1 -o folder",
     f"decode --to aptool --abc {RECORDED}/abc {RECORDED}/ap/zoo.ap -o out",
     "merge --trace a -o out",

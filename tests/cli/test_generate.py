@@ -109,7 +109,8 @@ def test_the_text_formats_reach_their_edge_values() -> None:
 @pytest.mark.parametrize("name", ["ap", "fdata", "art", "trace"])
 def test_names_are_long_odd_and_nearly_equal(name: str) -> None:
     seen = set()
-    for profile in contents("--format", name, "--count", 200, "--shape", "edges=25"):
+    count, size = (40, "24K") if name == "trace" else (200, "4K")  # its fixed lines are long
+    for profile in contents("--format", name, "--count", count, "--size", size, "--shape=edges=25"):
         key = "class" if name == "art" else "name"
         names = {as_text(text).removesuffix(";") for text in values(profile, key)}
         for text in names:
@@ -173,6 +174,12 @@ def test_an_ap_rule_is_broken_in_every_position(rule: str, lists: str) -> None:
         assert seen >= {(name, where) for where in EVERYWHERE - ({"first"} if is_key else set())}
     if rule == "AP-SLOT-FILE":
         assert seen >= {("slots", slot) for slot in "0123"}
+
+
+def test_a_file_is_cut_anywhere_unless_its_size_is_given() -> None:
+    options = ("--break", "AP-TRUNCATED", "--count", 60)
+    assert {case["size"] // 1024 for case in generated(*options)} >= {0, 1, 2, 3}
+    assert all(abs(case["size"] - 4000) <= 200 for case in generated(*options, "--size", 4000))
 
 
 def test_wrong_values_are_nearly_right() -> None:

@@ -63,6 +63,23 @@ Test(formats, generated_files_are_valid_sized_and_survive_json)
     for_each_dialect(try_sizes);
 }
 
+static void try_only_edges(pgoref_request request)
+{
+    size_t last = 0;
+    while (pgoref_format_knob(request.format, last + 1)) {
+        last++;
+    }
+    cr_assert_str_eq(pgoref_format_knob(request.format, last)->name, "edges");
+    request.knobs[last].is_set = true;
+    request.knobs[last].value = 100;
+    try_sizes(request);
+}
+
+Test(formats, so_are_files_that_are_full_of_edge_cases)
+{
+    for_each_dialect(try_only_edges);
+}
+
 static void try_knobs(pgoref_request request)
 {
     const pgoref_knob *knob = NULL;
