@@ -36,9 +36,20 @@ static uint64_t random_counter(generator *g)
     return random_count(&g->random, bits);
 }
 
-static uint64_t or_edge(generator *g, uint64_t counter)
+static void make_counters(generator *g, pgoref_ap_branch *branch)
 {
-    return is_edge(g) ? edge_number(&g->random, UINT64_MAX) : counter;
+    if (is_edge(g)) {
+        branch->taken = edge_number(&g->random, UINT64_MAX);
+        branch->not_taken = edge_number(&g->random, UINT64_MAX);
+    } else {
+        branch->taken = random_counter(g);
+        branch->not_taken = random_counter(g);
+    }
+}
+
+static uint64_t throw_counter(generator *g)
+{
+    return is_edge(g) ? edge_number(&g->random, UINT64_MAX) : random_count(&g->random, 12);
 }
 
 /* The ascending keys of an array of structs, each of which starts with its key. */
@@ -75,7 +86,7 @@ static void move_keys_to_edge(generator *g, key_list keys)
     }
 }
 
-static void add_edge_keys(generator *g, key_list keys)
+static inline void add_edge_keys(generator *g, key_list keys)
 {
     if (keys.items && keys.count > 0 && is_edge(g)) {
         move_keys_to_edge(g, keys);
@@ -164,15 +175,14 @@ static void make_records(generator *g, uint32_t file_count, size_t *room, pgoref
     for (size_t i = 0; branches && i < method->branch_count; i++) {
         branches[i].pc = next_pc(g, &pc);
         if (!is_idle(g)) {
-            branches[i].taken = or_edge(g, random_counter(g));
-            branches[i].not_taken = or_edge(g, random_counter(g));
+            make_counters(g, &branches[i]);
         }
     }
     pc = 0;
     for (size_t i = 0; throws && i < method->throw_count; i++) {
         throws[i].pc = next_pc(g, &pc);
         if (!is_idle(g)) {
-            throws[i].taken = or_edge(g, random_count(&g->random, 12));
+            throws[i].taken = throw_counter(g);
         }
     }
     add_edge_keys(g, (key_list){caches, method->cache_count, sizeof *caches});

@@ -5,11 +5,7 @@
 /* Returns the number of bits that `value` needs. */
 static uint32_t width_of(uint64_t value)
 {
-    uint32_t width = 0;
-    for (; value > 0; value >>= 1) {
-        width++;
-    }
-    return width;
+    return value == 0 ? 0 : 64 - (uint32_t)__builtin_clzll(value);
 }
 
 uint64_t edge_number(rng *random, uint64_t most)
@@ -19,10 +15,10 @@ uint64_t edge_number(rng *random, uint64_t most)
     const uint32_t choice = random_below(random, 8);
     const uint64_t step = random_below(random, 3);
     if (choice == 0) {
-        return step / 2 <= most ? step / 2 : most;
+        return 0;
     }
     if (choice == 1) {
-        return step / 2 <= most ? most - step / 2 : most;
+        return most - step / 2;
     }
     uint32_t power = RANDOM_ITEM(random, widths);
     if (choice == 2 || power >= width_of(most)) {
@@ -53,13 +49,20 @@ static const char *random_text(rng *random, const char *const *texts)
     return texts[random_below(random, count)];
 }
 
-/* Returns a power of two from 64 to 65,536, or a neighbour. Returns 0 if none fits. */
-static size_t long_length(rng *random, size_t longest)
+/* Returns a power of two from 64 to 65,536, or a neighbour. Returns 0 if none fits. Once long names
+ * fill a twentieth of the file, the rest stay near 256, so that they do not crowd out the records.
+ */
+static size_t long_length(generator *g, size_t longest)
 {
-    const uint32_t powers = width_of(min_size(longest, 65536) / 64);
-    const size_t power = (size_t)64 << random_below(random, powers);
-    const size_t step = random_below(random, 3);
-    return powers > 0 ? power - 1 + step : 0;
+    const size_t limit = g->long_name_bytes > g->size / 20 ? 256 : 65536;
+    const uint32_t powers = width_of(min_size(longest, limit) / 64);
+    const size_t power = (size_t)64 << random_below(&g->random, powers);
+    const size_t step = random_below(&g->random, 3);
+    if (powers == 0) {
+        return 0;
+    }
+    g->long_name_bytes += 2 * power;
+    return power - 1 + step;
 }
 
 static pgoref_bytes with_ending(generator *g, const pgoref_buffer *start, const char *ending)
@@ -90,7 +93,7 @@ name_pair edge_names(generator *g, pgoref_bytes stem, const char *const *odd, si
         put_text(&start, random_text(&g->random, odd));
     }
     if (random_chance(&g->random, 40)) {
-        const size_t length = long_length(&g->random, longest);
+        const size_t length = long_length(g, longest);
         put_repeated(&start, 'n', length - min_size(length, start.size + strlen(pair[first])));
     }
     name_pair made;

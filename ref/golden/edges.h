@@ -23,7 +23,8 @@ static inline bool is_rare_edge(generator *g)
     return g->edges > 0 && random_chance(&g->random, 4 * g->edges);
 }
 
-/* Returns 0, `most`, or a power of two, or a neighbour of one of them. It is at most `most`. */
+/* Returns 0, `most`, or a power of two, or a neighbour of one of them. It is at most `most`,
+ * which must not be 0. */
 uint64_t edge_number(rng *random, uint64_t most);
 
 /* Returns an index below `count`, or 0. The first and the last each have a chance of 1 in 4. */

@@ -15,6 +15,7 @@ typedef struct generator {
     bool is_size_free;            /* the request gave no size, so `size` is only the usual one */
     uint32_t knobs[PGOREF_KNOBS]; /* within their ranges */
     uint32_t edges;               /* the value of the last knob; see edges.h */
+    size_t long_name_bytes;       /* that edge_names() has added so far */
     arena *memory;
     size_t fault; /* set by generate_broken(): the offset at which the spec reports the error */
 } generator;
