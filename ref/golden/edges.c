@@ -12,20 +12,15 @@ uint64_t edge_number(rng *random, uint64_t most)
 {
     /* Where signed and unsigned integers end, and where floats and doubles stop being exact. */
     static const uint32_t widths[] = {7, 8, 15, 16, 24, 31, 32, 53, 63};
-    const uint32_t choice = random_below(random, 8);
+    const uint32_t any_power = random_below(random, width_of(most));
+    const uint32_t usual_power = RANDOM_ITEM(random, widths);
     const uint64_t step = random_below(random, 3);
-    if (choice == 0) {
-        return 0;
-    }
-    if (choice == 1) {
-        return most - step / 2;
-    }
-    uint32_t power = RANDOM_ITEM(random, widths);
-    if (choice == 2 || power >= width_of(most)) {
-        power = random_below(random, width_of(most));
-    }
-    const uint64_t value = (UINT64_C(1) << power) - 1 + step;
-    return value < most ? value : most;
+    const uint64_t any = (UINT64_C(1) << any_power) - 1 + step;
+    const uint64_t usual = (UINT64_C(1) << usual_power) - 1 + step;
+    const uint64_t choices[] = {0, most - step / 2, any, usual, usual, usual, usual, usual};
+    const uint64_t value = RANDOM_ITEM(random, choices);
+    const uint64_t fallback = any < most ? any : most;
+    return value <= most ? value : fallback;
 }
 
 size_t edge_position(rng *random, size_t count)
@@ -40,13 +35,16 @@ size_t edge_position(rng *random, size_t count)
     return random_below(random, (uint32_t)count);
 }
 
+/* The nth text replaces the pick with a chance of 1 in n, so all are equally likely. */
 static const char *random_text(rng *random, const char *const *texts)
 {
-    uint32_t count = 0;
-    while (texts[count]) {
-        count++;
+    const char *picked = "";
+    for (uint32_t i = 0; texts[i]; i++) {
+        if (random_below(random, i + 1) == 0) {
+            picked = texts[i];
+        }
     }
-    return texts[random_below(random, count)];
+    return picked;
 }
 
 /* Returns a power of two from 64 to 65,536, or a neighbour. Returns 0 if none fits. Once long names
@@ -119,7 +117,7 @@ const void *pick_way(rng *random, const void *table, size_t count, size_t entry_
     uint32_t seen = 0;
     for (size_t i = 0; i < count; i++) {
         const void *entry = (const uint8_t *)table + i * entry_size;
-        /* The nth match replaces the pick with a chance of 1 in n, so all are equally likely. */
+        /* As in random_text(). */
         if (*(const size_t *)entry == rule && random_below(random, ++seen) == 0) {
             picked = entry;
         }

@@ -98,7 +98,7 @@ def test_the_text_formats_reach_their_edge_values() -> None:
         assert numbers(fdata, key) >= around(31, 32, 53) | {0, -1, 2**63 - 1, -(2**63)}
     assert numbers(fdata, "offset") >= around(32, 53, 63) | {2**64 - 1}
     assert "local" in values(fdata, "kind")
-    trace = contents("--format", "trace", *options)
+    trace = contents("--format", "trace", *options, "--shape=saves=1", "--shape=device=0")
     for key in ("id", "code_size"):
         assert numbers(trace, key) >= around(16, 31) | {0, 2**32 - 1}
     assert numbers(trace, "count") >= {1, 999_999, 1_000_000, 1_000_001, 2**32, 10**15}
