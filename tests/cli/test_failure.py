@@ -4,6 +4,7 @@ either the right result or exit code 2 with the output as it was."""
 import itertools
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -54,6 +55,7 @@ def prepare(name: str) -> None:
 
 def run(command: str, plan: str) -> tuple[tuple[int, bytes, bytes], bytes]:
     Path("out").write_bytes(b"old")
+    shutil.rmtree("folder", ignore_errors=True)  # a file that is right already is not written
     done = subprocess.run(
         [BUILD / "checked" / "pgoref-failing", *command.split()],
         env={**os.environ, "PGOREF_FAIL": plan},
