@@ -4,6 +4,7 @@ either the right result or exit code 2 with the output as it was."""
 import itertools
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -26,6 +27,7 @@ FOR_AP = [
     "rules --all",
     "patch a --set files[0].name=x --remove sections[1] -o out",
     "gen --break AP-CHUNK-EMPTY -o out",
+    "gen --break AP-PC-ORDER --shape edges=100 -o out",
     "gen --count 1 -o folder",
     f"decode --to aptool --abc {RECORDED}/abc {RECORDED}/ap/zoo.ap -o out",
     "merge --trace a -o out",
@@ -53,6 +55,7 @@ def prepare(name: str) -> None:
 
 def run(command: str, plan: str) -> tuple[tuple[int, bytes, bytes], bytes]:
     Path("out").write_bytes(b"old")
+    shutil.rmtree("folder", ignore_errors=True)  # a file that is right already is not written
     done = subprocess.run(
         [BUILD / "checked" / "pgoref-failing", *command.split()],
         env={**os.environ, "PGOREF_FAIL": plan},
