@@ -5,6 +5,7 @@
 #include <pgoref/support/number.h>
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdio.h>
 
 /* ---- Placeholders ---- */
@@ -46,6 +47,18 @@ static void fill_in(recipe *r, const char *placeholder, pgoref_bytes value, aren
     }
 }
 
+/* Appends `unit`, with each <n> replaced by the number. */
+static void put_numbered(pgoref_buffer *out, pgoref_bytes unit, uint64_t number, int digits)
+{
+    const pgoref_bytes mark = bytes_of("<n>");
+    for (size_t at; (at = bytes_find(unit, mark)) < unit.size;) {
+        buffer_append(out, unit.data, at);
+        put_format(out, "%0*" PRIu64, digits, number);
+        unit = bytes_after(unit, at + mark.size);
+    }
+    put_bytes(out, unit);
+}
+
 /* Appends the run that `inside` stands for, if it is "xN" or "TEXT*N". */
 static bool put_run(pgoref_buffer *out, pgoref_bytes inside)
 {
@@ -65,23 +78,37 @@ static bool put_run(pgoref_buffer *out, pgoref_bytes inside)
         return false;
     }
     for (uint64_t i = 0; i < count; i++) {
-        put_bytes(out, unit);
+        put_numbered(out, unit, i, (int)number.size);
     }
     return true;
+}
+
+/* Returns the position of the brace that closes one just before `text`, or its size. */
+static size_t closing_brace(pgoref_bytes text)
+{
+    size_t depth = 1;
+    for (size_t i = 0; i < text.size; i++) {
+        if (text.data[i] == '{') {
+            depth++;
+        } else if (text.data[i] == '}' && --depth == 0) {
+            return i;
+        }
+    }
+    return text.size;
 }
 
 pgoref_bytes expand_runs(pgoref_bytes text, arena *memory)
 {
     pgoref_buffer result = {0};
-    for (size_t end; (end = bytes_index(text, '}')) < text.size;) {
-        const pgoref_bytes head = {text.data, end};
-        const size_t start = bytes_through_last(head, '{').size;
-        const size_t plain = start > 0 ? start - 1 : end;
-        buffer_append(&result, text.data, plain);
-        if (start == 0 || !put_run(&result, bytes_after(head, start))) {
-            buffer_append(&result, text.data + plain, end + 1 - plain);
+    for (size_t at; (at = bytes_index(text, '{')) < text.size;) {
+        buffer_append(&result, text.data, at);
+        text = bytes_after(text, at + 1);
+        const size_t end = closing_brace(text);
+        if (end < text.size && put_run(&result, (pgoref_bytes){text.data, end})) {
+            text = bytes_after(text, end + 1);
+        } else {
+            put_char(&result, '{');
         }
-        text = bytes_after(text, end + 1);
     }
     put_bytes(&result, text);
     return arena_keep(memory, &result);
