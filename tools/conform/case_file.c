@@ -181,7 +181,8 @@ static pgoref_status make_edits(const maker *m, const recipe *r, test_case *test
 
 unsigned dialect_for_paths(const test_case *test)
 {
-    return test->valid_in ? (unsigned)__builtin_ctz(test->valid_in) : 0;
+    const unsigned dialects = test->valid_in ? test->valid_in : test->invalid_in;
+    return dialects ? (unsigned)__builtin_ctz(dialects) : 0;
 }
 
 /* A valid case needs an expected result: valid content, or the output of a merge. */

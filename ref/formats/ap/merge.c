@@ -173,7 +173,7 @@ static merged_method *find_or_add_unsorted(addition *a, method_key key, uint32_t
 {
     merge_state *m = a->merge;
     const uint64_t at = (uint64_t)m->sorted_count + names_add(&m->keys, BYTES_OF_VALUE(key));
-    if (at == BUFFER_COUNT(&m->methods, merged_method)) {
+    if (at >= BUFFER_COUNT(&m->methods, merged_method)) {
         const merged_method added = {key, class_idx, .origin = origin_of(a)};
         buffer_append(&m->methods, &added, sizeof added);
     }

@@ -166,8 +166,8 @@ static pgoref_status encode(const pgoref_input *output, const pgoref_ap_profile 
     pgoref_ap_fault fault;
     pgoref_ap_status status = pgoref_ap_encode(profile, &options, bytes, size, &fault);
 
-    /* Most models are already sorted, so sorting waits until the encoder refuses the order. */
-    const bool must_sort = status != PGOREF_AP_OK && is_about_order(fault.rule) && !as_given;
+    /* Most models are sorted, so sorting waits for a fault. Sorting may change which is first. */
+    const bool must_sort = status != PGOREF_AP_OK && !as_given;
     if (must_sort) {
         const pgoref_ap_profile sorted = sorted_profile(*profile, memory);
         if (memory->status != PGOREF_OK) {
