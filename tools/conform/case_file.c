@@ -143,10 +143,17 @@ static pgoref_status write_content(maker *m, test_case *test)
     return status;
 }
 
+/* Plain text may have braces of its own, so runs in it must be asked for. */
+static pgoref_bytes literal_or_runs(const maker *m, const recipe *r, const test_case *test,
+                                    pgoref_bytes text)
+{
+    return r->runs || test->family ? expand_runs(text, m->memory) : text;
+}
+
 static pgoref_status make_file(maker *m, const recipe *r, test_case *test)
 {
     if (r->text.data) {
-        test->file = expand_runs(r->text, m->memory);
+        test->file = literal_or_runs(m, r, test, r->text);
     }
     if (has_profile(r)) {
         test->model = arena_copy(m->memory, (pgoref_bytes){r->profile, sizeof r->profile}).data;
@@ -171,7 +178,7 @@ static pgoref_status make_edits(const maker *m, const recipe *r, test_case *test
         return PGOREF_NO_MEMORY;
     }
     for (size_t i = 0; i < r->edits.count; i++) {
-        edits[i] = (const char *)expand_runs(r->edits.items[i], m->memory).data;
+        edits[i] = (const char *)literal_or_runs(m, r, test, r->edits.items[i]).data;
     }
     pgoref_buffer file = {0};
     const pgoref_status status = pgoref_patch(&m->input, edits, r->edits.count, r->reseal, &file);

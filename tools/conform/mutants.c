@@ -239,12 +239,21 @@ static bool is_small(const test_case *test)
            test->input_count < MOST_FUZZED_FILES;
 }
 
+/* An encoder's mutants are made from content, and a merger's from the inputs of a merge. */
+static bool can_start_from(const test_protocol *protocol, const test_case *test)
+{
+    if (protocol->mode == TRY_ENCODER) {
+        return !expected_rule(protocol, test);
+    }
+    return protocol->mode == TRY_READER || test->input_count > 0;
+}
+
 int find_starts(mutant_source *source, const selection *chosen)
 {
     for (size_t i = 0; i < chosen_count(chosen); i++) {
         const test_case *test = &chosen_cases(chosen)[i].plan;
         const bool is_valid = !expected_rule(source->protocol, test);
-        if (is_small(test) && (is_valid || source->protocol->mode != TRY_ENCODER)) {
+        if (is_small(test) && can_start_from(source->protocol, test)) {
             buffer_append(is_valid ? &source->valid : &source->invalid, &test, sizeof(test_case *));
             source->digest = digest_number(source->digest, digest_case(source->protocol, test));
         }

@@ -31,6 +31,7 @@ static const model_member recipe_members[] = {
     MODEL_LIST_MEMBER(merge, model_texts, OPTIONAL),
     MODEL_MEMBER(source, model_bytes, OPTIONAL),
     MODEL_MEMBER(writer, model_bool, OPTIONAL),
+    MODEL_MEMBER(runs, model_bool, OPTIONAL),
     MODEL_LIST_MEMBER(each, rows_type, OPTIONAL),
     MODEL_LIST_MEMBER(fields, model_texts, OPTIONAL),
     MODEL_LIST_MEMBER(values, model_texts, OPTIONAL),

@@ -13,7 +13,7 @@ typedef struct recipe {
     model_list inputs; /* of the format's content */
     pgoref_bytes id, shows, text, recorded, from, source, rule, at;
     bytes_list grow, set, edits, dialects, merge;
-    bool reseal, writer;
+    bool reseal, writer, runs;
 
     /* Any of these makes the recipe a family. */
     LIST_OF(bytes_list) each;

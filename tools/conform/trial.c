@@ -110,8 +110,16 @@ bool case_applies(const test_protocol *protocol, const test_case *test)
         return test->writer_in >> protocol->dialect & 1;
     }
     const bool is_in_dialect = (test->valid_in | test->invalid_in) >> protocol->dialect & 1;
-    const bool is_merge = test->input_count > 0;
-    return is_in_dialect && !test->source.data && is_merge == (protocol->mode == TRY_MERGER);
+    if (!is_in_dialect || test->source.data) {
+        return false;
+    }
+    if (test->input_count > 0) {
+        return protocol->mode == TRY_MERGER;
+    }
+    /* A merger reads its inputs too, so it must reject a damaged one. A text merger may repair
+     * what an editor did to a file. */
+    return protocol->mode == TRY_READER ||
+           (expected_rule(protocol, test) && !pgoref_format_is_text(test->format));
 }
 
 /* ---- Preparing a run ---- */
