@@ -38,7 +38,7 @@ def test_pgoref_passes_in_every_mode(dialect: str) -> None:
     pgoref("conform", option, generated, "--", RELEASE, "decode", "--strict", option, "{}")
     pgoref("conform", option, "--encoder", "--", RELEASE, "encode", option, "{}", "-o", "{out}")
     if dialect == DIALECTS[name][0] and has_merge_cases(name):
-        pgoref("conform", option, "--merge", "--", CHECKED, "merge", option, "{}", "-o", "-")
+        pgoref("conform", option, "--merge", "--", RELEASE, "merge", option, "{}", "-o", "-")
 
 
 @pytest.mark.parametrize(
@@ -46,11 +46,16 @@ def test_pgoref_passes_in_every_mode(dialect: str) -> None:
     [
         ([], []),
         (["--dialect=ohos7", "--case=*-cap", "--case=*-huge"], ["--dialect", "ohos7"]),
-        (["--encoder", "--case=[!f]*"], ["--encode"]),
+        (["--encoder", "--skip=*-cap"], ["--encode"]),
     ],
 )
 def test_the_example_adapter_passes(ours: list[str], theirs: list[str]) -> None:
-    pgoref("conform", "--timeout", 120, *ours, "--", *ADAPTER, *theirs, "{}", program=RELEASE)
+    options = ["--persistent", "--require-rule", "--timeout", 120, *ours]
+    pgoref("conform", *options, "--", *ADAPTER, *theirs, program=RELEASE)
+
+
+def test_the_example_adapter_takes_one_file() -> None:
+    assert len(conform("--", *ADAPTER, "{}", code=0)) == 3
 
 
 @pytest.mark.parametrize(
@@ -124,7 +129,8 @@ def test_the_text_report_has_case_rule_and_sums() -> None:
     report = pgoref("conform", "--rule", "AP-METHOD-SIZE", "--", "true", "{}", code=1).out
     assert "FAIL method-size-0: accepted" in report and "MUST be at least 16." in report
     assert "corpus/cases/ap/method-size-0.ap" in report
-    assert "0 of    3 pass; accepted 3" in report
+    listed = pgoref("conform", "--list", "--rule", "AP-METHOD-SIZE").out.split()
+    assert f"0 of {len(listed):4} pass; accepted {len(listed)}" in report
 
 
 def test_reports_keep_the_commands_text_as_text() -> None:
@@ -165,3 +171,9 @@ def test_an_interrupted_run_leaves_nothing() -> None:
 def test_a_suite_that_cannot_run_is_no_verdict() -> None:
     assert "cannot be run" in pgoref("conform", "--", "./absent", code=2).err
     assert "no case" in pgoref("conform", "--case", "absent", "--", "true", code=2).err
+
+
+def test_a_merger_that_needs_two_inputs_is_still_tested_on_damaged_ones() -> None:
+    accepts_two = ["sh", "-c", 'test "$#" -ge 2', "sh", "{}"]
+    report = pgoref("conform", "--json", "--merge", "--case", CORRUPT, "--", *accepts_two, code=1)
+    assert report.json()["cases"][0]["failure"] == "accepted"

@@ -220,3 +220,10 @@ def test_check_finds_stored_files_that_have_drifted() -> None:
     assert Path("out/cases/ap/a.ap").read_bytes() == b"changed"
     Path("mine/recipes/ap/r.json").write_text('{"cases": []}')
     assert "manifest.json: differs" in pgoref(*check, code=1).err
+
+
+def test_braces_in_plain_text_are_a_run_only_on_request() -> None:
+    plain = {"id": "plain", "text": "{x3}", "rule": "AP-MAGIC"}
+    build_recipes(plain, {**plain, "id": "run", "text": "{x4}", "runs": True})
+    assert Path("out/cases/ap/plain.ap").read_text() == "{x3}"
+    assert Path("out/cases/ap/run.ap").read_text() == "xxxx"

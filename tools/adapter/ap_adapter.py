@@ -12,7 +12,7 @@ import re
 import struct
 import sys
 import zlib
-from decimal import Decimal
+from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any
 
@@ -170,6 +170,8 @@ def parse(data: bytes) -> Any:
                           parse_constant=lambda _: need(False, "JSON-SYNTAX"))
     except json.JSONDecodeError as error:
         raise Invalid(f"JSON-SYNTAX: {error}") from error
+    except InvalidOperation as error:  # an exponent of 19 digits or more
+        raise Invalid("JSON-RANGE") from error
 
 
 def fields(value: Any, *required: str, **defaults: Any) -> list[Any]:

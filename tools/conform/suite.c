@@ -102,7 +102,7 @@ static pgoref_bytes rerun_command(const suite *s, const test_case *test, bool is
     pgoref_buffer line = {0};
     if (option_value(s->args, &option_keep)) {
         put_direct_command(&line, s, finished->files, finished->output_path, memory);
-    } else if (test->input_count == 0 && !test->source.data && access(stored, R_OK) == 0) {
+    } else if (s->protocol.mode != TRY_MERGER && !test->source.data && access(stored, R_OK) == 0) {
         put_direct_command(&line, s, (const char *[]){stored, NULL}, "out", memory);
     } else {
         put_case_command(&line, s, test, is_generated);

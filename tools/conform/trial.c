@@ -142,13 +142,22 @@ static int write_input(const test_protocol *protocol, const test_case *source, c
     return code;
 }
 
+/* A merger gets a damaged file twice, because some reject every single input. */
+static size_t input_count(const test_protocol *protocol, const test_case *test)
+{
+    if (protocol->mode != TRY_MERGER) {
+        return 1;
+    }
+    return test->input_count > 0 ? test->input_count : 2;
+}
+
 /* The inputs of a merge are numbered from 1. */
 static const char *input_path(const test_protocol *protocol, const test_case *test,
                               const char *folder, size_t index, arena *memory)
 {
     const char *extension =
         protocol->mode == TRY_ENCODER ? ".json" : pgoref_format_extension(test->format);
-    if (test->input_count == 0) {
+    if (protocol->mode != TRY_MERGER) {
         return (const char *)arena_format(memory, "%s/%s%s", folder, test->id, extension).data;
     }
     return (const char *)arena_format(memory, "%s/%s.%zu%s", folder, test->id, index + 1, extension)
@@ -159,7 +168,7 @@ int begin_trial(const test_protocol *protocol, const test_case *test, const char
                 run *current)
 {
     arena *memory = &current->memory;
-    const size_t count = max_size(test->input_count, 1);
+    const size_t count = input_count(protocol, test);
     const char *out = (const char *)arena_format(memory, "%s/%s.out", folder, test->id).data;
     const char **paths = ARENA_NEW(memory, const char *, count + 1);
     if (!paths) {
