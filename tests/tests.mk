@@ -9,7 +9,7 @@ PYTHON ?= /usr/bin/python3
 JOBS := $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(shell nproc))
 
 PACKAGES_test += g++ pkg-config libcriterion-dev python3-pytest python3-pytest-xdist \
-	python3-jsonschema
+	python3-jsonschema clang
 
 PACKAGES_test-unit = $(PACKAGES_test)
 PACKAGES_test-cli = $(PACKAGES_test)
@@ -35,7 +35,7 @@ $(B)/samples: corpus/samples/producers.tar.xz
 	$(PYTHON) -m tarfile -e $< $@
 
 test-cli: checked $(B)/samples ## the tests of the command; ONLY=word picks some
-	@$(MAKE) -s $(JOBS) all
+	@$(MAKE) -s $(JOBS) all $(B)/obj/tests/mutants/judge.o
 	$(SANITIZER_OPTIONS) PGOREF_BUILD=$(abspath $(B)) $(PYTHON) -B -m pytest -q -rfEs -p no:cacheprovider -n auto \
 		tests/cli $(if $(ONLY),-k '$(ONLY)')
 
@@ -51,13 +51,13 @@ mutants: $(B)/pgoref ## show that the suite catches a decoder that lacks any one
 
 PACKAGES_mutation += python3 clang
 
-# TARGET=art picks targets, and SAMPLE=100 SEED=2 draws that many mutants of each.
+# TARGET=art picks targets, and SAMPLE=100 SEED=2 draws that many mutants of each. See tests/mutants/.
 .PHONY: mutation
 mutation: $(B)/pgoref $(B)/obj/tests/mutants/judge.o ## score the corpus on small changes to the code
 	@$(PYTHON) -B tests/mutants/score.py --build $(B) --libraries='$(LIBRARY_LIBS)' \
 		--flags='$(filter-out -DPGOREF_VERSION%,$(LANGUAGE)) $(PRIVATE_HEADERS)' \
 		$(if $(SAMPLE),--sample $(SAMPLE)) $(if $(SEED),--seed $(SEED)) \
-		$(if $(THOROUGH),--thorough) $(TARGET)
+		$(if $(QUICK),--quick) $(TARGET)
 
 PACKAGES_cross += qemu-user gcc-i686-linux-gnu libc6-dev-i386-cross gcc-s390x-linux-gnu \
 	libc6-dev-s390x-cross

@@ -11,7 +11,7 @@ from common import BUILD, RECORDED, RELEASE, ROOT, pgoref
 
 PAGES = sorted(
     str(page.relative_to(ROOT))
-    for pattern in ("*.md", "*/*.md", "fuzz/*/*.md")
+    for pattern in ("*.md", "*/*.md", "fuzz/*/*.md", "tests/*/*.md")
     for page in ROOT.glob(pattern)
     if page.parent.name != "build"
 )

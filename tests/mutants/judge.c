@@ -1,7 +1,7 @@
 /* Runs mutants on the cases that score.py packed, and sees only what `pgoref conform` would.
  *
  * Usage: judge PACK MUTANT:CASES...
- * Tries each mutant on that many of the first cases, and prints "MUTANT RESULT CASE".
+ * Tries each mutant on that many of the first cases, and prints "MUTANT RESULT CASE", in order.
  * Mutant 0 is the code as it was compiled. */
 #include "schema.h"
 
@@ -47,6 +47,7 @@ static const test_case *cases;
 static size_t case_count;
 
 unsigned char mutant_is_live[MOST_MUTANTS];
+static size_t shares[MOST_MUTANTS]; /* how many of the first cases each mutant gets */
 static uint8_t *touches;    /* for each case, a bit for each mutant that changes a value in it */
 static uint8_t *watched_by; /* the bits of the case that runs, or NULL if a mutant is chosen */
 
@@ -171,7 +172,9 @@ static void watch_cases(void)
 {
     touches = shared_memory(case_count * (MOST_MUTANTS / 8));
     for (size_t i = 0; i < case_count; i++) {
-        memset(mutant_is_live, 1, sizeof mutant_is_live);
+        for (size_t mutant = 0; mutant < MOST_MUTANTS; mutant++) {
+            mutant_is_live[mutant] = i < shares[mutant];
+        }
         watched_by = touches_of(i);
         (void)judge_case(&cases[i]);
     }
@@ -180,11 +183,11 @@ static void watch_cases(void)
 }
 
 /* A wrong location does not end the search, so that it counts only if nothing else differs. */
-static void try_cases(unsigned mutant, size_t count, volatile outcome *found)
+static void try_cases(unsigned mutant, volatile outcome *found)
 {
     outcome weakest = {UNTOUCHED, 0};
     mutant_is_live[mutant] = 1;
-    for (size_t i = 0; i < count && i < case_count; i++) {
+    for (size_t i = 0; i < shares[mutant] && i < case_count; i++) {
         if (mutant > 0 && !(touches_of(i)[mutant / 8] >> mutant % 8 & 1)) {
             continue;
         }
@@ -205,7 +208,7 @@ static void try_cases(unsigned mutant, size_t count, volatile outcome *found)
     *found = weakest;
 }
 
-static void judge_mutant(unsigned mutant, size_t count, outcome *found)
+static void judge_mutant(unsigned mutant, outcome *found)
 {
     *found = (outcome){CRASH, 0};
     const pid_t child = fork();
@@ -214,7 +217,7 @@ static void judge_mutant(unsigned mutant, size_t count, outcome *found)
         setrlimit(RLIMIT_AS, &memory);
         setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
         close(STDERR_FILENO); /* the C library reports a damaged heap there */
-        try_cases(mutant, count, found);
+        try_cases(mutant, found);
         _exit(0);
     }
     int status = 0;
@@ -239,7 +242,6 @@ int main(int argc, char **argv)
     pack = mapped((size_t)info.st_size, PROT_READ, MAP_PRIVATE, file);
     case_count = *(const uint64_t *)(const void *)pack;
     cases = (const void *)(pack + sizeof(uint64_t));
-    outcome *found = shared_memory(sizeof *found);
     for (int i = 2; i < argc; i++) {
         char *rest = NULL;
         const unsigned long mutant = strtoul(argv[i], &rest, 10);
@@ -247,10 +249,17 @@ int main(int argc, char **argv)
             fprintf(stderr, "judge: %s: must be MUTANT:CASES\n", argv[i]);
             return 2;
         }
+        shares[mutant] = strtoul(rest + 1, NULL, 10);
+    }
+    outcome *found = shared_memory(sizeof *found);
+    for (unsigned mutant = 0; mutant < MOST_MUTANTS; mutant++) {
+        if (shares[mutant] == 0) {
+            continue;
+        }
         if (mutant > 0 && !touches) {
             watch_cases();
         }
-        judge_mutant((unsigned)mutant, strtoul(rest + 1, NULL, 10), found);
+        judge_mutant(mutant, found);
     }
     return 0;
 }

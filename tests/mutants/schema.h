@@ -4,7 +4,7 @@
 
 enum { MOST_MUTANTS = 1 << 14 };
 
-/* By mutant. All are live while the judge watches, and afterwards only the chosen one. */
+/* By mutant. Many are live while the judge watches, and afterwards only the chosen one. */
 extern unsigned char mutant_is_live[MOST_MUTANTS];
 
 /* For a live mutant whose value differs here. While the judge watches, notes that and returns 0. */

@@ -230,11 +230,12 @@ def run_mutants(
     kills = {key: kill for key, kill in kills.items() if kill[1] in known}
     results = {m.key: kills[m.key][0] for m in mutants if m.key in kills}
     together = [m for m in mutants if m.key not in kills and m.number]
+    together.sort(key=lambda mutant: mutant.number)
     apart = [m for m in mutants if m.key not in kills and not m.number]
 
     pack_cases(cases, bench.folder / "cases.pack")
     # A listed mutant passes every case, so the large ones would take most of the time.
-    small = sum(case.size < LARGE or bench.options.thorough for case in cases)
+    small = sum(case.size < LARGE or not bench.options.quick for case in cases)
     share = {m.key: small if m.key in listed else len(cases) for m in mutants}
     trials = [(0, len(cases)), *((m.number, share[m.key]) for m in together)]
     original, *outcomes = bench.judge(bench.build_judge(code), trials)
@@ -245,6 +246,7 @@ def run_mutants(
         results[mutant.key] = result
         if result not in (*ALIVE, "location"):
             kills[mutant.key] = result, digests[case], cases[case].id
+    (bench.folder / "cases.pack").unlink()
     cache.write_text(json.dumps(kills, indent=0))
     lines = (f"{results[m.key]} {m.line} {m.key}\n" for m in mutants)
     (bench.folder / "results.txt").write_text("".join(lines))
@@ -279,8 +281,8 @@ def scopes_of(mutant: Mutant) -> set[str]:
 def score(name: str, options: argparse.Namespace) -> tuple[str, list[str]]:
     """Returns a row of the table, and what is wrong."""
     start, target = time.monotonic(), TARGETS[name]
-    bench = Bench(options, target, options.build / "mutation" / name)
     listed = read_list(options.lists / f"{name}.txt")
+    bench = Bench(options, target, options.build / "mutation" / name)
     existing = {entry for m in bench.mutants for entry in (m.key, *scopes_of(m))}
     faults = [
         f"is listed, but does not exist: {entry}" for entry in listed if entry not in existing
@@ -328,7 +330,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("targets", nargs="*", help=f"of {', '.join(TARGETS)}; all by default")
     parser.add_argument("--sample", type=int, default=0, help="mutants to draw for each target")
-    parser.add_argument("--thorough", action="store_true", help="try listed mutants on all cases")
+    parser.add_argument("--quick", action="store_true", help="try listed mutants on small cases")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--corpus", type=Path, default=Path("corpus"))
     parser.add_argument("--lists", type=Path, default=HERE / "excluded")
@@ -343,6 +345,7 @@ def main() -> int:
         scores = [score(name, options) for name in options.targets or TARGETS]
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"mutation: {error}")
+    shutil.rmtree(options.build / "mutation/corpus")
     print(
         "| Target | Mutants | Killed | only by location | by timeout | Equivalent | Unobservable "
         "| Survived | Raw score | Score | Seconds |\n" + "|---" * 11 + "|"
