@@ -170,8 +170,14 @@ def test_runs_repeat_and_number_any_text() -> None:
     runs = "{ab*3}{<n>,*11}{{}*2}{a*0}{a*b}{{x*1}3}{a{**1}3}{"
     expanded = "ababab" + "".join(f"{n:02}," for n in range(11)) + "{}{}{a*b}{x3}{a*3}{"
     build_recipes(
-        {"id": "text", "text": runs, "rule": "AP-MAGIC"},
-        {"id": "edit", "from": "text", "edits": ["append {21*3}"], "rule": "AP-MAGIC"},
+        {"id": "text", "runs": True, "text": runs, "rule": "AP-MAGIC"},
+        {
+            "id": "edit",
+            "runs": True,
+            "from": "text",
+            "edits": ["append {21*3}"],
+            "rule": "AP-MAGIC",
+        },
     )
     assert Path("out/cases/ap/text.ap").read_text() == expanded
     assert Path("out/cases/ap/edit.ap").read_text() == expanded + "!!!"
