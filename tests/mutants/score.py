@@ -125,7 +125,7 @@ def pack_cases(cases: list[Case], path: Path) -> None:
     for i, case in enumerate(cases):
         inputs = b"".join(struct.pack("2Q", *span(data)) for data in case.inputs)
         parts = (case.dialect.encode(), case.rule.encode(), case.output, inputs)
-        microseconds = 100_000 + case.size // 4
+        microseconds = 100_000 + case.size
         numbers = [number for part in parts for number in span(part)]
         row.pack_into(pack, 8 + i * row.size, case.mode, microseconds, *case.place, *numbers)
     path.write_bytes(pack)
