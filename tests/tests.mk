@@ -59,6 +59,12 @@ mutation: $(B)/pgoref $(B)/obj/tests/mutants/judge.o ## score the corpus on smal
 		$(if $(SAMPLE),--sample $(SAMPLE)) $(if $(SEED),--seed $(SEED)) \
 		$(if $(QUICK),--quick) $(TARGET)
 
+PACKAGES_planted += python3 nodejs
+
+.PHONY: planted
+planted: $(B)/pgoref ## show that the suite catches each bug of a second implementation; ONLY=word picks some
+	$(PYTHON) -B tests/planted/run.py $(B)/pgoref $(ONLY)
+
 PACKAGES_cross += qemu-user gcc-i686-linux-gnu libc6-dev-i386-cross gcc-s390x-linux-gnu \
 	libc6-dev-s390x-cross
 

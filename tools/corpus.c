@@ -3,7 +3,7 @@
 
 static const option_spec option_folder = {"output", "DIR", "the folder to write into", 'o'};
 static const option_spec option_small = {
-    "small", NULL, "list the cases over 64 KiB without writing them, and leave out families", 0};
+    "small", NULL, "list the cases over 48 KiB without writing them, and leave out families", 0};
 static const option_spec option_check = {
     "check", NULL, "write nothing; exit 1 if DIR differs from what would be written", 0};
 

@@ -109,7 +109,9 @@ def test_the_schema_takes_all_expected_json_and_no_unknown_key(name: str) -> Non
     schema = json.loads((ROOT / "spec" / f"{name}.schema.json").read_bytes())
     validator = jsonschema.validators.validator_for(schema)
     validator.check_schema(schema)
-    documents = [json.loads(p.read_bytes()) for p in (CORPUS / "cases" / name).glob("*.json")]
+    stored = [case for case in manifest() if case["format"] == name and "is_large" not in case]
+    valid = [case for case in stored if "valid_in" in case and "json" in case]
+    documents = [json.loads((CORPUS / case["json"]).read_bytes()) for case in valid]
     assert documents
     for document in documents:
         validator(schema).validate(document)

@@ -1,3 +1,5 @@
+// An .ap reader, writer and merger, written by a model from the spec alone. See README.md.
+// bugs.json quotes this text, so change both together.
 'use strict';
 const fs = require('fs');
 const { isUtf8 } = require('buffer');
@@ -151,6 +153,7 @@ class Num { constructor(text) { this.text = text; } }
 const ESC = { '"': '"', '\\': '\\', '/': '/', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t' };
 function json(buf) {
   const t = buf.latin1Slice(); let i = t.startsWith('\xef\xbb\xbf') ? 3 : 0;
+  if (/^(\xff\xfe|\xfe\xff)/.test(t)) fail('JSON-TEXT');
   const bad = () => fail('JSON-SYNTAX');
   const NUM = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
   const ws = () => { for (let c; (c = t.charCodeAt(i)) === 32 || c === 10 || c === 13 || c === 9;) i++; };

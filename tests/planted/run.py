@@ -13,14 +13,16 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 MODES = {"read": [], "write": ["--encoder"], "merge": ["--merge"]}
+# Most bugs show in a part of the suite that is quick to run.
+ROUNDS = {"read": ["*"], "write": ["write-*", "*"], "merge": ["merge-*", "*"]}
 
 
-def first_failure(pgoref: str, source: str, job: str, dialect: str) -> str | None:
+def first_failure(pgoref: str, source: str, job: str, dialect: str, cases: str) -> str | None:
     with tempfile.NamedTemporaryFile("w", suffix=".js", encoding="utf-8") as program:
         program.write(source)
         program.flush()
-        options = ["--json", "--persistent", "--fail-fast", "--dialect", dialect, *MODES[job]]
-        command = [pgoref, "conform", *options, "--", "node", program.name, job, dialect]
+        command = [pgoref, "conform", "--json", "--persistent", "--fail-fast", *MODES[job]]
+        command += ["--dialect", dialect, "--case", cases, "--", "node", program.name, job, dialect]
         report = json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout)
     failed = (case for case in report["cases"] if case["result"] == "fail")
     return next((f"{case['id']} ({case['failure']})" for case in failed), None)
@@ -41,13 +43,15 @@ def main(pgoref: str, word: str = "") -> int:
     if not bugs:
         sys.exit(f"no bug has the word {word!r}")
     for job, dialect in sorted({(bug["job"], bug["dialect"]) for bug in bugs}):
-        if failure := first_failure(pgoref, source, job, dialect):
+        if failure := first_failure(pgoref, source, job, dialect, "*"):
             sys.exit(f"{job}, {dialect}: fails {failure} without any bug")
     missed = 0
     for bug in bugs:
-        failure = first_failure(pgoref, planted(source, bug["edits"]), bug["job"], bug["dialect"])
+        job, buggy = bug["job"], planted(source, bug["edits"])
+        rounds = (first_failure(pgoref, buggy, job, bug["dialect"], glob) for glob in ROUNDS[job])
+        failure = next(filter(None, rounds), None)
         missed += not failure
-        print(f"{bug['job']}: {bug['summary']}: {failure or 'MISSED'}", flush=True)
+        print(f"{job}: {bug['summary']}: {failure or 'MISSED'}", flush=True)
     print(f"{len(bugs) - missed} bugs caught, {missed} missed")
     return 1 if missed else 0
 

@@ -205,6 +205,9 @@ static pgoref_bytes path_at(const names *paths, pgoref_bytes pattern, position w
     pgoref_buffer path = {0};
     for (size_t at; (at = bytes_find(pattern, bytes_of(ANY_INDEX))) < pattern.size;) {
         buffer_append(&path, pattern.data, at + 1);
+        if (!path.data) {
+            break; /* out of memory, which the buffer's status reports */
+        }
         const size_t length = max_size(list_length(paths, buffer_bytes(&path)), 1);
         const size_t indices[POSITIONS] = {0, length / 2, length - 1};
         put_format(&path, "%zu]", indices[where]);

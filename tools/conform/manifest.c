@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LARGE = 64 << 10 };
+enum { LARGE = 48 << 10 };
 
 typedef struct manifest_entry {
     pgoref_bytes id, format, family, shows, source;

@@ -14,10 +14,10 @@ static DESCRIBE_OBJECT(error_record_type, error_members, MODEL_ONE_LINE, MODEL_D
 #undef MODEL_OWNER
 DESCRIBE_LIST(error_records_type, error_record_type, MODEL_INDENTED);
 
-void log_error(void *context, const pgoref_error *plain)
+void log_error(void *context, const pgoref_error *error)
 {
     hinted_error hinted;
-    const pgoref_error *error = add_hint(plain, &hinted);
+    error = add_hint(error, &hinted);
     error_log *log = context;
     arena *memory = log->memory;
     const error_record record = {bytes_of(error->rule ? error->rule->id : ""),
