@@ -214,7 +214,7 @@ const command conform_command = {
         "  pgoref conform -- pgoref decode --format ap {}\n"
         "  pgoref conform --format fdata -- pgoref decode --strict --format fdata {}\n"
         "  pgoref conform --verdict-only --level lenient -- pgoref check {}\n"
-        "  pgoref conform --encoder --generated 50 -- pgoref encode {} -o {out}\n"
+        "  pgoref conform --encoder --format art --generated 50 -- pgoref encode {} -o {out}\n"
         "  pgoref conform --list --rule AP-MAGIC\n"
         "  pgoref conform --fuzz 1 --seed 7 -- pgoref decode --format ap {}\n",
     .options =

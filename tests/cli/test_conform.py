@@ -36,7 +36,7 @@ def test_pgoref_passes_in_every_mode(dialect: str) -> None:
     name = next(name for name in DIALECTS if dialect in DIALECTS[name])
     generated = f"--generated={30 if has_generator(name) else 0}"
     pgoref("conform", option, generated, "--", RELEASE, "decode", "--strict", option, "{}")
-    pgoref("conform", option, "--encoder", "--", RELEASE, "encode", option, "{}", "-o", "{out}")
+    pgoref("conform", option, "--encoder", "--", RELEASE, "encode", option, "{}", "-o", "-")
     if dialect == DIALECTS[name][0] and has_merge_cases(name):
         pgoref("conform", option, "--merge", "--", RELEASE, "merge", option, "{}", "-o", "-")
 
