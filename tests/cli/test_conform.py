@@ -177,3 +177,13 @@ def test_a_merger_that_needs_two_inputs_is_still_tested_on_damaged_ones() -> Non
     accepts_two = ["sh", "-c", 'test "$#" -ge 2', "sh", "{}"]
     report = pgoref("conform", "--json", "--merge", "--case", CORRUPT, "--", *accepts_two, code=1)
     assert report.json()["cases"][0]["failure"] == "accepted"
+
+
+@pytest.mark.parametrize(
+    "case, named",
+    [("write-extreme-index-slot-lowest", "JSON-RANGE"), ("write-not-json-empty", "AP-MAGIC")],
+)
+def test_a_writer_that_names_the_other_kind_of_rule_fails(case: str, named: str) -> None:
+    writer = ["sh", "-c", f"echo {named} >&2; exit 1"]
+    report = pgoref("conform", "--json", "--encoder", "--case", case, "--", *writer, code=1)
+    assert report.json()["cases"][0]["failure"] == "wrong-rule"

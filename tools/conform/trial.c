@@ -426,6 +426,22 @@ static bool is_json_rule(const pgoref_rule *rule)
     return bytes_start_with(bytes_of(rule->id), rule_prefix(NULL));
 }
 
+/* A writer can name a rule of the format or of the JSON form. One of the other kind is wrong too.
+ */
+static pgoref_bytes rule_to_judge(const test_protocol *protocol, const test_case *test,
+                                  const run *finished)
+{
+    const pgoref_bytes of_format = rule_named_by(finished, test->format);
+    if (protocol->mode != TRY_ENCODER) {
+        return of_format;
+    }
+    const pgoref_bytes of_json = rule_named_by(finished, NULL);
+    if (is_json_rule(test->rule)) {
+        return of_json.size > 0 ? of_json : of_format;
+    }
+    return of_format.size > 0 ? of_format : of_json;
+}
+
 static failure judge_invalid(const test_protocol *protocol, const test_case *test,
                              const run *finished, pgoref_buffer *detail)
 {
@@ -433,9 +449,7 @@ static failure judge_invalid(const test_protocol *protocol, const test_case *tes
         put_text(detail, "accepted an invalid case");
         return FAILURE_ACCEPTED;
     }
-    /* A writer's input can also violate a rule of the JSON form, which belongs to no format. */
-    const pgoref_format *owner = is_json_rule(test->rule) ? NULL : test->format;
-    const pgoref_bytes named = rule_named_by(finished, owner);
+    const pgoref_bytes named = rule_to_judge(protocol, test, finished);
     if (protocol->requires_rule && finished->code == 1 && named.size == 0) {
         put_format(detail, "named no rule, expected %s", test->rule->id);
         return FAILURE_NO_RULE;
