@@ -26,12 +26,6 @@ static bool chance(mutation *m, size_t percent)
     return draw(m, 100) < percent;
 }
 
-static pgoref_input input_of(const mutation *m, pgoref_bytes file)
-{
-    return (pgoref_input){
-        .bytes = file, .format = m->protocol->format, .dialect = m->protocol->dialect};
-}
-
 /* Returns true for success. A lack of memory is kept in the arena. */
 static bool succeeded(const mutation *m, pgoref_status status)
 {
@@ -51,7 +45,7 @@ static pgoref_bytes change_byte(mutation *m, pgoref_bytes file)
     const char *verb = chance(m, 80) ? "put" : "insert";
     const char *edit =
         (const char *)arena_format(m->memory, "%s %zu=%02zx", verb, offset, byte).data;
-    const pgoref_input input = input_of(m, file);
+    const pgoref_input input = protocol_input(m->protocol, file);
     pgoref_buffer result = {0};
     const bool is_changed = succeeded(m, pgoref_patch(&input, &edit, 1, chance(m, 90), &result));
     const pgoref_bytes changed = arena_keep(m->memory, &result);
@@ -78,7 +72,7 @@ static pgoref_bytes mutate_while_valid(mutation *m, pgoref_bytes file)
 {
     size_t wanted = 1 + draw(m, 3);
     for (size_t i = 0; i < TRIES && wanted > 0; i++) {
-        const pgoref_input next = input_of(m, mutate_profile(m, file));
+        const pgoref_input next = protocol_input(m->protocol, mutate_profile(m, file));
         if (!bytes_equal(next.bytes, file) && succeeded(m, pgoref_check(&next))) {
             file = next.bytes;
             wanted--;
@@ -200,7 +194,7 @@ static pgoref_bytes mutate_document(mutation *m, const test_case *start)
     if (start->source.data && chance(m, 50)) {
         return mutate_json(m, start->source);
     }
-    const pgoref_input profile = input_of(m, mutate_while_valid(m, start->file));
+    const pgoref_input profile = protocol_input(m->protocol, mutate_while_valid(m, start->file));
     pgoref_buffer json = {0};
     succeeded(m, pgoref_decode(&profile, &json));
     const pgoref_bytes text = arena_keep(m->memory, &json);

@@ -7,16 +7,11 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-static pgoref_input input_of(const test_protocol *protocol, pgoref_bytes file)
-{
-    return (pgoref_input){.bytes = file, .format = protocol->format, .dialect = protocol->dialect};
-}
-
 /* A recipe for a valid file needs content that can be written again. */
 static pgoref_status read_writable(const test_protocol *protocol, pgoref_bytes file, arena *memory,
                                    void **content)
 {
-    pgoref_input input = input_of(protocol, file);
+    pgoref_input input = protocol_input(protocol, file);
     pgoref_buffer again = {0};
     pgoref_status status = pgoref_read_content(&input, memory, content);
     input.bytes = (pgoref_bytes){0};

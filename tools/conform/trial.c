@@ -98,12 +98,6 @@ static bool is_valid(const test_protocol *protocol, const test_case *test)
     return test->valid_in >> protocol->dialect & 1;
 }
 
-static pgoref_input input_of(const test_protocol *protocol, const test_case *test)
-{
-    return (pgoref_input){
-        .bytes = test->file, .format = test->format, .dialect = protocol->dialect};
-}
-
 bool case_applies(const test_protocol *protocol, const test_case *test)
 {
     if (protocol->mode == TRY_ENCODER) {
@@ -309,7 +303,7 @@ static pgoref_status compare_output(const test_protocol *protocol, const test_ca
         return finished->output.status;
     }
     const pgoref_bytes found = buffer_bytes(&finished->output);
-    const pgoref_input input = input_of(protocol, test);
+    const pgoref_input input = protocol_input(protocol, test->file);
     if (protocol->mode != TRY_READER) {
         return compare_bytes(found, &input, detail);
     }

@@ -47,6 +47,12 @@ int read_protocol(const arguments *args, const pgoref_format *format, test_proto
 /* Returns "reader", "encoder" or "merger". */
 const char *mode_name(const test_protocol *protocol);
 
+/* Returns `file` as an input in the protocol's format and dialect. */
+static inline pgoref_input protocol_input(const test_protocol *protocol, pgoref_bytes file)
+{
+    return (pgoref_input){.bytes = file, .format = protocol->format, .dialect = protocol->dialect};
+}
+
 /* Returns the rule that the case violates in the protocol's dialect, or NULL. */
 static inline const pgoref_rule *expected_rule(const test_protocol *protocol, const test_case *test)
 {
