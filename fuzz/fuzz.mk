@@ -81,7 +81,7 @@ fuzz-rules: fuzzers-libfuzzer fuzzers-afl $(B)/pgoref ## which rules each engine
 	@$(call SCRIPT,rules) $(B) $(FUZZ_SECONDS)
 
 # ONLY=word picks bugs by name.
-fuzz-planted: fuzzers-libfuzzer fuzzers-afl proof-tools ## how soon each engine finds planted bugs
+fuzz-planted: fuzzers-libfuzzer fuzzers-afl ## how soon each engine finds planted bugs
 	@$(call SCRIPT,planted) $(B) $(FUZZ_SECONDS) $(ONLY)
 
 COVERED := $(B)/coverage
