@@ -1,7 +1,8 @@
 # The tests run on a build with ASan and UBSan, in $(B)/checked.
 TEST_SOURCES := $(wildcard tests/unit/*.c)
 TEST_OBJECTS := $(TEST_SOURCES:%.c=$(B)/obj/%.o)
-SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer \
+	-DPGOREF_POISON
 # Without abort_on_error a leak passes under Criterion, and looks like exit code 1 elsewhere.
 SANITIZER_OPTIONS := ASAN_OPTIONS=abort_on_error=1 UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1
 # Debian's own, which sees Debian's packages.

@@ -102,7 +102,7 @@ static void print_field(void *context, const pgoref_field *field)
     put_repeated(out, ' ', PATH_WIDTH + 1 - min_size(width, PATH_WIDTH));
 
     const char *quote = field->type >= PGOREF_FIELD_STRING ? "\"" : "";
-    e->text.size = 0;
+    buffer_clear(&e->text);
     put_field_value(&e->text, field, bytes);
     put_text(out, quote);
     put_printable(out, buffer_bytes(&e->text));
@@ -155,7 +155,7 @@ static void write_field(void *context, const pgoref_field *field)
 {
     explainer *e = context;
     const pgoref_bytes bytes = bytes_at(e, field->offset, field->size);
-    e->text.size = 0;
+    buffer_clear(&e->text);
     put_hex_bytes(&e->text, bytes);
     const size_t hex_size = e->text.size;
     put_field_value(&e->text, field, bytes);

@@ -34,7 +34,7 @@ static bool allows(const generator *g, unsigned rule)
 
 static void add(builder *b, art_entry entry)
 {
-    b->line.size = 0;
+    buffer_clear(&b->line);
     art_put_entry(&b->line, &entry);
     if (b->line.size >= b->room || b->line.status != PGOREF_OK) {
         b->is_full = true;
@@ -237,7 +237,7 @@ pgoref_status art_generate(generator *g, void *model)
     }
     /* A comment fills the last bytes. */
     if (b.room > 1) {
-        b.line.size = 0;
+        buffer_clear(&b.line);
         put_repeated(&b.line, '#', b.room - 1);
         const art_entry filler = {.comment = arena_copy(g->memory, buffer_bytes(&b.line))};
         buffer_append(&b.entries, &filler, sizeof filler);

@@ -65,7 +65,7 @@ static fdata_location random_target(builder *b, fdata_type type, fdata_location 
 
 static size_t line_size(builder *b, fdata_type type, const fdata_record *record)
 {
-    b->line.size = 0;
+    buffer_clear(&b->line);
     fdata_put_record(&b->line, type, record);
     return b->line.size;
 }

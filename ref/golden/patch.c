@@ -425,7 +425,7 @@ pgoref_status pgoref_patch(const pgoref_input *input, const char *const *edits, 
     patcher p = {.input = *input};
     pgoref_buffer result = {0};
     pgoref_status status = pgoref_identify(&p.input);
-    if (status == PGOREF_OK && buffer_room(&p.copy, input->bytes.size)) {
+    if (status == PGOREF_OK && buffer_reserve(&p.copy, input->bytes.size)) {
         put_bytes(&p.copy, input->bytes);
     }
     status = first_failure(status, p.copy.status);

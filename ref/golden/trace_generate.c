@@ -145,7 +145,7 @@ static size_t make_table(generator *g, size_t room, trace_table *table)
     const size_t spare = room - min_size(room, size);
     builder b = {
         .g = g, .row_size = table->prefix.size + ROW_SIZE, .spare = spare, .last_id = 1000};
-    buffer_room(&b.rows, (table->row_count + spare / b.row_size) * sizeof(trace_row));
+    buffer_reserve(&b.rows, (table->row_count + spare / b.row_size) * sizeof(trace_row));
     for (size_t i = 0; i < table->row_count; i++) {
         trace_row row = table->rows[i];
         if (random_chance(&g->random, 50)) {

@@ -7,7 +7,7 @@ static void put_truncated(pgoref_buffer *out, const model_type *type, const void
     const size_t start = out->size;
     json_write(out, type, value, 0);
     if (out->size > start + LONGEST && out->status == PGOREF_OK) {
-        out->size = start + LONGEST;
+        buffer_truncate(out, start + LONGEST);
         put_text(out, "...");
     }
 }

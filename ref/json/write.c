@@ -86,13 +86,13 @@ static void write_signed(pgoref_buffer *out, int64_t value)
 /* Writes the fewest digits, from 15 up, that read back as the same number. */
 static void write_double(pgoref_buffer *out, double value)
 {
-    if (!buffer_room(out, 32)) { /* so that the buffer is not drained between attempts */
+    if (!buffer_reserve(out, 32)) { /* so that the buffer is not drained between attempts */
         return;
     }
     const size_t start = out->size;
     double read_back = 0;
     for (int digits = 15; digits <= 17; digits++) {
-        out->size = start;
+        buffer_truncate(out, start);
         put_format(out, "%.*g", digits, value);
         parse_double(bytes_after(buffer_bytes(out), start), &read_back);
         if (read_back == value) {

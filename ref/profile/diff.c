@@ -115,7 +115,7 @@ static void compare_pair(comparison *c, pgoref_change *change)
 static pgoref_status read_side(comparison *c, size_t side, size_t function)
 {
     c->side = side;
-    c->records[side].size = 0;
+    buffer_clear(&c->records[side]);
     pgoref_status status;
     if (function == SIZE_MAX) {
         status = pgoref_reader_read_facts(c->readers[side], keep_record, c);

@@ -7,7 +7,7 @@
 static bool make_key(void (*put_key)(pgoref_bytes, pgoref_buffer *), pgoref_bytes name,
                      pgoref_buffer *key)
 {
-    key->size = 0;
+    buffer_clear(key);
     if (put_key) {
         put_key(name, key);
     }
@@ -22,7 +22,7 @@ bool reader_family_key(const pgoref_reader *reader, pgoref_bytes name, pgoref_bu
 bool reader_local_key(const pgoref_reader *reader, pgoref_bytes name, pgoref_buffer *key,
                       bool *has_file)
 {
-    key->size = 0;
+    buffer_clear(key);
     *has_file = false;
     if (reader->indexer->local_name) {
         *has_file = reader->indexer->local_name(name, key).size > 0;
@@ -106,7 +106,7 @@ static void get_patterns(const pgoref_reader *reader, pgoref_bytes name, pgoref_
             tried[kept++] = tried[i];
         }
     }
-    functions->size = kept * sizeof *tried;
+    buffer_truncate(functions, kept * sizeof *tried);
 }
 
 /* What a lookup must find. */

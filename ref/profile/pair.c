@@ -88,7 +88,7 @@ static pgoref_status list_members(side *s, bool locals, arena *memory)
 {
     s->pairs_locals = locals;
     pgoref_status status = PGOREF_OK;
-    s->members.size = 0;
+    buffer_clear(&s->members);
     for (size_t i = 0; status == PGOREF_OK && i < pgoref_reader_function_count(s->reader); i++) {
         member found = {.function = i, .name = pgoref_reader_function(s->reader, i).name};
         if (s->partners[i] == UNPAIRED && make_family_key(s, &found)) {
@@ -107,7 +107,7 @@ static pgoref_status list_members(side *s, bool locals, arena *memory)
 
 static pgoref_bytes key_of(side *s, const member *m, criterion by)
 {
-    s->key.size = 0;
+    buffer_clear(&s->key);
     put_bytes(&s->key, by & BY_NAME ? m->name : m->family);
     if (by & BY_SHAPE) {
         put_bytes(&s->key, BYTES_OF_VALUE(m->shape));

@@ -139,7 +139,7 @@ static pgoref_status read_functions(pgoref_reader *reader, size_t first, size_t 
     record_walk walk = {reader, first, visit, context};
     const record_sink sink = {visit_record, &walk};
     for (; walk.function < end && status == PGOREF_OK; walk.function++) {
-        locators.size = 0;
+        buffer_clear(&locators);
         multimap_get(&reader->functions, (uint32_t)walk.function, &locators);
         status = locators.status;
         if (status == PGOREF_OK && locators.size > 0) {

@@ -26,7 +26,7 @@ static bool take_union(pgoref_bytes *rest, unsigned depth, pgoref_buffer *out)
         is_valid = is_valid && take_type(rest, depth + 1, out) && out->status == PGOREF_OK;
         if (is_valid) {
             names_add(&members, bytes_after(buffer_bytes(out), start));
-            out->size = start;
+            buffer_truncate(out, start);
         }
     } while (is_valid && !take_prefix(rest, "}"));
 

@@ -5,7 +5,20 @@
 
 /* An allocation of OWN_BLOCK bytes or more gets a block of its own. Smaller ones share blocks,
  * whose size doubles up to DOUBLINGS times. */
-enum { ALIGNMENT = 8, OWN_BLOCK = 16 << 10, DOUBLINGS = 11 };
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+enum { OWN_BLOCK = 16, DOUBLINGS = 0 }; /* so that any allocation can be made to fail */
+#else
+enum { OWN_BLOCK = 16 << 10, DOUBLINGS = 11 };
+#endif
+
+enum { ALIGNMENT = 8 };
+
+/* The bytes between two allocations, where ASan sees an overflow. */
+#ifdef PGOREF_POISON
+enum { GAP = ALIGNMENT };
+#else
+enum { GAP = 0 };
+#endif
 
 /* Takes over the buffer's memory. */
 static void *adopt(arena *memory, pgoref_buffer *block)
@@ -31,33 +44,34 @@ static void *new_block(arena *memory, size_t size)
     return adopt(memory, &block);
 }
 
-void *arena_allocate(arena *memory, size_t count, size_t size)
+static void *share_block(arena *memory, size_t size)
 {
-    size_t total;
-    if (__builtin_mul_overflow(count, size, &total)) {
-        total = SIZE_MAX;
-    }
-#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
-    /* Each allocation gets a block of its exact size, so that ASan sees any overflow. */
-    return adopt(memory, &(pgoref_buffer){.data = malloc(total)});
-#endif
-    if (total >= OWN_BLOCK) {
-        return new_block(memory, total);
-    }
-    total = (total + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (total >= memory->free_size) {
+    const size_t padded = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT + GAP;
+    if (padded >= memory->free_size) {
         const size_t blocks = BUFFER_COUNT(&memory->blocks, void *);
         const size_t block_size = (size_t)(OWN_BLOCK + ALIGNMENT) << min_size(blocks, DOUBLINGS);
         uint8_t *block = new_block(memory, block_size);
         if (!block) {
             return NULL;
         }
+        POISON(block, block_size);
         memory->free = block;
         memory->free_size = block_size;
     }
-    memory->free += total;
-    memory->free_size -= total;
-    return memory->free - total;
+    uint8_t *start = memory->free;
+    memory->free += padded;
+    memory->free_size -= padded;
+    UNPOISON(start, size);
+    return start;
+}
+
+void *arena_allocate(arena *memory, size_t count, size_t size)
+{
+    size_t total;
+    if (__builtin_mul_overflow(count, size, &total)) {
+        total = SIZE_MAX;
+    }
+    return total >= OWN_BLOCK ? new_block(memory, total) : share_block(memory, total);
 }
 
 void *arena_zeroed(arena *memory, size_t count, size_t size)
@@ -110,7 +124,7 @@ void *arena_take(arena *memory, pgoref_buffer *buffer)
         return adopt(memory, buffer);
     }
     void *copy = duplicate(memory, buffer_bytes(buffer));
-    buffer->size = 0;
+    buffer_clear(buffer);
     return copy;
 }
 

@@ -43,6 +43,7 @@ uint8_t *buffer_make_room(pgoref_buffer *buffer, size_t size)
         return fail(buffer, PGOREF_NO_MEMORY);
     }
     prefer_huge_pages(data, capacity);
+    POISON(data + buffer->size, capacity - buffer->size);
     buffer->data = data;
     buffer->capacity = capacity;
     return data + buffer->size;
@@ -52,7 +53,7 @@ pgoref_status pgoref_buffer_flush(pgoref_buffer *buffer)
 {
     if (buffer->drain && buffer->status == PGOREF_OK && buffer->size > 0) {
         if (buffer->drain(buffer->context, buffer_bytes(buffer))) {
-            buffer->size = 0;
+            buffer_clear(buffer);
         } else {
             fail(buffer, PGOREF_WRITE_FAILED);
         }
@@ -116,7 +117,7 @@ void put_decimal(pgoref_buffer *buffer, uint64_t value)
 {
     uint8_t *room = buffer_room(buffer, DECIMAL_DIGITS);
     if (room) {
-        buffer->size += format_decimal(room, value);
+        buffer_use_room(buffer, format_decimal(room, value));
     }
 }
 
@@ -154,9 +155,10 @@ void put_format_list(pgoref_buffer *buffer, const char *format, va_list argument
     va_list again;
     va_copy(again, arguments);
     const size_t size = (size_t)vsnprintf(NULL, 0, format, arguments);
-    char *room = (char *)buffer_room(buffer, size);
-    if (room) { /* buffer_room() always leaves one more byte, which takes the NUL */
-        buffer->size += (size_t)vsnprintf(room, size + 1, format, again);
+    char *room = (char *)buffer_reserve(buffer, size);
+    if (room) { /* the one more byte takes the NUL */
+        UNPOISON(room, size + 1);
+        buffer_use_room(buffer, (size_t)vsnprintf(room, size + 1, format, again));
     }
     va_end(again);
     restore_locale(callers);

@@ -112,8 +112,8 @@ uint32_t *names_sorted(const names *set, arena *memory)
         load_chunks(set, all);
         buffer_append(&ranges, &all, sizeof all);
         while (ranges.size > 0 && ranges.status == PGOREF_OK) {
-            ranges.size -= sizeof(range);
-            const range next = BUFFER_ITEMS(&ranges, range)[BUFFER_COUNT(&ranges, range)];
+            const range next = BUFFER_ITEMS(&ranges, range)[BUFFER_COUNT(&ranges, range) - 1];
+            buffer_truncate(&ranges, ranges.size - sizeof next);
             if (next.count <= FEW) {
                 insertion_sort(set, next, &ranges);
             } else {

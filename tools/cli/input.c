@@ -35,20 +35,17 @@ static int read_up_to(int descriptor, const char *name, size_t expected, size_t 
         const size_t left = min_size(expected, most) - min_size(expected, content->size);
         /* The extra byte lets read() find the end of the file without a larger buffer. */
         const size_t wanted = left > 0 || content->size == expected ? left + 1 : PIPE_STEP;
-        uint8_t *free_space = buffer_room(content, wanted);
-        if (!free_space) {
+        if (!buffer_reserve(content, wanted)) {
             return tool_error("%s: does not fit in memory", name);
         }
-        const ssize_t got =
-            read(descriptor, free_space, min_size(content->capacity, most) - content->size);
+        const size_t asked = min_size(wanted, most - content->size);
+        const ssize_t got = read(descriptor, buffer_room(content, asked), asked);
         if (got < 0 && errno != EINTR) {
             return tool_error("%s: cannot be read: %s", name, strerror(errno));
         }
+        buffer_use_room(content, got > 0 ? (size_t)got : 0);
         if (got == 0) {
             break;
-        }
-        if (got > 0) {
-            content->size += (size_t)got;
         }
     }
     return EXIT_OK;
@@ -92,7 +89,7 @@ static int read_named(const char *path, const pgoref_input *settings, pgoref_buf
     if (content->status != PGOREF_OK) {
         pgoref_buffer_free(content);
     }
-    content->size = 0;
+    buffer_clear(content);
     const int code = read_open_file(descriptor, input_name(path), settings, content);
     if (!is_standard) {
         close(descriptor);

@@ -194,7 +194,7 @@ static void keep_errors(pgoref_buffer *errors, pgoref_bytes more)
     }
     errors->data[KEPT_ERRORS] = '\n';
     memmove(errors->data + KEPT_ERRORS + 1, errors->data + errors->size - KEPT_ERRORS, KEPT_ERRORS);
-    errors->size = (size_t)2 * KEPT_ERRORS + 1;
+    buffer_truncate(errors, (size_t)2 * KEPT_ERRORS + 1);
 }
 
 /* Reads the output that is waiting in the pipes, up to the run's limit. Standard error is read

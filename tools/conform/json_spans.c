@@ -83,7 +83,7 @@ static void find_items(pgoref_bytes text, size_t at, pgoref_buffer *spans)
 
 void find_json_parts(pgoref_bytes text, size_t at, pgoref_buffer *spans)
 {
-    spans->size = 0;
+    buffer_clear(spans);
     if (is_json_container(text, at)) {
         find_items(text, at + 1, spans);
     } else if (at < text.size && text.data[at] == '"') {

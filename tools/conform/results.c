@@ -187,7 +187,7 @@ static void put_case(output *out, const case_result *test)
         pgoref_buffer rule = {0};
         put_format(&rule, "%s: %s", test->rule.data, rule_sentence(test->rule));
         put_labelled_line(out, "rule", buffer_bytes(&rule));
-        rule.size = 0;
+        buffer_clear(&rule);
         buffer_move(&out->buffer, &rule); /* passes on a failure to allocate */
     }
     put_labelled_line(out, "fault", test->detail);

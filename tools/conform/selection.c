@@ -272,7 +272,7 @@ static void leave_out(selection *s, const names *wanted)
             cases[kept++] = cases[i];
         }
     }
-    s->cases.size = kept * sizeof *cases;
+    buffer_truncate(&s->cases, kept * sizeof *cases);
 }
 
 static int narrow_down(selection *s)

@@ -46,7 +46,7 @@ static bool is_printable(pgoref_bytes word, pgoref_buffer *out)
     pgoref_buffer printed = {0};
     put_printable(&printed, word);
     const bool is_same = printed.size == word.size;
-    printed.size = 0;
+    buffer_clear(&printed);
     buffer_move(out, &printed); /* passes on a failure to allocate */
     return is_same;
 }

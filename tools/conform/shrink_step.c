@@ -72,7 +72,7 @@ bool fails_in_same_way(shrinker *s, const pgoref_bytes *files, size_t count)
     }
     const bool is_same = is_wanted(s, &a.seen);
     if (is_same) {
-        s->detail.size = 0;
+        buffer_clear(&s->detail);
         buffer_move(&s->detail, &a.detail);
     }
     pgoref_buffer_free(&a.detail);

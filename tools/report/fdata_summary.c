@@ -95,7 +95,7 @@ static void count_call(counter *c, const fdata_record *record, function_row *cal
 {
     const uint64_t weight = fdata_weight(record->count);
     callee->entries = saturating_add(callee->entries, weight);
-    c->scratch.size = 0;
+    buffer_clear(&c->scratch);
     put_bytes(&c->scratch, record->from.name);
     put_char(&c->scratch, ' ');
     put_bytes(&c->scratch, record->to.name);

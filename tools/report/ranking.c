@@ -17,7 +17,7 @@ size_t ranking_finish(ranking *list)
     buffer_sort(&list->kept, sizeof(ranked), compare_ranked);
     const size_t count = min_size(BUFFER_COUNT(&list->kept, ranked), list->limit);
     if (list->kept.status == PGOREF_OK) {
-        list->kept.size = count * sizeof(ranked);
+        buffer_truncate(&list->kept, count * sizeof(ranked));
     }
     return count;
 }

@@ -72,7 +72,7 @@ static size_t fill_cell(printer *p, const model_type *type, const model_member *
                         const void *object)
 {
     if (p->cell.status == PGOREF_OK) {
-        p->cell.size = 0;
+        buffer_clear(&p->cell);
     }
     if (!object) {
         for (size_t i = 0; i < member->key.size; i++) {

@@ -42,7 +42,7 @@ static void describe(void *context, pgoref_ap_place place, pgoref_ap_field field
     if (w->text.status != PGOREF_OK) {
         return;
     }
-    w->text.size = 0;
+    buffer_clear(&w->text);
     ap_put_path(&w->text, field.id, &place);
     put_char(&w->text, 0);
     const size_t subject = w->text.size;

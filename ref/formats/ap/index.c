@@ -33,7 +33,7 @@ static pgoref_bytes qualified(const index_state *s, int32_t file, uint32_t offse
                               pgoref_bytes name, pgoref_buffer *scratch)
 {
     if (scratch->status == PGOREF_OK) {
-        scratch->size = 0;
+        buffer_clear(scratch);
     }
     put_bytes(scratch, file < 0 ? bytes_of("?") : s->paths[file]);
     put_char(scratch, ':');

@@ -212,7 +212,7 @@ ap_method_name pgoref_ap_name_method(const ap_naming *naming, uint32_t file,
         return (ap_method_name){0};
     }
     ap_method_name name = {.class = abc_class(bytecode, method->class_idx)};
-    scratch->size = 0;
+    buffer_clear(scratch);
     put_bytes(scratch, name.class);
     put_char(scratch, '.');
     const size_t start = scratch->size;

@@ -69,7 +69,7 @@ static pgoref_status emit_caches(const record_sink *sink, indexed_rule rule)
     put_bytes(&detail, rule.annotation);
     for (pgoref_art_site site;
          detail.status == PGOREF_OK && pgoref_art_next_site(&rule.caches, &site);) {
-        detail.size = rule.annotation.size;
+        buffer_truncate(&detail, rule.annotation.size);
         put_bytes(&detail, site.receiver);
         while (site.seen.size > 0) {
             emit(sink, "inline_cache", bytes_take_until(&site.seen, ','), buffer_bytes(&detail));

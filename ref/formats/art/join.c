@@ -17,7 +17,7 @@ static uint32_t group_add(art_groups *groups, pgoref_buffer *key, uint32_t owner
                           const char *prefix, pgoref_bytes text)
 {
     const uint32_t sortable = htonl(owner);
-    key->size = 0;
+    buffer_clear(key);
     put_bytes(key, BYTES_OF_VALUE(sortable));
     put_text(key, prefix);
     put_bytes(key, text);
@@ -101,7 +101,7 @@ static uint32_t add_name(art_set *set, const pgoref_art_rule *rule)
 {
     pgoref_bytes key = rule->name;
     if (rule->annotation.size > 0) {
-        set->key.size = 0;
+        buffer_clear(&set->key);
         put_bytes(&set->key, rule->name);
         put_char(&set->key, '\n');
         put_bytes(&set->key, rule->annotation);
@@ -134,7 +134,7 @@ static void add_line(const art_parser *parser, const art_line *line)
         add_comments(set, HEADER, (pgoref_bytes){a->comments.data, header});
         add_comments(set, owner, bytes_after(buffer_bytes(&a->comments), header));
         add_caches(set, owner, rule->caches);
-        a->comments.size = 0;
+        buffer_clear(&a->comments);
         a->has_rule = true;
     } else if (rule->comment.size > 0) {
         set->comment_lines++;
@@ -230,7 +230,7 @@ static void put_seen(pgoref_buffer *out, const art_groups *seen, uint32_t receiv
 static void find_extras(art_set *set, uint32_t owner, art_joined *rule)
 {
     pgoref_buffer *out = &set->key;
-    out->size = 0;
+    buffer_clear(out);
     size_t comments_size = 0;
     for (uint32_t i = set->extras.starts[owner]; i < set->extras.starts[owner + 1]; i++) {
         const pgoref_bytes text = group_text(&set->extras, i);

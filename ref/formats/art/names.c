@@ -211,7 +211,7 @@ static bool share_a_character(token filter, token rule)
 static bool parts_overlap(pgoref_bytes filter, pgoref_bytes rule, pgoref_buffer *scratch)
 {
     const size_t width = filter.size + 1;
-    scratch->size = 0;
+    buffer_clear(scratch);
     put_repeated(scratch, 0, 2 * width);
     if (scratch->status != PGOREF_OK) {
         return false;

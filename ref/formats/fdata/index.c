@@ -130,7 +130,7 @@ static pgoref_status index_all(void *state, const pgoref_input *input, arena *me
 /* Returns, as text, the facts that pgoref_record has no member for. */
 static pgoref_bytes describe(const fdata_parser *p, pgoref_buffer *detail)
 {
-    detail->size = 0;
+    buffer_clear(detail);
     const fdata_record *record = &p->record;
     if (fdata_owner(p->type, &p->record) == &record->from && fdata_terms_of[p->type].to &&
         record->to.kind == FDATA_OTHER) {
@@ -140,7 +140,7 @@ static pgoref_bytes describe(const fdata_parser *p, pgoref_buffer *detail)
         put_text(detail, detail->size > 0 ? ", negative: " : "negative: ");
         fdata_put_counts(detail, p->type, &p->record);
         if (detail->size > 0) {
-            detail->size--; /* the LF */
+            buffer_truncate(detail, detail->size - 1); /* the LF */
         }
     }
     return buffer_bytes(detail);
@@ -157,7 +157,7 @@ static pgoref_record record_of(const fdata_parser *p, pgoref_buffer *target)
     if (!owner) {
         fdata_record places = *line;
         places.from.verbatim = places.to.verbatim = true;
-        target->size = 0;
+        buffer_clear(target);
         fdata_put_locations(target, p->type, &places);
         record.kind = "stray";
         record.target = buffer_bytes(target);

@@ -105,7 +105,7 @@ static uint32_t key_of(merge_state *m, const fdata_parser *p)
 {
     const fdata_record locations = {.from = canonical(p->record.from),
                                     .to = canonical(p->record.to)};
-    m->scratch.size = 0;
+    buffer_clear(&m->scratch);
     fdata_put_locations(&m->scratch, p->type, &locations);
     if (m->scratch.status != PGOREF_OK) {
         return NO_NAME;

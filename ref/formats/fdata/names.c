@@ -55,7 +55,7 @@ pgoref_bytes pgoref_fdata_unescape(pgoref_bytes escaped, pgoref_buffer *scratch)
     if (bytes_index(escaped, '\\') == escaped.size || fdata_has_unusual_escape(escaped)) {
         return escaped;
     }
-    scratch->size = 0;
+    buffer_clear(scratch);
     for (size_t i = 0; i < escaped.size; i++) {
         if (escaped.data[i] == '\\') {
             i++;
@@ -75,7 +75,7 @@ void fdata_put_escaped(pgoref_buffer *out, pgoref_bytes name)
         }
         escaped[size++] = name.data[i];
     }
-    out->size += size;
+    buffer_use_room(out, size);
 }
 
 bool fdata_is_event(pgoref_bytes text)

@@ -14,7 +14,7 @@ static pgoref_status index_log(void *state, const pgoref_input *input, arena *me
     pgoref_buffer name = {0};
     pgoref_status status = pgoref_trace_sum_log(input, memory, &runs, sum);
     for (size_t i = 0; status == PGOREF_OK && i < sum->row_count; i++) {
-        name.size = 0;
+        buffer_clear(&name);
         put_bytes(&name, sum->rows[i].name);
         put_char(&name, '@');
         put_decimal(&name, sum->rows[i].id);

@@ -42,7 +42,7 @@ bool trace_parse_count(pgoref_bytes text, pgoref_buffer *scratch, uint64_t *coun
         return false;
     }
     *count = (uint64_t)value;
-    scratch->size = 0;
+    buffer_clear(scratch);
     trace_put_count(scratch, *count);
     return bytes_equal(buffer_bytes(scratch), text);
 }
@@ -65,7 +65,7 @@ bool trace_parse_footer(pgoref_bytes text, pgoref_buffer *scratch, double *ms)
     if (parse_double(text, ms) != NUMBER_OK || text.data[0] == '-') {
         return false;
     }
-    scratch->size = 0;
+    buffer_clear(scratch);
     put_format(scratch, "%g", *ms);
     return bytes_equal(buffer_bytes(scratch), text);
 }
@@ -115,7 +115,7 @@ uint64_t pgoref_trace_total_us(const trace_table *table)
 uint32_t trace_method_number(trace_methods *set, uint32_t scope, const trace_row *row, bool may_add)
 {
     const uint32_t numbers[] = {scope, row->id, row->code_size};
-    set->key.size = 0;
+    buffer_clear(&set->key);
     buffer_append(&set->key, numbers, sizeof numbers);
     put_bytes(&set->key, trace_unpadded(row->name));
     set->keys.status = first_failure(set->keys.status, set->key.status);

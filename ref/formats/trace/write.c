@@ -35,7 +35,7 @@ static void print_fixed(printer *p, trace_line_kind first, trace_line_kind last)
 
 static void print_cell(printer *p, void (*put_value)(pgoref_buffer *, uint64_t), uint64_t value)
 {
-    p->cell.size = 0;
+    buffer_clear(&p->cell);
     put_value(&p->cell, value);
     put_repeated(p->out, ' ', TRACE_CELL - min_size(TRACE_CELL, p->cell.size));
     put_bytes(p->out, buffer_bytes(&p->cell));
@@ -63,7 +63,7 @@ void trace_print(pgoref_buffer *out, const trace_table *table)
         put_format(out, "%g\n", table->footers[i]);
     }
     print_fixed(&p, TRACE_END, TRACE_END);
-    p.cell.size = 0;
+    buffer_clear(&p.cell);
     buffer_move(out, &p.cell); /* frees the cell, and passes on any failure */
 }
 

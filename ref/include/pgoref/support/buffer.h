@@ -8,16 +8,60 @@
 #include <pgoref/pgoref.h>
 #include <stdarg.h>
 
+/* With PGOREF_POISON, ASan reports any use of the memory that a buffer or an arena holds in
+ * reserve. All code that touches them must then be built with both. */
+#ifdef PGOREF_POISON
+#include <sanitizer/asan_interface.h>
+#define POISON(start, size) ASAN_POISON_MEMORY_REGION(start, size)
+#define UNPOISON(start, size) ASAN_UNPOISON_MEMORY_REGION(start, size)
+#else
+#define POISON(start, size) ((void)(start), (void)(size))
+#define UNPOISON(start, size) ((void)(start), (void)(size))
+#endif
+
 #define BUFFER_ITEMS(buffer, type) ((type *)(void *)(buffer)->data)
 #define BUFFER_COUNT(buffer, type) ((buffer)->size / sizeof(type))
 
+/* Stops at the first byte that is poisoned already, since all after it are too. */
+static inline void buffer_poison_spare(const pgoref_buffer *buffer)
+{
+#ifdef PGOREF_POISON
+    if (buffer->size < buffer->capacity) {
+        uint8_t *spare = buffer->data + buffer->size;
+        const uint8_t *end = __asan_region_is_poisoned(spare, buffer->capacity - buffer->size);
+        POISON(spare, end ? (size_t)(end - spare) : buffer->capacity - buffer->size);
+    }
+#else
+    (void)buffer;
+#endif
+}
+
 uint8_t *buffer_make_room(pgoref_buffer *buffer, size_t size);
 
-/* Returns room for `size` more bytes, or NULL. The caller adds what it used to `buffer->size`. */
-static inline uint8_t *buffer_room(pgoref_buffer *buffer, size_t size)
+/* Makes sure that `size` more bytes, and one after them, fit without a drain or an allocation.
+ * Returns where they will go, or NULL. */
+static inline uint8_t *buffer_reserve(pgoref_buffer *buffer, size_t size)
 {
     return size < buffer->capacity - buffer->size ? buffer->data + buffer->size
                                                   : buffer_make_room(buffer, size);
+}
+
+/* Returns room for `size` more bytes, or NULL. The caller adds what it used to `buffer->size`, as
+ * buffer_use_room() does. */
+static inline uint8_t *buffer_room(pgoref_buffer *buffer, size_t size)
+{
+    uint8_t *room = buffer_reserve(buffer, size);
+    if (room) {
+        UNPOISON(room, size);
+    }
+    return room;
+}
+
+/* Appends the first `used` bytes of the room, and gives up the rest. */
+static inline void buffer_use_room(pgoref_buffer *buffer, size_t used)
+{
+    buffer->size += used;
+    buffer_poison_spare(buffer);
 }
 
 /* Appends `size` bytes for the caller to fill. NULL on failure. */
@@ -28,6 +72,20 @@ static inline void *buffer_extend(pgoref_buffer *buffer, size_t size)
         buffer->size += size;
     }
     return room;
+}
+
+/* Keeps at most the first `size` bytes, and all of the memory. */
+static inline void buffer_truncate(pgoref_buffer *buffer, size_t size)
+{
+    if (size < buffer->size) {
+        buffer->size = size;
+        buffer_poison_spare(buffer);
+    }
+}
+
+static inline void buffer_clear(pgoref_buffer *buffer)
+{
+    buffer_truncate(buffer, 0);
 }
 
 static inline void buffer_append(pgoref_buffer *buffer, const void *data, size_t size)
