@@ -25,6 +25,7 @@ FOR_AP = [
     "check --json a bad",
     "explain bad",
     "rules --all",
+    "gen --help",
     "patch a --set files[0].name=x --remove sections[1] -o out",
     "gen --break AP-CHUNK-EMPTY -o out",
     "gen --break AP-PC-ORDER --shape edges=100 -o out",

@@ -104,6 +104,17 @@ Test(art_parse, a_single_rule)
     cr_expect_str_eq(two.text, "");
 }
 
+Test(art_parse, a_single_rule_is_looked_for_as_the_input_asks)
+{
+    const pgoref_input inputs[] = {
+        {.bytes = bytes_of("\xEF\xBB\xBF# a comment"), .lenient = true},
+        {.bytes = bytes_of("\f # a comment"), .dialect = PGOREF_ART_R8},
+    };
+    for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+        cr_expect_eq(pgoref_art_parse_rule(&inputs[i], &(pgoref_art_builder){0}), PGOREF_INVALID);
+    }
+}
+
 static bool is_in_a(void *context, const pgoref_art_rule *rule)
 {
     (void)context;

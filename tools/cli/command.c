@@ -20,7 +20,8 @@ static void put_option_help(pgoref_buffer *out, const option_spec *spec)
     }
     put_format(&name, "--%s %s", spec->name, spec->value ? spec->value : "");
     put_format(out, "  %-*s %s\n", HELP_COLUMN - 3, buffer_string(&name), spec->help);
-    pgoref_buffer_free(&name);
+    buffer_clear(&name);
+    buffer_move(out, &name); /* passes on a failure to allocate */
 }
 
 void put_command_help(pgoref_buffer *out, const command *which)

@@ -51,11 +51,18 @@ pgoref_status pgoref_art_parse(const pgoref_input *input, const pgoref_art_build
 
 pgoref_status pgoref_art_parse_rule(const pgoref_input *input, const pgoref_art_builder *builder)
 {
+    pgoref_input known = *input;
+    const pgoref_status status = check_input(&known);
+    if (status != PGOREF_OK) {
+        return status;
+    }
     art_lines lines = {.text = input->bytes};
     art_line line;
+    art_diagnostic diagnostic;
     const bool is_empty = !art_next_line(&lines, &line);
     const bool has_more_lines = lines.at < input->bytes.size;
-    if (is_empty || has_more_lines || (art_scan(&line) && line.rule.name.size == 0)) {
+    if (is_empty || has_more_lines ||
+        (art_check_line(&known, &line, &diagnostic) && line.rule.name.size == 0)) {
         return report(input, (pgoref_error){.has_offset = true, .line = 1, .column = 1},
                       "is %s, must be one rule", has_more_lines ? "several lines" : "no rule");
     }
@@ -87,8 +94,8 @@ static pgoref_status parse_pending(pgoref_art_stream *stream, size_t size)
             parser->has_stopped = parser->status != PGOREF_OK;
         }
         art_parse_lines(parser, stream->input.bytes);
-        pending->size -= size;
-        memmove(pending->data, pending->data + size, pending->size);
+        memmove(pending->data, pending->data + size, pending->size - size);
+        buffer_truncate(pending, pending->size - size);
     }
     return first_failure(pending->status, parser->status);
 }
