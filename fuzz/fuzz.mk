@@ -1,6 +1,7 @@
 # Fuzzing, and the measures of it. See README.md in this folder.
 FUZZ_SECONDS ?= 60
-HARNESSES ?= decode encode $(FORMATS) json patch merge abc
+HARNESSES ?= decode encode $(FORMATS) json patch merge abc filter generate art-calls trace-calls \
+	command recipes runner large
 SCRIPT = $(PYTHON) -B fuzz/scripts/$(1).py
 
 LIBFUZZER_PACKAGES := $(BUILD_PACKAGES) python3 clang libclang-rt-dev llvm
@@ -11,9 +12,11 @@ PACKAGES_fuzz-bare += $(LIBFUZZER_PACKAGES)
 PACKAGES_fuzz-afl += $(AFL_PACKAGES)
 PACKAGES_fuzz-rules += $(AFL_PACKAGES)
 PACKAGES_fuzz-planted += $(AFL_PACKAGES)
+PACKAGES_fuzz-coverage += python3
 PACKAGES_coverage += python3 libcriterion-dev
 
 .PHONY: mutator fuzzers fuzz fuzz-afl fuzz-msan fuzz-bare fuzz-rules fuzz-planted replayers coverage
+.PHONY: replay campaign campaign-update campaign-report campaign-save fuzz-coverage
 
 # ---- Within one build ----
 
@@ -27,32 +30,41 @@ mutator: $(MUTATOR) ## the mutator and the decoder, for your own harness
 # instrumentation it is faster, and adds nothing to what the engine takes for coverage.
 $(B)/mutator.o: $(LIBRARY_OBJECTS)
 	$(CC) -r -nostdlib $^ -o $@
-	$(OBJCOPY) --keep-global-symbol=pgoref_mutate $@
+	$(OBJCOPY) --redefine-sym pgoref_mutate=plain_mutate --keep-global-symbol=plain_mutate $@
 
-# ENGINE is a flag or a file that gives main(). By default the mutator is built like the rest.
+# ENGINE is a flag or a file that gives main(). WITH_MUTATOR is that object of another build, if any.
 ENGINE ?= $(B)/obj/fuzz/replay.o
-OWN_MUTATOR := $(B)/obj/ref/golden/mutate.o
-WITH_MUTATOR ?= $(OWN_MUTATOR)
 FUZZ_LINKER ?= $(CC) $(CFLAGS)
 FUZZERS ?= $(B)/bin
-HARNESS_OBJECTS := $(patsubst %.c,$(B)/obj/%.o,$(wildcard fuzz/harnesses/*.c))
+HARNESS_OBJECTS := $(patsubst %.c,$(B)/obj/%.o,$(wildcard fuzz/harnesses/*.c fuzz/command/*.c))
+SANDBOX_OBJECTS := $(patsubst %.c,$(B)/obj/%.o,$(wildcard fuzz/sandbox/*.c))
+MAIN_OBJECT := $(B)/obj/tools/main.o
+FUZZED_OBJECTS := $(MAIN_OBJECT) $(filter-out $(MAIN_OBJECT),$(TOOL_OBJECTS)) $(LIBRARY_OBJECTS)
 
-$(FUZZERS)/all: $(HARNESS_OBJECTS) $(filter-out $(OWN_MUTATOR),$(LIBRARY_OBJECTS)) \
-		$(REPORT_OBJECTS) $(WITH_MUTATOR) $(filter %.o,$(ENGINE))
+# With COUNT_STEPS=1, each basic block of the library and the command tells sandbox/meter.c.
+$(FUZZED_OBJECTS): private COMPILE += $(if $(COUNT_STEPS),-fsanitize-coverage=trace-pc)
+
+$(FUZZERS).o: fuzz/sandbox/confine $(SANDBOX_OBJECTS) $(FUZZED_OBJECTS)
 	@mkdir -p $(@D)
-	$(FUZZ_LINKER) $(LDFLAGS) $^ $(filter-out %.o,$(ENGINE)) $(LIBRARY_LIBS) -o $@
+	OBJCOPY='$(OBJCOPY)' $< $@ '$(SANDBOX_OBJECTS)' $(FUZZED_OBJECTS)
+
+$(FUZZERS)/all: $(HARNESS_OBJECTS) $(SANDBOX_OBJECTS) $(FUZZERS).o $(WITH_MUTATOR) \
+		$(filter %.o,$(ENGINE))
+	@mkdir -p $(@D)
+	$(FUZZ_LINKER) $(LDFLAGS) $^ $(filter-out %.o,$(ENGINE)) $(TOOL_LIBS) -o $@
 
 fuzzers: $(FUZZERS)/all
 	@for name in $(HARNESSES); do ln -f $< $(FUZZERS)/$$name; done
 
 # ---- The builds, in $(B)/fuzz ----
 
-FOR_FUZZING := -g -fsanitize=fuzzer-no-link -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
-WITH_ASAN := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
-BUILD_libfuzzer := CC=clang CFLAGS='$(FOR_FUZZING) $(WITH_ASAN)'
-BUILD_bare := CC=clang CFLAGS='$(FOR_FUZZING) -O2 -fno-sanitize-coverage=trace-cmp'
-BUILD_msan := CC=clang CFLAGS='$(FOR_FUZZING) -O1 -fsanitize=memory -DFUZZ_WITHOUT_YAJL'
-BUILD_afl := CC='AFL_QUIET=1 afl-clang-fast' CFLAGS='-g $(WITH_ASAN)'
+FUZZING_MODE := -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+FOR_FUZZING := -g -fsanitize=fuzzer-no-link $(FUZZING_MODE)
+WITH_ASAN := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -DPGOREF_POISON
+BUILD_libfuzzer := CC=clang COUNT_STEPS=1 CFLAGS='$(FOR_FUZZING) $(WITH_ASAN)'
+BUILD_bare := CC=clang COUNT_STEPS=1 CFLAGS='$(FOR_FUZZING) -O2 -fno-sanitize-coverage=trace-cmp'
+BUILD_msan := CC=clang COUNT_STEPS=1 CFLAGS='$(FOR_FUZZING) -O1 -fsanitize=memory'
+BUILD_afl := CC='AFL_QUIET=1 afl-clang-fast' COUNT_STEPS=1 CFLAGS='-g $(WITH_ASAN)'
 
 fuzzers-%:
 	@tools/install-packages $(if $(filter afl,$*),$(AFL_PACKAGES),$(LIBFUZZER_PACKAGES))
@@ -68,12 +80,32 @@ fuzz: fuzzers-libfuzzer ## libFuzzer with ASan and UBSan: each harness for FUZZ_
 fuzz-afl: fuzzers-afl ## the same with AFL++
 	@$(RUN_FUZZERS) $(HARNESSES)
 
-# Debian's YAJL is not built with MSan, which therefore takes all that it writes for uninitialised.
-fuzz-msan: fuzzers-msan ## the same with libFuzzer and MSan, less the reading of JSON
-	@$(RUN_FUZZERS) $(filter-out json,$(HARNESSES))
+fuzz-msan: fuzzers-msan ## the same with libFuzzer and MSan
+	@$(RUN_FUZZERS) $(HARNESSES)
 
 fuzz-bare: fuzzers-bare ## the same with libFuzzer alone, for speed
 	@$(RUN_FUZZERS) $(HARNESSES)
+
+replay: fuzzers-libfuzzer ## run the file INPUT through HARNESS, and show what the command printed
+	FUZZ_SHOW=1 $(B)/fuzz/libfuzzer/bin/$(HARNESS) '$(INPUT)'
+
+# ---- A campaign, which keeps its state in the folder CAMPAIGN ----
+
+CAMPAIGN ?= $(B)/campaign
+CAMPAIGN_HOURS ?= 4
+IN_CAMPAIGN = $(call SCRIPT,campaign) '$(CAMPAIGN)'
+
+campaign-update: fuzzers-libfuzzer fuzzers-afl ## give the campaign this build, even while it runs
+	@$(IN_CAMPAIGN) add $(B) $(HARNESSES)
+
+campaign: campaign-update ## start or continue: both engines, for CAMPAIGN_HOURS and until nothing is new
+	@$(IN_CAMPAIGN) run $(CAMPAIGN_HOURS) $(HARNESSES)
+
+campaign-report: ## its CPU time, executions, last new coverage and findings
+	@$(IN_CAMPAIGN) report
+
+campaign-save: campaign-update ## minimise its inputs into fuzz/corpus
+	@$(IN_CAMPAIGN) save $(HARNESSES)
 
 # ---- Measures ----
 
@@ -84,15 +116,26 @@ fuzz-rules: fuzzers-libfuzzer fuzzers-afl $(B)/pgoref ## which rules each engine
 fuzz-planted: fuzzers-libfuzzer fuzzers-afl ## how soon each engine finds planted bugs
 	@$(call SCRIPT,planted) $(B) $(FUZZ_SECONDS) $(ONLY)
 
+# Takes a build and any option.
+REPLAY_SEEDS = for name in $(HARNESSES); do $(1)/bin/$$name $(2) $(1)/seeds/$$name/* >/dev/null || exit; done
+
 COVERED := $(B)/coverage
 coverage: ## fail below 100% of the core's lines and branches, or 95% of the other lines in ref/
 	@$(MAKE) -s $(JOBS) B=$(COVERED) CC=gcc CFLAGS='-O0 --coverage' $(COVERED)/unit-tests fuzzers
 	@find $(COVERED) -name '*.gcda' -delete
 	$(COVERED)/unit-tests
 	@$(call SCRIPT,seeds) $(COVERED)/seeds $(HARNESSES)
-	@for name in $(HARNESSES); do \
-		$(COVERED)/bin/$$name $(COVERED)/seeds/$$name/* >/dev/null || exit; done
-	@$(call SCRIPT,coverage) $(COVERED)/missed.txt $(LIBRARY_SOURCES:%.c=$(COVERED)/obj/%.o)
+	@$(call REPLAY_SEEDS,$(COVERED))
+	@$(call SCRIPT,coverage) tests $(COVERED)/missed.txt $(LIBRARY_SOURCES:%.c=$(COVERED)/obj/%.o)
+
+FUZZ_COVERED := $(B)/fuzz/coverage
+fuzz-coverage: ## fail if the fuzzers' inputs alone run under 95% of the lines of ref/, or 85% of tools/
+	@$(MAKE) -s $(JOBS) B=$(FUZZ_COVERED) CC=gcc CFLAGS='-O0 --coverage $(FUZZING_MODE)' fuzzers
+	@find $(FUZZ_COVERED) -name '*.gcda' -delete
+	@$(call SCRIPT,seeds) $(FUZZ_COVERED)/seeds $(HARNESSES)
+	@$(call SCRIPT,corpus) $(FUZZ_COVERED)/seeds $(HARNESSES)
+	@$(call REPLAY_SEEDS,$(FUZZ_COVERED),-runs=0)
+	@$(call SCRIPT,coverage) fuzzing $(FUZZ_COVERED)/missed.txt $(FUZZED_OBJECTS:$(B)/%=$(FUZZ_COVERED)/%)
 
 # ---- For tests/cli/test_fuzz.py ----
 

@@ -1,8 +1,10 @@
 /* A stand-in for a fuzzing engine that works with any compiler. It runs a harness on each named
- * file, and then on a few mutations of it, which are the same each time. */
+ * file, and then on a few mutations of it, which are the same each time. With -runs=0 first, as for
+ * libFuzzer, it makes no mutations. */
 #include "mutator/mutator.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #pragma weak LLVMFuzzerInitialize
 
@@ -35,7 +37,8 @@ int main(int argc, char **argv)
     if (LLVMFuzzerInitialize) {
         LLVMFuzzerInitialize(&argc, &argv);
     }
-    for (int i = 1; i < argc; i++) {
+    const bool mutates = argc < 2 || strcmp(argv[1], "-runs=0") != 0;
+    for (int i = mutates ? 1 : 2; i < argc; i++) {
         size_t size = 0;
         if (!read_file(argv[i], data, &size)) {
             fprintf(stderr, "%s: must be a readable file below 1 MiB\n", argv[i]);
@@ -44,7 +47,7 @@ int main(int argc, char **argv)
         printf("%s\n", argv[i]);
         fflush(stdout);
         LLVMFuzzerTestOneInput(data, size);
-        for (unsigned k = 0; k < MUTATIONS; k++) {
+        for (unsigned k = 0; mutates && k < MUTATIONS; k++) {
             const unsigned seed = (unsigned)size * MUTATIONS + k;
             if (k == 0) {
                 size = pgoref_mutate(data, size, sizeof data, seed, NULL);

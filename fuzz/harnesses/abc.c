@@ -20,7 +20,7 @@ static void look_up_everywhere(trial *t, const pgoref_input *input)
     pgoref_buffer name = {0};
     for (uint32_t offset = 0; offset <= input->bytes.size; offset++) {
         abc_put_type(&name, abc_class(&file, offset));
-        name.size = 0;
+        buffer_clear(&name);
         abc_method method;
         if (abc_read_method(&file, offset, &method, &name)) {
             REQUIRE(method.class.size > 0 && method.signature_size < name.size);

@@ -2,6 +2,7 @@
 #ifndef FUZZ_HARNESS_H
 #define FUZZ_HARNESS_H
 
+#include "../require.h"
 #include "formats/format.h"
 #include "support/random.h"
 
@@ -9,10 +10,6 @@
 #include <pgoref/content.h>
 #include <pgoref/reader.h>
 #include <pgoref/support/json.h>
-
-#define REQUIRE(property) ((property) ? (void)0 : broken(__FILE__, __LINE__, #property))
-
-_Noreturn void broken(const char *file, int line, const char *property);
 
 /* One execution of a harness. The input holds only plain files, so the corpus can serve as seeds
  * and `pgoref explain` can read a finding. Options come from `random`, seeded from the input. */
@@ -26,7 +23,9 @@ typedef struct trial {
 
 typedef void harness(trial *t);
 
-harness fuzz_decode, fuzz_encode, fuzz_profile, fuzz_json, fuzz_patch, fuzz_merge, fuzz_abc;
+harness fuzz_decode, fuzz_encode, fuzz_profile, fuzz_json, fuzz_patch, fuzz_merge, fuzz_abc,
+    fuzz_filter, fuzz_generate, fuzz_art_calls, fuzz_trace_calls, fuzz_command, fuzz_recipes,
+    fuzz_runner, fuzz_large;
 
 /* ---- trial.c ---- */
 
@@ -38,6 +37,12 @@ pgoref_bytes keep(trial *t, pgoref_buffer *buffer);
 
 /* Returns an exact copy of the next of several files; see PGOREF_MUTATOR_SEPARATOR. */
 pgoref_bytes next_file(trial *t, pgoref_bytes *rest);
+
+/* Takes `size` bytes off `rest`, as a little-endian number. Missing bytes count as 0. */
+uint64_t take_number(pgoref_bytes *rest, size_t size);
+
+/* Takes a line off `rest`, as a C string. */
+const char *take_line(trial *t, pgoref_bytes *rest);
 
 /* Returns an input whose reporter requires each error to be well formed and within the bytes. */
 pgoref_input watched(trial *t, pgoref_bytes bytes, const pgoref_format *format);

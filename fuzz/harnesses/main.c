@@ -10,8 +10,16 @@
 static const struct {
     const char *name;
     harness *run;
-} harnesses[] = {{"decode", fuzz_decode}, {"encode", fuzz_encode}, {"json", fuzz_json},
-                 {"patch", fuzz_patch},   {"merge", fuzz_merge},   {"abc", fuzz_abc}};
+} harnesses[] = {{"decode", fuzz_decode},       {"encode", fuzz_encode},
+                 {"json", fuzz_json},           {"patch", fuzz_patch},
+                 {"merge", fuzz_merge},         {"abc", fuzz_abc},
+                 {"filter", fuzz_filter},       {"generate", fuzz_generate},
+                 {"art-calls", fuzz_art_calls}, {"trace-calls", fuzz_trace_calls},
+                 {"command", fuzz_command},     {"recipes", fuzz_recipes},
+                 {"runner", fuzz_runner},       {"large", fuzz_large}};
+
+/* A copy of the mutator without instrumentation, if the build has one; see fuzz.mk. */
+__attribute__((weak)) __typeof__(pgoref_mutate) plain_mutate;
 
 static harness *chosen;
 static const pgoref_format *format;
@@ -51,5 +59,6 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsi
     if (!uses_mutator) {
         return LLVMFuzzerMutate(data, size, capacity);
     }
-    return pgoref_mutate(data, size, capacity, seed, LLVMFuzzerMutate);
+    return (plain_mutate ? plain_mutate : pgoref_mutate)(data, size, capacity, seed,
+                                                         LLVMFuzzerMutate);
 }

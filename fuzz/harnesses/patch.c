@@ -10,7 +10,7 @@ void fuzz_patch(trial *t)
     const char *edits[MOST_EDITS];
     size_t count = 0;
     while (rest.size > 0 && count < MOST_EDITS) {
-        edits[count++] = (const char *)arena_copy(&t->memory, bytes_take_until(&rest, '\n')).data;
+        edits[count++] = take_line(t, &rest);
     }
     const bool is_valid = explains(t, &input);
     const bool reseals = random_chance(&t->random, 75);

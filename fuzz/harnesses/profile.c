@@ -7,13 +7,10 @@ static void require_round_trips(trial *t, const pgoref_input *input, const void 
     const model_type *type = input->format->model;
     pgoref_buffer out = {0};
     json_write_document(&out, type, model);
-#ifndef FUZZ_WITHOUT_YAJL
     const pgoref_input json = watched(t, keep(t, &out), input->format);
     void *again = arena_allocate(&t->memory, 1, type->size);
     REQUIRE(succeeds(t, json_read(&json, type, &t->memory, again)));
     REQUIRE(model_equal(type, again, model, NULL));
-#endif
-    pgoref_buffer_free(&out);
 
     if (succeeds(t, pgoref_write_content(input, model, &out))) {
         require_content(t, input, keep(t, &out), model);

@@ -4,6 +4,7 @@
 #include "../../tools/report/list.h"
 #include "../mutator/mutator.h"
 
+#include <pgoref/support/number.h>
 #include <pgoref/support/report.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,6 +44,19 @@ pgoref_bytes next_file(trial *t, pgoref_bytes *rest)
     const pgoref_bytes file = {rest->data, bytes_find(*rest, separator)};
     *rest = bytes_after(*rest, file.size < rest->size ? file.size + separator.size : file.size);
     return (pgoref_bytes){exact_copy(t, file), file.size};
+}
+
+uint64_t take_number(pgoref_bytes *rest, size_t size)
+{
+    size = min_size(size, rest->size);
+    const uint64_t number = size > 0 ? load_little_endian(rest->data, size) : 0;
+    *rest = bytes_after(*rest, size);
+    return number;
+}
+
+const char *take_line(trial *t, pgoref_bytes *rest)
+{
+    return (const char *)arena_copy(&t->memory, bytes_take_until(rest, '\n')).data;
 }
 
 /* ---- Errors ---- */

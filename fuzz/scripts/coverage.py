@@ -1,6 +1,6 @@
-"""Sums what gcov counted in ref/, lists what was missed, and fails below the marks.
+"""Sums what gcov counted, lists what was missed, and fails below the marks.
 
-Usage: coverage.py MISSED OBJECT...
+Usage: coverage.py tests|fuzzing MISSED OBJECT...
 """
 
 import json
@@ -8,11 +8,29 @@ import os
 import subprocess
 import sys
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 
 CORE = "ref/ap/core/"
 Place = tuple[str, int, int]  # a file, a line, and a branch in it or LINE
 LINE = -1
+
+# A title, the least percentage, and which places count.
+Mark = tuple[str, int, Callable[[str, int], bool]]
+MARKS: dict[str, list[Mark]] = {
+    "tests": [
+        ("lines of the core", 100, lambda file, branch: file.startswith(CORE) and branch == LINE),
+        ("branches of the core", 100,
+         lambda file, branch: file.startswith(CORE) and branch != LINE),
+        ("other lines in ref/", 95,
+         lambda file, branch: file.startswith("ref/") and not file.startswith(CORE)
+         and branch == LINE),
+    ],
+    "fuzzing": [
+        ("lines in ref/", 95, lambda file, branch: file.startswith("ref/") and branch == LINE),
+        ("lines in tools/", 85, lambda file, branch: file.startswith("tools/") and branch == LINE),
+    ],
+}
 
 
 def counts(objects: tuple[str, ...]) -> Counter[Place]:
@@ -22,24 +40,18 @@ def counts(objects: tuple[str, ...]) -> Counter[Place]:
     for report in subprocess.run(command, capture_output=True, check=True).stdout.splitlines():
         for source in json.loads(report)["files"]:
             name = os.path.normpath(source["file"])
-            for line in source["lines"] if name.startswith("ref/") else []:
+            for line in source["lines"]:
                 for branch, counted in enumerate([line, *line["branches"]], LINE):
                     runs[name, line["line_number"], branch] += counted["count"]
     return runs
 
 
-def main(missed: str, *objects: str) -> int:
+def main(kind: str, missed: str, *objects: str) -> int:
     runs = counts(objects)
-    core = [place for place in runs if place[0].startswith(CORE)]
-    rest = [place for place in runs if not place[0].startswith(CORE)]
-    marks = [
-        ("lines of the core", 100, [place for place in core if place[2] == LINE]),
-        ("branches of the core", 100, [place for place in core if place[2] != LINE]),
-        ("other lines in ref/", 95, [place for place in rest if place[2] == LINE]),
-    ]
     gaps: set[Place] = set()
     is_short = False
-    for title, mark, places in marks:
+    for title, mark, is_counted in MARKS[kind]:
+        places = [place for place in runs if is_counted(place[0], place[2])]
         gaps.update(place for place in places if runs[place] == 0)
         reached = sum(runs[place] > 0 for place in places)
         is_short |= reached * 100 < mark * len(places)

@@ -5,17 +5,35 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from seeds import CORPUS, largest_input, write_seeds
+from corpus import unpack
+from fixtures import CORPUS
+from seeds import largest_input, write_seeds
 
 JOBS = int(os.environ.get("FUZZ_JOBS", len(os.sched_getaffinity(0))))
 SMALL_SEED = CORPUS / "cases" / "ap" / "example.ap"
-HANG_SECONDS = 10
+HANG_SECONDS = 30
 # Each harness frees all that it allocates, so a small quarantine outlasts an execution.
 ASAN_OPTIONS = "abort_on_error=1:quarantine_size_mb=4:malloc_context_size=0"
+
+
+@contextmanager
+def environment() -> Iterator[dict[str, str]]:
+    """Sandboxes go in memory if they can, and one that a killed harness leaves is removed."""
+    with tempfile.TemporaryDirectory(dir="/dev/shm" if os.access("/dev/shm", os.W_OK) else None) \
+            as folder:
+        yield os.environ | {"TMPDIR": folder, "ASAN_OPTIONS": ASAN_OPTIONS}
+
+
+def has_dictionary(seeds: Path) -> bool:
+    path = Path(f"{seeds}.dict")
+    return path.exists() and path.stat().st_size > 0
 
 
 @dataclass
@@ -56,6 +74,7 @@ class Run:
             shutil.copy(self.only_seed, folder / self.harness)
         else:
             write_seeds(folder, self.harness)
+            unpack(self.harness, folder / self.harness)
         return folder / self.harness
 
     def libfuzzer(self, seeds: Path) -> tuple[list[str], dict[str, str]]:
@@ -63,17 +82,16 @@ class Run:
             str(self.program), f"-max_total_time={self.seconds}", f"-timeout={HANG_SECONDS}",
             f"-max_len={largest_input(self.harness)}", f"-artifact_prefix={self.work}/out/",
             "-print_final_stats=1", "-reload=0",
-            *([] if self.only_seed else [f"-dict={seeds}.dict"]),
+            *([f"-dict={seeds}.dict"] if has_dictionary(seeds) else []),
             str(self.work / "kept"), str(seeds),
         ]
-        return command, {"ASAN_OPTIONS": ASAN_OPTIONS} | (
-            {} if self.mutator else {"FUZZ_NO_MUTATOR": "1"})
+        return command, {} if self.mutator else {"FUZZ_NO_MUTATOR": "1"}
 
     def afl(self, seeds: Path) -> tuple[list[str], dict[str, str]]:
         command = [
             "afl-fuzz", "-V", str(self.seconds), "-t", str(HANG_SECONDS * 1000),
             "-G", str(largest_input(self.harness)), "-i", str(seeds), "-o", str(self.work / "out"),
-            *([] if self.only_seed else ["-x", f"{seeds}.dict"]), "--", str(self.program),
+            *(["-x", f"{seeds}.dict"] if has_dictionary(seeds) else []), "--", str(self.program),
         ]
         switches = ("NO_UI", "NO_AFFINITY", "SKIP_CPUFREQ", "BENCH_UNTIL_CRASH", "FAST_CAL",
                     "DISABLE_TRIM", "I_DONT_CARE_ABOUT_MISSING_CRASHES")
@@ -85,21 +103,31 @@ class Run:
         return command, settings
 
     def fails_on(self, *inputs: Path) -> bool:
-        with self.log.open("wb") as log:
-            return subprocess.run([self.program, *inputs], stdout=log, stderr=log).returncode != 0
+        with self.log.open("wb") as log, environment() as env:
+            done = subprocess.run([self.program, *inputs], env=env, stdout=log, stderr=log)
+        return done.returncode != 0
 
     def run(self) -> Outcome:
         seeds = self.prepare()
-        if self.fails_on(*seeds.iterdir()):  # AFL++ would only skip such a seed
+        # AFL++ would only skip a seed that fails, and libFuzzer would count it as found.
+        if (self.engine == "afl" or self.only_seed) and self.fails_on(*seeds.iterdir()):
             failing = (seed for seed in seeds.iterdir() if self.fails_on(seed))
             return Outcome(0, 0, 0, next(failing, seeds))
+        return self.fuzz(seeds)
+
+    def fuzz(self, seeds: Path) -> Outcome:
         command, settings = (self.afl if self.engine == "afl" else self.libfuzzer)(seeds)
         if self.only_seed:
             settings["FUZZ_RULES"] = str(self.work / "rules")
         start = time.monotonic()
-        with self.log.open("wb") as log:
-            child = subprocess.Popen(command, env=os.environ | settings, stdout=log, stderr=log)
-            _, status, usage = os.wait4(child.pid, 0)
+        with self.log.open("wb") as log, environment() as env:
+            child = subprocess.Popen(command, env=env | settings, stdout=log, stderr=log)
+            try:
+                _, status, usage = os.wait4(child.pid, 0)
+            except KeyboardInterrupt:
+                child.terminate()
+                child.wait()
+                raise
         seconds = time.monotonic() - start
 
         out = self.work / "out"

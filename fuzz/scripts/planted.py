@@ -19,13 +19,15 @@ def plant(bug: Bug, copy: Path) -> None:
         sys.exit(f"{bug.name}: {CORE / bug.file} must hold `{bug.right}` once; update bugs.py")
     shutil.copytree(CORE, copy, dirs_exist_ok=True)
     (copy / bug.file).write_text(text.replace(bug.right, bug.wrong))
-    newest = max(CORE / bug.file, Path(__file__).with_name("bugs.py"), key=lambda path: path.stat().st_mtime)
+    sources = CORE / bug.file, Path(__file__).with_name("bugs.py")
+    newest = max(sources, key=lambda path: path.stat().st_mtime)
     shutil.copystat(newest, copy / bug.file)  # so that a second run need not compile it
 
 
 def hunt(build: Path, engine: str, seconds: int, bug: Bug, work: Path) -> str:
-    sources = [work / "core" / bug.file if c.name == bug.file else c for c in CORE.glob("*.c")]
-    planted = f"CORE_SOURCES='{' '.join(map(str, sources))}' FUZZERS={work / engine}"
+    library = sorted([*Path("ref").glob("*/*.c"), *Path("ref").glob("*/*/*.c")])
+    sources = [work / "core" / bug.file if c == CORE / bug.file else c for c in library]
+    planted = f"LIBRARY_SOURCES='{' '.join(map(str, sources))}' FUZZERS={work / engine}"
     command = ["make", "-s", f"B={build}", f"fuzzers-{engine}", f"PLANTED={planted}"]
     subprocess.run(command, check=True)
     harness = "encode" if bug.file == "encode.c" else "decode"

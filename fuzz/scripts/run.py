@@ -14,7 +14,7 @@ from engines import JOBS, Run
 
 def is_clean(run: Run) -> bool:
     outcome = run.run()
-    lines = [f"{run.harness:8}{outcome.executions:13,} executions in {outcome.seconds:.0f} s"]
+    lines = [f"{run.harness:12}{outcome.executions:13,} executions in {outcome.seconds:.0f} s"]
     if run.engine != "afl" and outcome.executions:  # AFL++ does not wait for its target
         rate = outcome.executions / outcome.cpu_seconds
         lines[0] += f", {outcome.cpu_seconds:.0f} s of CPU, {rate:,.0f} per second of CPU"

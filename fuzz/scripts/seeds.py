@@ -5,23 +5,32 @@ Usage: seeds.py FOLDER HARNESS...   writes FOLDER/HARNESS/*, HARNESS.dict and HA
 
 import json
 import shutil
+import struct
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import sessions
+from fixtures import CORPUS, PROFILES, SEPARATOR
+
 FUZZ = Path(__file__).resolve().parents[1]
-CORPUS = FUZZ.parent / "corpus"
-SEPARATOR = b"\n--8<--\n"  # PGOREF_MUTATOR_SEPARATOR
 FORMATS = tuple(sorted(folder.name for folder in (CORPUS / "recipes").iterdir()))
 CASES: list[dict[str, Any]] = [
     case for case in json.loads((CORPUS / "manifest.json").read_bytes()) if "is_large" not in case
 ]
-DICTIONARIES = {"decode": ("ap",), "abc": ("ap", "abc"), "encode": ("ap",), "merge": FORMATS}
+DICTIONARIES = {
+    "decode": ("ap",), "abc": ("ap", "abc"), "encode": ("ap",), "merge": FORMATS,
+    "filter": ("filter", "art"), "art-calls": ("art",), "command": ("command", *FORMATS),
+    "recipes": ("recipes", "json", "patch"), "runner": ("runner", "json"),
+    "large": ("large", "command", *FORMATS),
+}
 
 
 def largest_input(harness: str) -> int:
-    return {"decode": 1024, "encode": 1024, "merge": 6144}.get(harness, 4096)
+    sizes = {"decode": 1024, "encode": 1024, "merge": 6144, "generate": 40, "trace-calls": 512,
+             "art-calls": 1024, "command": 6144}
+    return sizes.get(harness, 4096)
 
 
 def files(name: str, key: str = "file", having: str = "file") -> list[bytes]:
@@ -55,6 +64,31 @@ def profiles_with_bytecode() -> Iterator[bytes]:
         yield SEPARATOR.join([profile, *(named or bytecode[:1])])
 
 
+def filters() -> Iterator[bytes]:
+    zoo = [PROFILES[name] for name in ("zoo.ap", "abc/zooapp.abc", "abc/zoolib.abc")]
+    for lines in (b"file zooapp.abc\nfile x,/opt/demo/zoolib.abc", b"class LApp;\nmethod (Animal)"):
+        yield SEPARATOR.join([lines, *zoo])
+    for lines in (b"flags HS\nflags P", b"pattern La/**\npattern L?/B;->m*(**)V\nflags H"):
+        yield SEPARATOR.join([lines, PROFILES["a.txt"]])
+
+
+def requests() -> Iterator[bytes]:
+    """A format, a dialect, a rule, a size and a seed. Rule 99 is none, for a valid file."""
+    for number in range(len(FORMATS)):
+        yield from (struct.pack("<BBBHQ", number, 0, rule, 2000, 1) for rule in (*range(45), 99))
+    yield struct.pack("<BBBHQ", 0, 0, 99, 0, 1) + struct.pack("<BH", 1, 20) * 8
+
+
+def art_calls() -> Iterator[bytes]:
+    return (text + SEPARATOR + b"L*/**?;->m*(**)?\nLa/b/C;->m1(I[La;)V" for text in files("art"))
+
+
+def trace_calls() -> Iterator[bytes]:
+    start = struct.pack("<BB BBIB", 0, 1, 1, 7, 64, 1) + b"draw\0"
+    yield start + struct.pack("<BBf BBf BB", 2, 7, 0.25, 4, 1, 3.27, 5, 6)
+    yield start + b"\3" + (1234565).to_bytes(3, "little") + struct.pack("<Bf", 7, 12.5)
+
+
 def seeds(harness: str) -> list[bytes]:
     if harness in (*FORMATS, "decode"):
         return files("ap" if harness == "decode" else harness)
@@ -62,7 +96,13 @@ def seeds(harness: str) -> list[bytes]:
         return [text for name in FORMATS for text in files(name, "json")]
     if harness == "encode":  # whose input is choices, and no file
         return [bytes([1]) * 200, bytes(range(1, 200))]
-    return list({"merge": merges, "patch": patches, "abc": profiles_with_bytecode}[harness]())
+    makers = {
+        "merge": merges, "patch": patches, "abc": profiles_with_bytecode, "filter": filters,
+        "generate": requests, "art-calls": art_calls, "trace-calls": trace_calls,
+        "command": sessions.commands, "recipes": sessions.recipes, "runner": sessions.runs,
+        "large": sessions.large_inputs,
+    }
+    return list(makers[harness]())
 
 
 def write_seeds(folder: Path, harness: str) -> None:

@@ -1,0 +1,122 @@
+/* Time, memory and output must stay within a fixed multiple of the input's size. Where the work is
+ * known to be the product of two sizes, it must stay within a multiple of that. */
+#include "session.h"
+
+enum { STEPS_PER_BYTE = 1000, BYTES_PER_BYTE = 400, FREE_BYTES = 4096 };
+enum { STEPS_PER_PAIR = 50, MOST_PAIRS = 40 << 20 };
+
+static bool is_command(const arguments *args, const char *name)
+{
+    return strcmp(args->command->name, name) == 0;
+}
+
+static uint64_t size_of_words(const session *s)
+{
+    uint64_t size = 0;
+    for (size_t i = 0; i < s->words.count; i++) {
+        size += s->words.items[i].size + 1;
+    }
+    return size;
+}
+
+static uint64_t size_of_files(trial *t, const session *s, const arguments *args)
+{
+    uint64_t size = 0;
+    for (size_t i = 0; i < s->file_count; i++) {
+        size += s->files[i].content.size;
+    }
+    /* `check` reads a file again each time that it is named. */
+    for (size_t i = 1; is_command(args, "check") && i < args->operand_count; i++) {
+        size += get_file(args->operands[i], &t->memory).size;
+    }
+    return size;
+}
+
+static pgoref_bytes first_operand(trial *t, const session *s, const arguments *args)
+{
+    const char *path = args->operands[0];
+    return strcmp(path, "-") == 0 ? session_file(s, path) : get_file(path, &t->memory);
+}
+
+/* ---- The exceptions ---- */
+
+static bool has_filter(const arguments *args)
+{
+    for (size_t i = 0; i < PGOREF_FILTERS; i++) {
+        if (args->settings.filters[i]) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_art(pgoref_bytes profile, const arguments *args)
+{
+    pgoref_input input = {.bytes = profile, .format = args->settings.format};
+    return pgoref_identify(&input) == PGOREF_OK && input.format == pgoref_format_named("art");
+}
+
+static bool has_wildcard(pgoref_bytes profile)
+{
+    return bytes_index(profile, '*') < profile.size || bytes_index(profile, '?') < profile.size;
+}
+
+/* Each edit walks the file, each filter is tried on each name, and so is each wildcard rule. */
+static uint64_t pairs_to_try(trial *t, const session *s, const arguments *args)
+{
+    if (is_command(args, "patch") || has_filter(args)) {
+        return size_of_words(s) * size_of_files(t, s, args);
+    }
+    if (!is_command(args, "match")) {
+        return 0;
+    }
+    const pgoref_bytes profile = first_operand(t, s, args);
+    if (!is_art(profile, args) || !has_wildcard(profile)) {
+        return 0;
+    }
+    return profile.size * (size_of_words(s) + session_file(s, "-").size);
+}
+
+/* Each row of `diff` repeats its function's name, and one ART line can make many rows. */
+static uint64_t pairs_to_print(const session *s, const arguments *args)
+{
+    uint64_t pairs = 0;
+    for (size_t i = 0; i < s->file_count; i++) {
+        pgoref_bytes rest = s->files[i].content;
+        if (!is_art(rest, args)) {
+            continue;
+        }
+        while (rest.size > 0) {
+            pgoref_bytes line = bytes_take_until(&rest, '\n');
+            const uint64_t size = line.size;
+            bytes_take_until(&line, '+');
+            pairs += size * line.size;
+        }
+    }
+    return pairs;
+}
+
+allowance allowance_of(trial *t, const session *s, const arguments *args)
+{
+    /* These make as much as their options and recipes ask for. */
+    if (args->command->runs_a_program || is_command(args, "gen") || is_command(args, "corpus")) {
+        return (allowance){0};
+    }
+    const uint64_t size = FREE_BYTES + size_of_words(s) + size_of_files(t, s, args);
+    const uint64_t printed = is_command(args, "diff") ? pairs_to_print(s, args) : 0;
+    const uint64_t pairs = pairs_to_try(t, s, args) + printed;
+    return (allowance){.steps = size * STEPS_PER_BYTE + pairs * STEPS_PER_PAIR,
+                       .bytes = size * BYTES_PER_BYTE + printed,
+                       .is_too_slow = pairs > MOST_PAIRS};
+}
+
+void require_proportion(const ending_state *end)
+{
+    const allowance *allowed = &end->allowed;
+    uint64_t written = end->streams.output.size + end->streams.errors.size;
+    for (size_t i = 0; i < end->after.count; i++) {
+        written += end->after.files[i].content.size;
+    }
+    REQUIRE(allowed->bytes == 0 || (uint64_t)end->used.peak <= allowed->bytes);
+    REQUIRE(allowed->bytes == 0 || written <= allowed->bytes);
+}
