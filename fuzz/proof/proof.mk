@@ -1,27 +1,22 @@
 # The proof of the core. See README.md in this folder.
 CORE ?= ref/ap/core
-PROOF_PACKAGES := gcc frama-c-base why3 cvc4
+PROOF_PACKAGES := gcc python3 frama-c-base why3 z3
 PACKAGES_prove += $(PROOF_PACKAGES)
 PACKAGES_prove-canary += $(PROOF_PACKAGES)
+PACKAGES_prove-mutants += $(PROOF_PACKAGES) clang libdeflate-dev
 
-# Frama-C keeps only one core busy, so two runs share the work: these functions, and all others.
-PROOF_HALF := read_number,read_string,read_header,require_distinct_names,read_files,read_row
-PROOF_HALF := $(PROOF_HALF),read_table,read_slots,read_chunk,read_method,read_section,read_profile
-PROVE = fuzz/proof/prove $(CORE) $(B)/proof/$(1) $(2) $(PROVE_FLAGS)
-
-.PHONY: prove prove-canary proof-tools
+.PHONY: prove prove-canary prove-mutants proof-tools
 
 proof-tools:
 	@tools/install-packages $(PROOF_PACKAGES)
 
-prove: proof-tools ## prove the core free of memory faults, overflow and endless loops
-ifdef FUNCTIONS
-	@$(call PROVE,some,-wp-fct $(FUNCTIONS))
-else
-	@$(call PROVE,1,-wp-fct $(PROOF_HALF)) & first=$$!; \
-	$(call PROVE,2,-wp-skip-fct $(PROOF_HALF)); second=$$?; \
-	wait $$first && exit $$second
-endif
+prove: proof-tools ## prove that the core is safe, and does what the spec says
+	@$(PYTHON) -B fuzz/proof/prove.py $(CORE) $(B)/proof/all $(FUNCTIONS)
 
-prove-canary: proof-tools ## show that the proof fails on a planted off-by-one
-	@fuzz/proof/canary $(CORE) $(B)/proof/canary
+prove-canary: proof-tools ## show that the proof refuses false assumptions and a wrong result
+	@$(PYTHON) -B fuzz/proof/canary.py $(CORE) $(B)/proof/canary
+
+KINDS ?= planted operators
+prove-mutants: proof-tools ## count the planted bugs and mutants of the core that the proof rejects
+	@PYTHONPATH=fuzz/proof:fuzz/scripts $(PYTHON) -B tests/mutants/proof.py $(B) -Iref/include \
+		$(or $(SAMPLE),100) $(or $(SEED),1) $(KINDS)

@@ -1,5 +1,6 @@
 """Bugs to plant in the core, for the fuzzers and the proof to find."""
 
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,12 @@ class Bug(NamedTuple):
     right: str
     wrong: str
 
+    def planted_text(self) -> str:
+        text = (CORE / self.file).read_text()
+        if text.count(self.right) != 1:
+            sys.exit(f"{self.name}: {self.file} must hold `{self.right}` once; update {__file__}")
+        return text.replace(self.right, self.wrong)
+
 
 BUGS = [
     Bug("bound-off-by-one", "decode.c", "fits",
@@ -21,7 +28,7 @@ BUGS = [
         "count <= d->room - d->words)", "count <= d->room - d->words + 1ULL)"),
     Bug("cap-off-by-one", "decode.c", "require_cap",
         "require(d, size.value <= d->options.caps", "require(d, size.value < d->options.caps"),
-    Bug("slot-file-off-by-one", "decode.c", "read_slots",
+    Bug("slot-file-off-by-one", "decode.c", "read_slot",
         "(file.value < d->file_count)", "(file.value <= d->file_count)"),
     Bug("wrapped-chunk-product", "decode.c", "read_chunk",
         "count.value * record_size;", "(uint32_t)count.value * record_size;"),
@@ -40,8 +47,8 @@ BUGS = [
         "load_u64(record + 12), load_u64(record + 4)"),
     Bug("search-skips-a-key", "view.c", "search",
         "high = middle;", "high = middle - (middle > 0);"),
-    Bug("write-past-capacity", "encode.c", "put",
-        "offset <= e->capacity - 4)", "offset <= e->capacity - 3)"),
+    Bug("write-past-capacity", "encode.c", "has_room",
+        "e->at <= e->capacity;", "e->at <= e->capacity + 1ULL;"),
     Bug("counter-loses-a-byte", "encode.c", "store",
         "(value / 0x1000000000000 % 256)", "(0)"),
 ]

@@ -14,11 +14,8 @@ from engines import SMALL_SEED, Run
 
 
 def plant(bug: Bug, copy: Path) -> None:
-    text = (CORE / bug.file).read_text()
-    if text.count(bug.right) != 1:
-        sys.exit(f"{bug.name}: {CORE / bug.file} must hold `{bug.right}` once; update bugs.py")
     shutil.copytree(CORE, copy, dirs_exist_ok=True)
-    (copy / bug.file).write_text(text.replace(bug.right, bug.wrong))
+    (copy / bug.file).write_text(bug.planted_text())
     sources = CORE / bug.file, Path(__file__).with_name("bugs.py")
     newest = max(sources, key=lambda path: path.stat().st_mtime)
     shutil.copystat(newest, copy / bug.file)  # so that a second run need not compile it

@@ -45,6 +45,14 @@ def test_each_ap_rule_has_its_place_in_the_order_of_checks() -> None:
     assert {rule["id"].removeprefix("AP-") for rule in rules} - named == set()
 
 
+def test_each_ap_rule_has_its_predicate_in_the_proof() -> None:
+    logic = (ROOT / "fuzz" / "proof" / "format.acsl").read_text()
+    rules = pgoref("rules", "--json", "--format", "ap").json()
+    names = sorted(rule["id"].removeprefix("AP-").replace("-", "_") for rule in rules)
+    assert sorted(re.findall(r"predicate AP_(\w+)", logic)) == names
+    assert sorted(re.findall(r"\bON\((\w+),", logic.split("predicate holds(")[1])) == names
+
+
 def test_no_format_accepts_the_invalid_cases_of_another() -> None:
     cases = [c for c in manifest() if "invalid_in" in c and not c.keys() & {"merge", "is_large"}]
     verdicts = pgoref("check", "--json", *(CORPUS / case["file"] for case in cases), code=1).json()

@@ -39,7 +39,8 @@ SIZE = 30
 BITS = {"uint8_t": 8, "size_t": SIZE, "unsigned int": 32, "uint32_t": 32, "int32_t": 32}
 BITS |= {"uint64_t": 64, "int64_t": 64}
 # The arguments of these functions are stored or summed.
-STORES = {"store": [1], "put": [2], "push_word": [1], "saturating_add": [0, 1]}
+STORES = {"store": [1], "store_u32": [1], "store_row": [1, 2, 3], "put_head": [2, 3]}
+STORES |= {"push_word": [1], "saturating_add": [0, 1]}
 NOT_EVALUATED = ("UnaryExprOrTypeTraitExpr", "ConstantExpr", "EnumDecl")
 TOKEN = re.compile(r"""'(?:\\.|[^'])+'|"(?:\\.|[^"])*"|\w+|<<|>>|->|&&|\|\||[<>=!]=|\S""")
 
@@ -54,6 +55,7 @@ class Mutant:
     arguments: tuple[tuple[str, int], ...] = ()  # the calls around it, and the position in each
     number: int = 0  # in the rewritten file
     text: str = ""  # or else a whole file, to be compiled apart
+    plain: tuple[Span, str] | None = None  # for an operator or a constant: the same as one edit
 
     @property
     def key(self) -> str:
@@ -177,6 +179,11 @@ class Rewriter:
         """Code that lets each mutant replace the value v_."""
         return "".join(f"MUTATE({self.add(source, c)}, v_, {v}) " for c, v in others.items())
 
+    def spell(self, change: str, span: Span, code: str) -> None:
+        """Notes the plain C for the newest mutant with this change."""
+        mutant = next(m for m in reversed(self.mutants) if m.change.split(" #")[0] == change)
+        mutant.plain = (span, code)
+
     def wrap(self, span: Span, before: str, after: str) -> None:
         order = len(self.edits) + 1
         self.edits += [(span[0], order, 0, "({ " + before), (span[1], -order, 0, after + "; })")]
@@ -209,8 +216,11 @@ class Rewriter:
             is_number = bool(re.fullmatch(r"[A-Z][A-Z0-9_]+|\d\w*|'.+'", text))
         if text in ("true", "false"):
             self.change_value(span, outer, {f"not {text}": "!v_"})
+            self.spell(f"not {text}", span, f"!{text}")
         elif is_number:
             self.change_value(span, outer, {f"{text} + 1": "v_ + 1", f"{text} - 1": "v_ - 1"})
+            for change in (f"{text} + 1", f"{text} - 1"):
+                self.spell(change, span, f"({change})")
 
     def logical(self, operator: str, span: Span, left: Node, right: Node) -> str:
         """Returns the code between the operands. An operand that is dropped is still evaluated."""
@@ -241,6 +251,7 @@ class Rewriter:
         operator = node["opcode"]
         if not first or not second or self.text[first[1] : second[0]].strip() != operator:
             return
+        known = len(self.mutants)
         if operator == "=":
             self.cut_stored(right, span, BITS.get(type_of(left), 0))
             return
@@ -272,17 +283,23 @@ class Rewriter:
         else:
             return
         self.edits.append((self.text.index(operator, first[1]), 0, len(operator), middle))
+        operands = [f"({self.text[start:end]})" for start, end in (first, second)]
+        for mutant in self.mutants[known:]:
+            if other := re.match(r"\S+ to (\S+)", mutant.change):
+                mutant.plain = (span, f"({operands[0]} {other[1]} {operands[1]})")
 
     def unary(self, node: Node, span: Span) -> None:
         operator = node["opcode"]
         if operator in ("!", "~") and self.text[span[0]] == operator:
             self.change_value(span, span, {f"no {operator}": f"{operator}v_"})
+            self.spell(f"no {operator}", (span[0], span[0] + 1), "")
         elif operator in ("++", "--") and node["isPostfix"]:
             other = "-" if operator == "++" else "+"
             choice = self.choices(span, {f"{operator} to {other * 2}": f"l_ {other} 1"})
             after = f"); __auto_type l_ = *p_; __auto_type v_ = l_; v_{operator}; {choice}"
             self.wrap(span, "__auto_type p_ = &(", after + "*p_ = v_; l_")
             self.edits.append((span[1] - 2, 0, 2, ""))
+            self.spell(f"{operator} to {other * 2}", (span[1] - 2, span[1]), other * 2)
 
     def mutate(self, node: Node, span: Span, outer: Span) -> None:
         kind = node["kind"]

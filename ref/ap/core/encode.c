@@ -8,25 +8,17 @@ typedef struct {
     uint8_t *data;
     uint32_t capacity; /* below UINT32_MAX */
     uint32_t at;       /* may pass the capacity, and sticks at UINT32_MAX */
+    uint32_t types_seen;
 } encoder;
 
-/* For the contracts. A function that WRITES stays within the output and never moves back. `p` is
- * the ROOM for the last `size` bytes if it points at them and they fit, or is NULL. */
-/* clang-format off */
 #ifdef __FRAMAC__
-#define OUTPUT e->data[0 .. e->capacity - 1]
-#define HAS_OUTPUT (e->capacity < UINT32_MAX && \valid(&OUTPUT))
-#define WRITES requires HAS_OUTPUT; ensures e->at >= \old(e->at); assigns e->at, OUTPUT
-#define WRITES_EACH(i, count) loop invariant e->at >= \at(e->at, LoopEntry); \
-                              loop assigns i, e->at, OUTPUT; loop variant count - i
-#define FILLS_EACH(i, count) loop assigns i, OUTPUT; loop variant count - i
-#define ROOM(p, size) (p == \null || size <= e->at <= e->capacity && p == e->data + (e->at - size))
+#include "contracts/encode.acsl"
 #endif
-/* clang-format on */
+
+/* ---- Storing into room that is known to be there ---- */
 
 /* The low `size` bytes. Going through an array lets compilers make it one store. */
-/*@ requires size <= 8 && \valid(p + (0 .. size - 1)); assigns p[0 .. size - 1]; */
-static void store(uint8_t *p, uint64_t value, size_t size)
+static inline void store(uint8_t *p, uint64_t value, size_t size)
 {
     const uint8_t bytes[8] = {(uint8_t)(value % 256),
                               (uint8_t)(value / 0x100 % 256),
@@ -36,214 +28,267 @@ static void store(uint8_t *p, uint64_t value, size_t size)
                               (uint8_t)(value / 0x10000000000 % 256),
                               (uint8_t)(value / 0x1000000000000 % 256),
                               (uint8_t)(value / 0x100000000000000)};
-    /*@ loop invariant i <= size; loop assigns i, p[0 .. size - 1]; loop variant size - i; */
+    /*@ BYTES_LOOP; */
     for (size_t i = 0; i < size; i++) {
-        p[i] = bytes[i]; /* NOLINT(clang-analyzer-core.NullDereference): the proof rules it out */
+        p[i] = bytes[i];
     }
 }
 
-/* Advances over `count` items of `size` bytes. Returns where they go, or NULL without room. */
-/*@ requires HAS_OUTPUT && size > 0;
-    ensures e->at == \min(\old(e->at) + count * size, UINT32_MAX) && ROOM(\result, count * size);
-    assigns e->at; */
-static uint8_t *claim(encoder *e, size_t count, uint32_t size)
+static void store_u32(uint8_t *p, uint32_t value)
 {
-    const uint32_t start = e->at;
-    e->at = count <= (UINT32_MAX - start) / size ? start + (uint32_t)count * size : UINT32_MAX;
-    return e->at <= e->capacity ? e->data + start : NULL;
+    store(p, value, 4);
 }
 
-/* Heads are stored after what they describe. A count that does not fit has left no room. */
-/*@ requires HAS_OUTPUT; assigns OUTPUT; */
-static void put(encoder *e, uint64_t offset, uint64_t value)
+static void store_slot(uint8_t *p, const pgoref_ap_slot *slot)
 {
-    if (e->capacity >= 4 && offset <= e->capacity - 4) {
-        store(e->data + offset, value, 4);
-    }
+    store_u32(p, slot->class_idx);
+    store_u32(p + 4, (uint32_t)(slot->file < 0 ? slot->file + INT64_C(0x100000000) : slot->file));
 }
 
-/* Returns the offset of the `size` bytes left for a head. */
-/*@ requires HAS_OUTPUT && size > 0; ensures \result == \old(e->at) <= e->at; assigns e->at; */
-static uint64_t leave_head(encoder *e, uint32_t size)
+static void store_cache(uint8_t *p, const pgoref_ap_cache *cache)
+{
+    store_u32(p, cache->pc);
+    store_slot(p + 4, &cache->slots[0]);
+    store_slot(p + 12, &cache->slots[1]);
+    store_slot(p + 20, &cache->slots[2]);
+    store_slot(p + 28, &cache->slots[3]);
+}
+
+static void store_branch(uint8_t *p, const pgoref_ap_branch *branch)
+{
+    store_u32(p, branch->pc);
+    store(p + 4, branch->taken, 8);
+    store(p + 12, branch->not_taken, 8);
+}
+
+static void store_throw(uint8_t *p, const pgoref_ap_throw *site)
+{
+    store_u32(p, site->pc);
+    store(p + 4, site->taken, 8);
+}
+
+static void store_row(uint8_t *p, uint32_t checksum, uint32_t size, uint32_t file)
+{
+    store_u32(p, checksum);
+    store_u32(p + 4, 0);
+    store_u32(p + 8, size);
+    store_u32(p + 12, METHODS_SECTION);
+    store_u32(p + 16, file);
+}
+
+/* ---- Writing within bounds ---- */
+
+/* Advances over `count` items of `size` bytes. Returns where they start. */
+static uint32_t claim(encoder *e, size_t count, uint32_t size)
 {
     const uint32_t start = e->at;
-    claim(e, 1, size);
+    const uint64_t end = count < UINT32_MAX ? start + (uint64_t)count * size : UINT32_MAX;
+    e->at = end < UINT32_MAX ? (uint32_t)end : UINT32_MAX;
     return start;
 }
 
-/* A string with its size before it. */
-/*@ requires readable(text); WRITES; */
+/* Is there room for all that was claimed? Then every size and count so far fits 32 bits. */
+static bool has_room(const encoder *e)
+{
+    return e->at <= e->capacity;
+}
+
+/* Stores the two fields that start the file list, the table and a section. Like every head, they
+ * are stored after what they describe. */
+static void put_head(encoder *e, uint32_t head, size_t count, uint32_t second)
+{
+    if (has_room(e)) {
+        store_u32(e->data + head, (uint32_t)count);
+        store_u32(e->data + head + 4, second);
+    }
+}
+
+/* ---- Strings (3.1) and the files (3.3) ---- */
+
 static void write_string(encoder *e, pgoref_bytes text)
 {
-    const uint64_t head = leave_head(e, 4);
-    const uint32_t start = e->at;
-    uint8_t *out = claim(e, text.size, 1);
-    /*@ FILLS_EACH(i, text.size); */
-    for (size_t i = 0; out != NULL && i < text.size; i++) {
-        out[i] = text.data[i];
+    const uint32_t head = claim(e, 1, 4);
+    const uint32_t start = claim(e, text.size, 1);
+    const uint32_t nul = claim(e, 1, 1);
+    if (!has_room(e)) {
+        return;
     }
-    out = claim(e, 1, 1);
-    if (out != NULL) {
-        *out = 0;
+    uint8_t *out = e->data;
+    /*@ TEXT_LOOP; */
+    for (size_t i = 0; i < text.size; i++) {
+        out[start + i] = text.data[i];
     }
-    put(e, head, e->at - start);
+    out[nul] = 0;
+    store_u32(out + head, e->at - start);
 }
 
-/*@ requires valid_profile(profile); WRITES; */
+static void write_entry(encoder *e, pgoref_ap_file file)
+{
+    const uint32_t head = claim(e, 1, 4);
+    write_string(e, file.name);
+    if (has_room(e)) {
+        store_u32(e->data + head, file.type);
+    }
+}
+
 static void write_files(encoder *e, const pgoref_ap_profile *profile)
 {
-    const uint64_t head = leave_head(e, PART_HEAD);
-    /*@ WRITES_EACH(i, profile->file_count); */
+    const uint32_t head = claim(e, 1, PART_HEAD);
+    /*@ ENTRIES_LOOP; */
     for (size_t i = 0; i < profile->file_count; i++) {
-        put(e, leave_head(e, 4), profile->files[i].type);
-        write_string(e, profile->files[i].name);
+        write_entry(e, profile->files[i]);
     }
-    put(e, head, profile->file_count);
-    put(e, head + 4, e->at - head);
+    put_head(e, head, profile->file_count, e->at - head);
 }
 
+/* ---- Chunks (3.7) and methods (3.6) ---- */
+
 /* Returns where the records go; NULL without room, or without records, which get no chunk. */
-/*@ requires record_size > 0; WRITES; ensures ROOM(\result, count * record_size); */
 static uint8_t *begin_chunk(encoder *e, uint32_t kind, size_t count, uint32_t record_size)
 {
     if (count == 0) {
         return NULL;
     }
-    const uint64_t head = leave_head(e, CHUNK_HEAD);
-    uint8_t *records = claim(e, count, record_size);
-    put(e, head, kind);
-    put(e, head + 4, count);
-    put(e, head + 8, e->at - head);
-    return records;
+    const uint32_t head = claim(e, 1, CHUNK_HEAD);
+    const uint32_t records = claim(e, count, record_size);
+    if (!has_room(e)) {
+        return NULL;
+    }
+    store_u32(e->data + head, kind);
+    store_u32(e->data + head + 4, (uint32_t)count);
+    store_u32(e->data + head + 8, e->at - head);
+    return e->data + records;
 }
 
-/*@ requires \valid_read(caches + (0 .. count - 1)); WRITES; */
 static void write_caches(encoder *e, const pgoref_ap_cache *caches, size_t count)
 {
     uint8_t *out = begin_chunk(e, PGOREF_AP_CACHES, count, CACHE_SIZE);
-    /*@ FILLS_EACH(i, count); */
+    /*@ RECORDS_LOOP(caches, CACHE_SIZE); */
     for (size_t i = 0; out != NULL && i < count; i++) {
-        uint8_t *record = out + i * CACHE_SIZE;
-        store(record, caches[i].pc, 4);
-        /*@ FILLS_EACH(s, PGOREF_AP_SLOTS); */
-        for (size_t s = 0; s < PGOREF_AP_SLOTS; s++) {
-            const int64_t file = caches[i].slots[s].file;
-            store(record + 4 + 8 * s, caches[i].slots[s].class_idx, 4);
-            store(record + 8 + 8 * s, (uint32_t)(file < 0 ? file + 0x100000000 : file), 4);
-        }
+        store_cache(out + i * CACHE_SIZE, &caches[i]);
     }
 }
 
-/*@ requires \valid_read(branches + (0 .. count - 1)); WRITES; */
 static void write_branches(encoder *e, const pgoref_ap_branch *branches, size_t count)
 {
     uint8_t *out = begin_chunk(e, PGOREF_AP_BRANCHES, count, BRANCH_SIZE);
-    /*@ FILLS_EACH(i, count); */
+    /*@ RECORDS_LOOP(branches, BRANCH_SIZE); */
     for (size_t i = 0; out != NULL && i < count; i++) {
-        store(out + i * BRANCH_SIZE, branches[i].pc, 4);
-        store(out + i * BRANCH_SIZE + 4, branches[i].taken, 8);
-        store(out + i * BRANCH_SIZE + 12, branches[i].not_taken, 8);
+        store_branch(out + i * BRANCH_SIZE, &branches[i]);
     }
 }
 
-/*@ requires \valid_read(throws + (0 .. count - 1)); WRITES; */
 static void write_throws(encoder *e, const pgoref_ap_throw *throws, size_t count)
 {
     uint8_t *out = begin_chunk(e, PGOREF_AP_THROWS, count, THROW_SIZE);
-    /*@ FILLS_EACH(i, count); */
+    /*@ RECORDS_LOOP(throws, THROW_SIZE); */
     for (size_t i = 0; out != NULL && i < count; i++) {
-        store(out + i * THROW_SIZE, throws[i].pc, 4);
-        store(out + i * THROW_SIZE + 4, throws[i].taken, 8);
+        store_throw(out + i * THROW_SIZE, &throws[i]);
     }
 }
 
-/* Returns the method's mask of types, as the next two return their methods'. */
-/*@ requires valid_method(method); WRITES; */
-static uint32_t write_method(encoder *e, const pgoref_ap_method *method)
+static uint32_t types_of(const pgoref_ap_method *m)
 {
-    const uint32_t types = (method->cache_count > 0 ? PGOREF_AP_CACHES : 0U) +
-                           (method->branch_count > 0 ? PGOREF_AP_BRANCHES : 0U) +
-                           (method->throw_count > 0 ? PGOREF_AP_THROWS : 0U);
-    const uint64_t head = leave_head(e, METHOD_HEAD);
-    write_caches(e, method->caches, method->cache_count);
-    write_branches(e, method->branches, method->branch_count);
-    write_throws(e, method->throws, method->throw_count);
-    put(e, head, method->method_idx);
-    put(e, head + 4, method->class_idx);
-    put(e, head + 8, types);
-    put(e, head + 12, e->at - head);
-    return types;
+    return (m->cache_count > 0 ? PGOREF_AP_CACHES : 0U) +
+           (m->branch_count > 0 ? PGOREF_AP_BRANCHES : 0U) +
+           (m->throw_count > 0 ? PGOREF_AP_THROWS : 0U);
 }
 
-/*@ requires valid_section(section) && row < 1 << 39; WRITES; */
-static uint32_t write_section(encoder *e, const pgoref_ap_section *section, uint64_t row)
+static void write_chunks(encoder *e, const pgoref_ap_method *m)
 {
-    uint32_t types = 0;
-    const uint64_t head = leave_head(e, PART_HEAD);
-    /*@ loop assigns types; WRITES_EACH(i, section->method_count); */
-    for (size_t i = 0; i < section->method_count; i++) {
-        types |= write_method(e, &section->methods[i]);
+    write_caches(e, m->caches, m->cache_count);
+    write_branches(e, m->branches, m->branch_count);
+    write_throws(e, m->throws, m->throw_count);
+}
+
+static void write_method(encoder *e, const pgoref_ap_method *m)
+{
+    const uint32_t types = types_of(m);
+    const uint32_t head = claim(e, 1, METHOD_HEAD);
+    write_chunks(e, m);
+    if (has_room(e)) {
+        store_u32(e->data + head, m->method_idx);
+        store_u32(e->data + head + 4, m->class_idx);
+        store_u32(e->data + head + 8, types);
+        store_u32(e->data + head + 12, e->at - head);
     }
-    put(e, head, section->method_count);
-    put(e, head + 4, section->file);
-
-    const uint32_t size = e->at - (uint32_t)head;
-    put(e, row, e->at <= e->capacity ? checksum_of(e->data + head, size) : 0);
-    put(e, row + 4, 0);
-    put(e, row + 8, size);
-    put(e, row + 12, METHODS_SECTION);
-    put(e, row + 16, section->file);
-    return types;
+    e->types_seen |= types;
 }
 
-/*@ requires valid_profile(profile); WRITES; */
-static uint32_t write_sections(encoder *e, const pgoref_ap_profile *profile)
+/* ---- Sections (3.5) and the table (3.4) ---- */
+
+static void write_section(encoder *e, const pgoref_ap_section *s)
 {
-    const uint64_t head = leave_head(e, PART_HEAD);
-    claim(e, profile->section_count, ROW_SIZE);
-    put(e, head, profile->section_count);
-    put(e, head + 4, e->at - head);
-
-    uint32_t types = 0;
-    /*@ loop assigns types; WRITES_EACH(i, profile->section_count); */
-    for (size_t i = 0; i < profile->section_count && e->at < UINT32_MAX; i++) {
-        types |= write_section(e, &profile->sections[i], head + PART_HEAD + (uint64_t)i * ROW_SIZE);
+    const uint32_t head = claim(e, 1, PART_HEAD);
+    /*@ METHODS_LOOP; */
+    for (size_t i = 0; i < s->method_count; i++) {
+        write_method(e, &s->methods[i]);
     }
-    return types;
+    put_head(e, head, s->method_count, s->file);
 }
 
-/*@ requires valid_profile(profile); WRITES; */
+/* Writes section `i`, and its row among those that start at `rows`. */
+static void write_section_and_row(encoder *e, const pgoref_ap_section *s, uint32_t rows, size_t i)
+{
+    const uint32_t start = e->at;
+    write_section(e, s);
+    if (has_room(e)) {
+        const uint32_t size = e->at - start;
+        store_row(e->data + rows + i * ROW_SIZE, checksum_of(e->data + start, size), size, s->file);
+    }
+}
+
+static void write_sections(encoder *e, const pgoref_ap_profile *profile)
+{
+    const uint32_t head = claim(e, 1, PART_HEAD);
+    const uint32_t rows = claim(e, profile->section_count, ROW_SIZE);
+    const uint32_t table_size = e->at - head;
+    /*@ SECTIONS_LOOP; */
+    for (size_t i = 0; i < profile->section_count; i++) {
+        write_section_and_row(e, &profile->sections[i], rows, i);
+    }
+    put_head(e, head, profile->section_count, table_size);
+}
+
+/* ---- The whole file (3), and the header (3.2) ---- */
+
+static void put_header(encoder *e, uint32_t version_types, uint32_t size)
+{
+    if (has_room(e)) {
+        store_u32(e->data, MAGIC);
+        store_u32(e->data + 4, VERSION);
+        store_u32(e->data + 8, version_types);
+        store_u32(e->data + 12, e->types_seen);
+        store_u32(e->data + 16, size);
+    }
+}
+
 static void write_profile(encoder *e, const pgoref_ap_profile *profile)
 {
-    leave_head(e, FILE_HEAD - 4); /* the last field is the context's size */
+    claim(e, 1, FILE_HEAD - 4); /* the last field is the context's size */
     write_string(e, profile->context);
-    put(e, 0, MAGIC);
-    put(e, 4, VERSION);
-    put(e, 8, profile->version_types);
-    put(e, 16, e->at);
+    const uint32_t header_size = e->at;
     write_files(e, profile);
-    put(e, 12, write_sections(e, profile));
+    write_sections(e, profile);
+    put_header(e, profile->version_types, header_size);
 }
 
-/*@ requires valid_profile(profile); assigns \nothing; */
 __attribute__((flatten)) uint32_t pgoref_ap_encoded_size(const pgoref_ap_profile *profile)
 {
-    encoder state = {NULL, 0, 0};
+    encoder state = {NULL, 0, 0, 0};
     write_profile(&state, profile);
     return state.at;
 }
 
-/*@ requires valid_profile(profile) && \valid_read(options) && valid_options(*options);
-    requires \valid(out + (0 .. capacity - 1)) && valid_fault(fault, *options);
-    assigns out[0 .. capacity - 1], options->scratch[0 .. options->scratch_words - 1], *fault; */
 __attribute__((flatten)) pgoref_ap_status pgoref_ap_encode(const pgoref_ap_profile *profile,
                                                            const pgoref_ap_options *options,
                                                            uint8_t *out, size_t capacity,
                                                            pgoref_ap_fault *fault)
 {
-    encoder state = {out, capacity < UINT32_MAX ? (uint32_t)capacity : UINT32_MAX - 1, 0};
+    encoder state = {out, capacity < UINT32_MAX ? (uint32_t)capacity : UINT32_MAX - 1, 0, 0};
+    /*@ ghost prove_values_suffice(profile); */
     write_profile(&state, profile);
-    if (state.at > state.capacity) {
+    if (!has_room(&state)) {
         *fault = NO_FAULT;
         return PGOREF_AP_NO_ROOM;
     }
