@@ -33,6 +33,8 @@ def proving(function: str) -> Callable[[Proof], Outcome]:
 CANARIES = [
     assuming(r"/*@ lemma wrong: \forall integer n; n > 0; */", Proof.prove_lemmas, "lemma_wrong"),
     assuming(r"/*@ axiomatic Wrong { axiom wrong: \false; } */", Proof.audit, "axiom wrong"),
+    assuming("/*@ logic integer wrong(integer n) = wrong(n) + 1; */", Proof.audit, "wrong ends"),
+    assuming(r"/*@ lemma wrong: HIDDEN(\true ||) file_size == 1; */", Proof.audit, "HIDDEN"),
     assuming(r"void wrong(void) { /*@ admit \false; */ }", Proof.audit, "admit"),
     assuming(r"/*@ ensures \false; */ void wrong(void);", Proof.audit, "of wrong"),
     assuming(r"/*@ predicate wrong(int *p) HIDDEN(= *p == 0); */", Proof.audit, "wrong reads"),

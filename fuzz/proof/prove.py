@@ -41,6 +41,20 @@ class Broken(Exception):
     """The proof could not be made."""
 
 
+def unreviewed_recursion(program: str) -> list[str]:
+    """WP trusts that a recursive definition ends, so each must be in a file that people read."""
+    reviewed = "".join(path.read_text() for path in HERE.glob("*.acsl"))
+    definitions = re.findall(
+        r"(?:logic|predicate)\b[^(=;]*?(\w+)(?:{[\w, ]*})?\s*\((.*?)\*/", program, re.S
+    )
+    recursive = [name for name, rest in definitions if re.search(rf"\b{name}[({{]", rest)]
+    return [
+        name
+        for name in recursive
+        if recursive.count(name) > 1 or not re.search(rf"logic \w+ {name}\(", reviewed)
+    ]
+
+
 @dataclass
 class Outcome:
     goals: int = 0
@@ -64,13 +78,14 @@ class Proof:
 
     @property
     def sources(self) -> list[Path]:
-        return sorted(self.core.glob("*.c"))
+        return [*sorted(self.core.glob("*.c")), HERE / "callers.c"]
 
     def frama_c(self, name: str, sources: list[Path], hides: bool, options: str) -> str:
         """Runs Frama-C on the sources as one translation unit. Returns its log."""
         unit, log = self.work / f"{name}.c", self.work / f"{name}.log"
         lines = ["#define HIDDEN(...)" if hides else "#define HIDDEN(...) __VA_ARGS__"]
-        if sources == [self.core / "decode.c"]:
+        # The audit reads the core both with and without this.
+        if sources == [self.core / "decode.c"] or not hides:
             lines.append("#define PROVING_DECODE")
         headers = ["pgoref/ap.h", "format.acsl", "input.acsl", f"{self.core}/wire.h"]
         headers += ["contracts/wire.acsl", "promises.acsl"]
@@ -114,7 +129,7 @@ class Proof:
     def prove_function(self, function: str) -> Outcome:
         """The proof is modular: a change within a function can affect only that function's."""
         definition = re.compile(rf"^\w.*\b{function}\([^;{{]*\)\n{{", re.MULTILINE)
-        paths = [*self.sources, self.core / "wire.h", HERE / "round_trip.c"]
+        paths = [*self.sources, self.core / "wire.h"]
         source = next((path for path in paths if definition.search(path.read_text())), None)
         if not source:
             raise Broken(f"the core has no function {function}")
@@ -130,12 +145,15 @@ class Proof:
         """Looks for anything that is assumed, beyond what README.md lists."""
         shown, hidden = self.work / "shown.txt", self.work / "hidden.txt"
         table = self.work / "properties.csv"
-        sources = [*self.sources, HERE / "round_trip.c"]
-        self.frama_c("audit", sources, False, f"-print -ocode {shown} -report-csv {table}")
-        self.frama_c("audit", sources, True, f"-print -ocode {hidden}")
+        self.frama_c("audit", self.sources, False, f"-print -ocode {shown} -report-csv {table}")
+        self.frama_c("audit", self.sources, True, f"-print -ocode {hidden}")
 
         # The program as Frama-C parsed it has no comments or macros to hide these words in.
-        found = re.findall(r".*\b(?:admit|axiom|inductive)\b.*", shown.read_text())
+        words = r"\b(?:admit|axiom|inductive|axiomatic(?! (?:Input|Memory) ))\b"
+        found = re.findall(f".*{words}.*", shown.read_text() + hidden.read_text())
+        found += [f"that {name} ends" for name in unreviewed_recursion(shown.read_text())]
+        for path in (*HERE.rglob("*.acsl"), *self.sources, *self.core.glob("*.h")):
+            found += re.findall(r".*HIDDEN\((?!=|x\)).*", path.read_text())
         with table.open() as file:
             for row in csv.DictReader(file, delimiter="\t"):
                 is_ours = not row["directory"].startswith("FRAMAC_SHARE")
@@ -143,7 +161,9 @@ class Proof:
                 if is_ours and row["status"] == "Considered valid" and not is_listed:
                     found.append(f"the {row['property kind']} of {row['function']}")
         # Without its definition, WP would take a term that reads memory to be a constant.
-        readers = [set(re.findall(r"(\w+){\w+}\(", path.read_text())) for path in (shown, hidden)]
+        readers = [
+            set(re.findall(r"(\w+){[\w, ]*}\s*\(", path.read_text())) for path in (shown, hidden)
+        ]
         found += [f"that {name} reads no memory" for name in readers[0] - readers[1]]
         return Outcome(0, [f"assumed, not proved: {text.strip()}" for text in found])
 
@@ -153,7 +173,7 @@ class Proof:
         with ThreadPoolExecutor(JOBS) as pool:
             decoder = [self.core / "decode.c"]
             runs = [pool.submit(self.prove, "decode-half", decoder, True, f"-wp-fct {half}")]
-            for source in [*self.sources, HERE / "round_trip.c"]:
+            for source in self.sources:
                 selection = f"-wp-skip-fct {skipped}" + (f",{half}" if [source] == decoder else "")
                 runs.append(pool.submit(self.prove, source.stem, [source], True, selection))
             runs += [pool.submit(self.prove_function, name) for name in NEED_DEFINITIONS]
@@ -171,6 +191,8 @@ def main(core: Path, work: Path, functions: list[str]) -> int:
     failures = [failure for outcome in outcomes for failure in outcome.failures]
     print(*failures, sep="\n", end="\n" if failures else "")
     print(f"prove: {sum(outcome.goals for outcome in outcomes)} goals, {len(failures)} failed")
+    if functions or proof.flags:
+        print("prove: this was not the whole proof, or not with its own options")
     return int(bool(failures))
 
 

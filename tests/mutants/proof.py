@@ -69,6 +69,14 @@ def verdict_on(change: Change, work: Path, flags: list[str]) -> str:
 
 
 def score(kind: str, changes: list[Change], work: Path, flags: list[str]) -> bool:
+    # A rejection means nothing if the function fails without the bug too.
+    originals = {c.function: c._replace(text=(CORE / c.file).read_text()) for c in changes}
+    with ThreadPoolExecutor(JOBS) as pool:
+        controls = [pool.submit(verdict_on, c, work / f, flags) for f, c in originals.items()]
+    for function, control in zip(originals, controls):
+        if control.result() != "SURVIVED":
+            sys.exit(f"{function} does not prove as it stands: {control.result()}")
+
     verdicts = []
     with ThreadPoolExecutor(JOBS) as pool:
         runs = [pool.submit(verdict_on, c, work / str(n), flags) for n, c in enumerate(changes)]
