@@ -135,14 +135,24 @@ static void require_output(const forecast *expected, pgoref_bytes output)
     }
 }
 
+/* The library knows nothing of usage, or of where the output goes. */
+static bool is_own_error(const ending_state *end)
+{
+    static const char *const reasons[] = {"--help`", "cannot be written", "is the output and",
+                                          "must be of one format"};
+    for (size_t i = 0; i < COUNT_OF(reasons); i++) {
+        if (end->code == EXIT_ERROR && has(end->streams.errors, reasons[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void require_forecast(trial *t, const ending_state *end)
 {
     const forecast *expected = &end->expected;
     const console *streams = &end->streams;
-    /* The library knows nothing of wrong usage, or of an output that cannot be written. */
-    const bool is_other_error =
-        end->code == EXIT_ERROR && (has(streams->errors, "pgoref: ") || has(streams->errors, "--"));
-    REQUIRE(expected->code == ANY_CODE || end->code == expected->code || is_other_error);
+    REQUIRE(expected->code == ANY_CODE || end->code == expected->code || is_own_error(end));
     const bool is_printed = !expected->output || strcmp(expected->output, "-") == 0;
     const pgoref_bytes output =
         is_printed ? streams->output : get_file(expected->output, &t->memory);

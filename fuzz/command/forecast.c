@@ -152,7 +152,9 @@ static void forecast_merge(forecaster *f)
 static void forecast_show(forecaster *f)
 {
     /* Valid content can still be refused, as when its tables conflict. */
-    if (pgoref_read_content(&f->inputs[0], &f->t->memory, &(void *){NULL}) == PGOREF_INVALID) {
+    pgoref_input *input = &f->inputs[0];
+    if (pgoref_read_content(input, &f->t->memory, &(void *){NULL}) == PGOREF_INVALID &&
+        !has_filter(f->args)) {
         f->result.code = EXIT_FINDING;
     }
 }
@@ -259,6 +261,8 @@ forecast make_forecast(trial *t, const session *s, const arguments *args)
                 makers[i].make(&f);
             }
         }
+    } else if (strcmp(name, "check") == 0 && args->operand_count <= MOST_FILES) {
+        f.result.code = EXIT_ERROR;
     }
     return f.result;
 }

@@ -40,16 +40,6 @@ static pgoref_bytes first_operand(trial *t, const session *s, const arguments *a
 
 /* ---- The exceptions ---- */
 
-static bool has_filter(const arguments *args)
-{
-    for (size_t i = 0; i < PGOREF_FILTERS; i++) {
-        if (args->settings.filters[i]) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool is_art(pgoref_bytes profile, const arguments *args)
 {
     pgoref_input input = {.bytes = profile, .format = args->settings.format};
@@ -78,7 +68,7 @@ static uint64_t pairs_to_try(trial *t, const session *s, const arguments *args)
 }
 
 /* Each row of `diff` repeats its function's name, and one ART line can make many rows. */
-static uint64_t pairs_to_print(const session *s, const arguments *args)
+static uint64_t pairs_in_diff(const session *s, const arguments *args)
 {
     uint64_t pairs = 0;
     for (size_t i = 0; i < s->file_count; i++) {
@@ -96,6 +86,20 @@ static uint64_t pairs_to_print(const session *s, const arguments *args)
     return pairs;
 }
 
+static uint64_t pairs_to_print(trial *t, const session *s, const arguments *args)
+{
+    if (is_command(args, "diff")) {
+        return pairs_in_diff(s, args);
+    }
+    if (!is_command(args, "encode")) {
+        return 0;
+    }
+    /* Each row of a trace table starts with the table's prefix. A row's JSON has over 32 bytes. */
+    const pgoref_bytes json = first_operand(t, s, args);
+    const bool has_prefix = bytes_find(json, bytes_of("\"prefix\"")) < json.size;
+    return has_prefix ? (uint64_t)json.size * json.size / 32 : 0;
+}
+
 allowance allowance_of(trial *t, const session *s, const arguments *args)
 {
     /* These make as much as their options and recipes ask for. */
@@ -103,7 +107,7 @@ allowance allowance_of(trial *t, const session *s, const arguments *args)
         return (allowance){0};
     }
     const uint64_t size = FREE_BYTES + size_of_words(s) + size_of_files(t, s, args);
-    const uint64_t printed = is_command(args, "diff") ? pairs_to_print(s, args) : 0;
+    const uint64_t printed = pairs_to_print(t, s, args);
     const uint64_t pairs = pairs_to_try(t, s, args) + printed;
     return (allowance){.steps = size * STEPS_PER_BYTE + pairs * STEPS_PER_PAIR,
                        .bytes = size * BYTES_PER_BYTE + printed,

@@ -4,9 +4,15 @@
 #include "../../tools/conform/results.h"
 #include "../sandbox/stand_in.h"
 
+/* The runs that must fail, and those that may. Only recipes from --corpus are known to be right. */
+static struct {
+    size_t least, most;
+} failures;
+
 void prepare_stand_in(const session *s, const arguments *args)
 {
     const char *form = given(args, "to");
+    failures.least = failures.most = 0;
     stand_in = (stand_in_state){
         .script = session_file(s, "replies"),
         .last = session_file(s, "last"),
@@ -36,30 +42,46 @@ static bool could_answer(const arguments *args)
            (!words[1] || (strcmp(words[1], "{out}") == 0 && !words[2]));
 }
 
-static bool must_be_noticed(const arguments *args)
+static bool was_always_right(const arguments *args)
 {
+    return could_answer(args) && stand_in.right_answers == stand_in.runs && stand_in.last.size == 0;
+}
+
+static void count_failures(const arguments *args)
+{
+    failures.least = stand_in.crashes;
+    failures.most = SIZE_MAX;
+    if (!given(args, "corpus") || !could_answer(args)) {
+        return;
+    }
+    if (!given(args, "level")) {
+        failures.least += stand_in.wrong_verdicts;
+    }
     const bool is_compared_by_byte = stand_in.role != AS_READER || stand_in.prints_other_form;
-    return (stand_in.wrong_verdicts > 0 && !given(args, "level")) ||
-           (stand_in.wrong_outputs > 0 && is_compared_by_byte && !given(args, "verdict-only"));
+    if (is_compared_by_byte && !given(args, "verdict-only")) {
+        failures.least += stand_in.wrong_outputs;
+    }
+    if (!given(args, "persistent")) {
+        failures.most = stand_in.runs - stand_in.right_answers;
+    } else if (was_always_right(args)) {
+        failures.most = 0;
+    }
 }
 
 void require_fair_verdict(const arguments *args, int code)
 {
-    const bool was_right =
-        could_answer(args) && stand_in.right_answers == stand_in.runs && stand_in.last.size == 0;
     if (strcmp(args->command->name, "shrink") == 0) {
         const bool knew_format = stand_in.role != AS_ENCODER || stand_in.settings.format;
-        REQUIRE(!(was_right && knew_format && code == EXIT_OK));
+        REQUIRE(!(was_always_right(args) && knew_format && code == EXIT_OK));
         return;
     }
     REQUIRE(!was_interrupted() || code == EXIT_ERROR);
-    if (code == EXIT_ERROR || given(args, "known-failures")) {
-        return;
+    count_failures(args);
+    if (code != EXIT_ERROR && !given(args, "known-failures")) {
+        REQUIRE(code == EXIT_OK ? failures.least == 0 : failures.most > 0);
     }
-    REQUIRE(stand_in.crashes == 0 || code == EXIT_FINDING);
-    if (given(args, "corpus")) { /* only then are the recipes known to be right */
-        REQUIRE(!was_right || code == EXIT_OK);
-        REQUIRE(!(could_answer(args) && must_be_noticed(args)) || code == EXIT_FINDING);
+    if (given(args, "persistent")) {
+        failures.least = 0; /* the runner's probes, and the last run, are not in the report */
     }
 }
 
@@ -67,10 +89,13 @@ void require_consistent_report(trial *t, const ending_state *end)
 {
     results saved;
     const pgoref_input json = {.bytes = end->streams.output};
-    if (!end->expected.prints_results || end->code == EXIT_ERROR || end->streams.is_terminal) {
+    if (!end->expected.prints_results || end->code == EXIT_ERROR) {
         return;
     }
-    REQUIRE(json_read(&json, &results_type, &t->memory, &saved) == PGOREF_OK);
+    if (json_read(&json, &results_type, &t->memory, &saved) != PGOREF_OK) {
+        REQUIRE(end->streams.is_terminal); /* where escapes may have broken it */
+        return;
+    }
     size_t counts[UNEXPECTED_PASS + 1] = {0};
     for (size_t i = 0; i < saved.case_count; i++) {
         counts[saved.cases[i].result]++;
@@ -79,5 +104,7 @@ void require_consistent_report(trial *t, const ending_state *end)
     REQUIRE(total.cases == saved.case_count && saved.case_count <= stand_in.runs);
     REQUIRE(total.passed == counts[PASSED] && total.failed == counts[FAILED]);
     REQUIRE(total.known_failures == counts[KNOWN_FAILURE]);
+    REQUIRE(total.failed + total.known_failures >= failures.least);
+    REQUIRE(total.failed + total.known_failures <= failures.most);
     REQUIRE(total.failed + total.unexpected_passes == 0 || end->code == EXIT_FINDING);
 }

@@ -75,3 +75,13 @@ const char *given(const arguments *args, const char *name)
     }
     return NULL;
 }
+
+bool has_filter(const arguments *args)
+{
+    for (size_t i = 0; i < PGOREF_FILTERS; i++) {
+        if (args->settings.filters[i]) {
+            return true;
+        }
+    }
+    return false;
+}

@@ -60,6 +60,8 @@ pgoref_bytes session_file(const session *s, const char *name);
 /* Returns the last value of the option with this long name, or NULL. */
 const char *given(const arguments *args, const char *name);
 
+bool has_filter(const arguments *args);
+
 /* ---- execute.c ---- */
 
 /* Runs the session and requires all that must hold of it. If it asks for a failure, runs it again

@@ -64,16 +64,11 @@ static void require_right_checksums(trial *t, const pgoref_input *input, const p
             (strstr(rule->id, "CHECKSUM") != NULL));
 }
 
-/* A file over a cap takes a second, so only one seed in 256 makes one. */
-static bool is_too_slow(const pgoref_request *request)
-{
-    return request->breaks && strstr(request->breaks->id, "-CAP") && request->seed % 256 != 0;
-}
-
 void fuzz_generate(trial *t)
 {
     const pgoref_request request = read_request(t);
-    if (is_too_slow(&request)) {
+    const bool is_huge = request.breaks && strstr(request.breaks->id, "-CAP");
+    if (is_huge && !is_rare(t)) {
         return;
     }
     pgoref_buffer out = {0};

@@ -47,6 +47,9 @@ const char *take_line(trial *t, pgoref_bytes *rest);
 /* Returns an input whose reporter requires each error to be well formed and within the bytes. */
 pgoref_input watched(trial *t, pgoref_bytes bytes, const pgoref_format *format);
 
+/* True for one input in 256. A slow path behind this stays rare among an input's mutations. */
+bool is_rare(trial *t);
+
 unsigned random_dialect(trial *t, const pgoref_format *format);
 
 /* True if a call on a watched input succeeded. Requires that it reported an error if and only if

@@ -1,38 +1,62 @@
 /* Fuzzes the command on large inputs. In a session, {TEXT*N} stands for many copies of TEXT, with
  * <n> as the number of each, and the JSON in a file named *.ap is encoded. The number of copies
  * goes up for as long as the cost of each byte does. */
-#include "../../tools/conform/recipe.h"
 #include "../command/session.h"
 
-#include <inttypes.h>
 #include <pgoref/content/ap.h>
 
 enum { FIRST_COPIES = 100, GROWTH = 3, LARGEST_TEXT = 256 << 10, LARGEST_JSON = 4 << 20 };
+enum { SAME_WIDTH = 100000 }; /* added to the number for <w> */
 enum { OHOS6, OHOS7, OHOS6_CAP = 1 << 20 };
 
-/* Returns no data if the result could be larger than `most`. */
+/* Returns the position of the last brace that is still open, or the size. */
+static size_t open_brace(pgoref_bytes text)
+{
+    size_t closed = 0;
+    for (size_t i = text.size; i > 0; i--) {
+        if (text.data[i - 1] == '}') {
+            closed++;
+        } else if (text.data[i - 1] == '{' && closed-- == 0) {
+            return i - 1;
+        }
+    }
+    return text.size;
+}
+
+static void put_copy(pgoref_buffer *out, pgoref_bytes unit, uint64_t number)
+{
+    for (size_t i = 0; i < unit.size; i++) {
+        const pgoref_bytes rest = bytes_after(unit, i);
+        if (unit.data[i] == '<' &&
+            (bytes_start_with(rest, bytes_of("<n>")) || bytes_start_with(rest, bytes_of("<w>")))) {
+            put_decimal(out, rest.data[1] == 'w' ? SAME_WIDTH + number : number);
+            i += 2;
+        } else {
+            put_char(out, unit.data[i]);
+        }
+    }
+}
+
+/* Returns no data if the result is larger than `most`. */
 static pgoref_bytes expand(trial *t, pgoref_bytes text, uint64_t copies, size_t most)
 {
     const pgoref_bytes mark = bytes_of("*N}");
-    pgoref_buffer runs = {0};
-    for (size_t at; (at = bytes_find(text, mark)) < text.size;) {
-        buffer_append(&runs, text.data, at);
-        put_format(&runs, "*%" PRIu64 "}", copies);
-        text = bytes_after(text, at + mark.size);
+    pgoref_buffer out = {0};
+    for (size_t end; (end = bytes_find(text, mark)) < text.size;) {
+        const size_t start = open_brace((pgoref_bytes){text.data, end});
+        buffer_append(&out, text.data, start);
+        for (uint64_t i = 0; start + 1 < end && i < copies && out.size <= most; i++) {
+            put_copy(&out, bytes_between(text.data + start + 1, text.data + end), i);
+        }
+        text = bytes_after(text, end + mark.size);
+        if (bytes_start_with(text, bytes_of("]")) &&
+            bytes_end_with(buffer_bytes(&out), bytes_of(","))) {
+            buffer_truncate(&out, out.size - 1); /* which JSON does not allow */
+        }
     }
-    put_bytes(&runs, text);
-    /* The meter stops the expansion early. A buffer allocates up to four times what it holds. */
-    arena memory = {0};
-    meter = (usage_meter){.is_on = true, .budget = 4 * (uint64_t)most};
-    const pgoref_bytes expanded = expand_runs(buffer_bytes(&runs), &memory);
-    meter.is_on = false;
-    pgoref_bytes result = {0};
-    if (memory.status == PGOREF_OK && expanded.size <= most) {
-        result = arena_copy(&t->memory, expanded);
-    }
-    pgoref_buffer_free(&runs);
-    arena_free(&memory);
-    return result;
+    put_bytes(&out, text);
+    const pgoref_bytes result = keep(t, &out);
+    return result.size <= most ? result : (pgoref_bytes){0};
 }
 
 static void note_large_buffer(void *context, const pgoref_field *field)

@@ -7,7 +7,7 @@
 #include <pgoref/content/trace.h>
 #include <pgoref/support/number.h>
 
-enum { MOST_METHODS = 64, MOST_PRINTS = 4, MANY_TIMINGS = 1234565 };
+enum { MOST_METHODS = 64, MOST_PRINTS = 4 };
 enum { ENABLE, SET_METHOD, ADD_TIME, ADD_TIMES, SET_FOOTER, PRINT, CALLS };
 
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
     trial *t;
     pgoref_bytes calls;
     pgoref_trace *recorder;
-    bool is_on, has_added_many;
+    bool is_on, may_add_many;
     account methods[MOST_METHODS];
     size_t count, prints;
     float footers[PGOREF_TRACE_FOOTERS];
@@ -96,15 +96,15 @@ static void add_times(books *b, uint64_t count)
     }
 }
 
-/* Only one value asks for a count that is printed rounded, since that is slow. */
+/* A count that is printed rounded takes long to reach, so an input has at most one. */
 static uint64_t take_count(books *b)
 {
-    const uint64_t count = take_number(&b->calls, 3);
-    if (count != MANY_TIMINGS || b->has_added_many) {
+    const uint64_t count = take_number(&b->calls, 1);
+    if (!b->may_add_many) {
         return count % 16;
     }
-    b->has_added_many = true;
-    return count;
+    b->may_add_many = false;
+    return TRACE_ROUNDED_COUNT + count;
 }
 
 static void set_footer(books *b)
@@ -195,7 +195,8 @@ static void print(books *b)
 
 void fuzz_trace_calls(trial *t)
 {
-    books b = {.t = t, .calls = t->bytes, .recorder = pgoref_trace_new()};
+    books b = {
+        .t = t, .calls = t->bytes, .recorder = pgoref_trace_new(), .may_add_many = is_rare(t)};
     REQUIRE(b.recorder);
     while (b.calls.size > 0 && b.prints < MOST_PRINTS) {
         REQUIRE(pgoref_trace_is_enabled(b.recorder) == b.is_on);

@@ -128,6 +128,11 @@ pgoref_input watched(trial *t, pgoref_bytes bytes, const pgoref_format *format)
                           .reporter = {check_error, w}};
 }
 
+bool is_rare(trial *t)
+{
+    return random_below(&t->random, 256) == 0;
+}
+
 unsigned random_dialect(trial *t, const pgoref_format *format)
 {
     unsigned count = 1;

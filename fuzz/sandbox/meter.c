@@ -5,7 +5,7 @@
 #include <malloc.h>
 #include <stdlib.h>
 
-/* Searching this many bytes costs about as much as a basic block. */
+/* Searching or copying this many bytes costs about as much as a basic block. */
 enum { BYTES_PER_STEP = 8 };
 
 usage_meter meter;
@@ -51,6 +51,27 @@ void *sandboxed_memrchr(const void *start, int byte, size_t size)
     char *found = memrchr(start, byte, size);
     add_steps((size - (found ? (size_t)(found - (const char *)start) : 0)) / BYTES_PER_STEP);
     return found;
+}
+
+REPLACES(memcpy);
+void *sandboxed_memcpy(void *to, const void *from, size_t size)
+{
+    add_steps(size / BYTES_PER_STEP);
+    return memcpy(to, from, size);
+}
+
+REPLACES(memmove);
+void *sandboxed_memmove(void *to, const void *from, size_t size)
+{
+    add_steps(size / BYTES_PER_STEP);
+    return memmove(to, from, size);
+}
+
+REPLACES(memset);
+void *sandboxed_memset(void *start, int byte, size_t size)
+{
+    add_steps(size / BYTES_PER_STEP);
+    return memset(start, byte, size);
 }
 
 REPLACES(strlen);

@@ -23,7 +23,7 @@ typedef struct usage_meter {
     uint64_t step_limit;                        /* a step beyond it is a finding */
 
     uint64_t allocations, writes, allocated;
-    uint64_t steps; /* basic blocks and searched bytes, in a build that counts blocks */
+    uint64_t steps; /* basic blocks, if the build counts them, and searched or copied bytes */
     int64_t held, peak;
     bool has_injected, is_over_budget;
 } usage_meter;

@@ -81,7 +81,7 @@ class Run:
         command = [
             str(self.program), f"-max_total_time={self.seconds}", f"-timeout={HANG_SECONDS}",
             f"-max_len={largest_input(self.harness)}", f"-artifact_prefix={self.work}/out/",
-            "-print_final_stats=1", "-reload=0",
+            "-print_final_stats=1", "-reload=0", "-entropic_scale_per_exec_time=1",
             *([f"-dict={seeds}.dict"] if has_dictionary(seeds) else []),
             str(self.work / "kept"), str(seeds),
         ]

@@ -30,6 +30,11 @@ def report(*results: str) -> bytes:
                     "total": total, "rules": [{"rule": "valid"} | total], "cases": cases})
 
 
+def on_device(day: str, process: str, table: str) -> str:
+    return table.replace("[trace] ", f"{day} 10:15:20.100 {process} 1 I Ark: [trace] ")
+
+
+PLAIN_LOG = stored("cases/trace/plain.log").decode()
 EXAMPLE = json.loads(stored("cases/ap/example.json"))
 PROFILES = {
     "a.ap": stored("cases/ap/example.ap"),
@@ -41,13 +46,18 @@ PROFILES = {
     "abc/zoolib.abc": stored("recorded/abc/zoolib.abc"),
     "a.fdata": b"1 main 10 1 f/a.c/1 0 1 5\n1 g.lto_priv.1/1 4 1 main 2 0 7\n4 f 0 3 [heap] 8 1\n",
     "b.fdata": b"1 main 10 1 f/a.c/2 0 0 9\r\n1 g.lto_priv.2/1 4 1 \x1b[1m\xc2\x9b 2 0 7\n1 cut",
-    "c.fdata": b"boltedcollection\nno_lbr cycles:u\n1 main 10 5\n1 f/1 0 2\n",
+    "c.fdata": b"boltedcollection\nno_lbr cycles:u\n1 main 10 5\n1 f/1 0 -2\n",
     "a.txt": b"# \x1b\n\nLa/B;\nHSLa/B;->m(I)V+]La/B;La/C;,La/D;\nPLa/*;->*(**)**\n"
              b"{b}HLa/B$$ExternalSyntheticLambda1;->run()V # c\n",
     "b.txt": b"HLa/B;->m(I)V+]La/B;megamorphic_types\nLa/**\r\nLbad\n"
-             b"HLa/B$$ExternalSyntheticLambda2;->run()V\n",
+             b"HLa/B$$ExternalSyntheticLambda2;->run()V\n"
+             b"HLa/B;->$r8$lambda$" + b"a" * 27 + b"()V\n",
     "a.log": stored("cases/trace/plain.log"),
     "b.log": stored("cases/trace/two-tables.log"),
+    "old.log": on_device("12-31", "7", PLAIN_LOG).encode(),
+    "new.log": on_device("01-01", "7", PLAIN_LOG.replace("750", "751")).encode(),
+    "loops.ap": stored("recorded/ap/loops.ap"),
+    "loops.abc": stored("recorded/abc/loops-v2.abc"),
     "runs/a.ap": stored("cases/ap/example.ap"),
     "runs/b.tmp": b"",
     "runs/c>gone": b"",
@@ -104,25 +114,33 @@ RECORDS = '{"method_idx":1,"class_idx":1,"branches":[{{"pc":1<n>,"taken":1},*N}{
 METHODS = '{{"method_idx":1<n>,"class_idx":1,"throws":[{"pc":1,"taken":1<n>}]},*N}' \
           '{"method_idx":4000000000,"class_idx":1,"throws":[{"pc":1}]}'
 SECTION = '{"files":[{"name":"%s"}],"sections":[{"file":0,"methods":[%s]}]}'
-TABLE = stored("cases/trace/plain.log").decode().splitlines(keepends=True)
-ROW = "[trace] " + "f<n>".ljust(40) + "".join(
-    cell.rjust(20) for cell in ("1<n>", "1", "1", "1", "1.000", "1.000")) + "\n"
+TIMES = '"name":"f","code_size":1,"count":1,"avg_us":1,"total_us":1'
+TABLE = PLAIN_LOG.splitlines(keepends=True)
+ROW = "[trace] " + "f".ljust(40) + "<w>".rjust(17) + "".join(
+    cell.rjust(20) for cell in ("1", "1", "1", "1.000", "1.000")) + "\n"
+ONE_ROW = "".join(TABLE[:4]) + ROW + "".join(TABLE[6:])
 TEMPLATES = {name: text.encode() for name, text in {
     "context.ap": '{"context":"{x*N}"}',
     "name.ap": '{"files":[{"name":"{x*N}"}]}',
     "names.ap": '{"files":[{{"name":"d/f<n>.abc"},*N}{"name":"z"}]}',
     "methods.ap": SECTION % ("{a*N}", METHODS),
+    "sections.ap": '{"files":[{"name":"z"}{,{"name":"f<n>"}*N}],"sections":[{{"file":<n>,"methods":'
+                   '[{"method_idx":1,"class_idx":1,"throws":[{"pc":1}]}]},*N}]}',
     "records.ap": SECTION % ("a", RECORDS),
     "methods.json": SECTION % ("a", METHODS),
+    "prefix.json": '{"format":"trace","tables":[{"prefix":"{x*N} [trace] ","rows":['
+                   '{{"id":<w>,' + TIMES + '},*N}{"id":1,' + TIMES + '}]}]}',
     "lines.fdata": "{1 f<n> 0 1 g<n> 0 0 1\n*N}",
     "offsets.fdata": "{1 f <n> 1 f 0 0 1\n*N}",
     "locals.fdata": "{1 init/f<n>.c/1 0 1 g.lto_priv.<n>/1 0 0 1\n*N}",
     "long.fdata": "1 {f*N} 0 1 {\\ *N} 0 0 1\n",
+    "family.fdata": "1 {f*N} 0 1 g 0 0 1\n1 g.lto_priv.1/{a*N}.c/1 0 1 g 0 0 1\n",
     "rules.txt": "{# c<n>\nHLa/C<n>;->m()V\n*N}",
     "synthetic.txt": "{HLa/C$$ExternalSyntheticLambda<n>;->m()V\n*N}",
     "patterns.txt": "{HSPL**/C<n>;->**(**)**\n*N}",
     "caches.txt": "HL{a*N};->m({I*N})V+{]Lr<n>;Ls<n>;*N}\n",
     "bad.txt": "La;\n{HLa<n>;\n*N}",
     "rows.log": "".join(TABLE[:4]) + "{" + ROW + "*N}" + "".join(TABLE[6:]),
-    "tables.log": "{" + "".join(TABLE[:4]) + ROW + "".join(TABLE[6:]) + "*N}",
+    "tables.log": "{" + ONE_ROW + "*N}",
+    "pids.log": "{" + on_device("07-04", "<w>", ONE_ROW) + "*N}",
 }.items()}

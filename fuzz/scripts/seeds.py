@@ -86,7 +86,7 @@ def art_calls() -> Iterator[bytes]:
 def trace_calls() -> Iterator[bytes]:
     start = struct.pack("<BB BBIB", 0, 1, 1, 7, 64, 1) + b"draw\0"
     yield start + struct.pack("<BBf BBf BB", 2, 7, 0.25, 4, 1, 3.27, 5, 6)
-    yield start + b"\3" + (1234565).to_bytes(3, "little") + struct.pack("<Bf", 7, 12.5)
+    yield start + struct.pack("<BBBf", 3, 15, 7, 12.5)
 
 
 def seeds(harness: str) -> list[bytes]:

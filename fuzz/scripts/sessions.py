@@ -34,7 +34,8 @@ rules
 rules --all --json
 rules --why --format art --dialect r8
 rules AP-MAGIC
-check -q a.ap bad.ap a.txt runs
+check -q bad.ap a.ap a.txt
+check runs a.ap
 check --json --dialect portable a.txt b.txt missing
 check --format fdata b.fdata a.ap
 check --abc abc zoo.ap
@@ -57,9 +58,14 @@ merge zoo.ap --update zoo2.ap --abc abc
 merge a.fdata b.fdata --salvage --weight 2,c.fdata -o -
 merge --flags H --pattern La/** a.txt -o out
 merge --tables separate a.log b.log -o out
+merge old.log new.log -o out
+merge --skip-invalid a.fdata b.fdata c.fdata -o out
+check --abc loops.abc loops.ap
+show --abc loops.abc loops.ap
 show --top 1 --abc abc --method main zoo.ap
 diff --top 2 --json zoo.ap zoo2.ap
 diff --salvage a.fdata b.fdata
+diff a.fdata c.fdata
 diff --salvage a.txt b.txt
 diff --tables cumulative a.log b.log
 match a.fdata -
@@ -135,7 +141,7 @@ def runs() -> Iterator[bytes]:
 
 def large_inputs() -> Iterator[bytes]:
     for name, template in TEMPLATES.items():
-        other = {f"2{name}": template.replace(b"<n>", b"<n>0").replace(b"1\n", b"2\n")}
+        other = {f"2{name}": re.sub(b"(?<!:)<n>", b"<n>0", template).replace(b"1\n", b"2\n")}
         if name.endswith(".json"):
             yield session("", f"encode {name} -o out", {name: template})
             continue
@@ -144,7 +150,7 @@ def large_inputs() -> Iterator[bytes]:
         for line in (f"diff {name} 2{name}", f"merge {name} 2{name} -o out"):
             tables = " --tables separate" if name.endswith(".log") else ""
             yield session("", line + tables, {name: template} | other)
-        names = b"{La/C<n>;->m()V\ninit\nf<n>\n*N}"
+        names = b"{La/C<n>;->m()V\ninit\nf<n>\ng.lto_priv.<n>\n*N}"
         yield session("", f"match {name} -", {name: template, "-": names})
     for line in ("patch records.ap -o out {--flip=sections[0].methods[0].chunk_size *N}",
                  "decode --to aptool methods.ap"):
@@ -155,3 +161,6 @@ def large_inputs() -> Iterator[bytes]:
         for copies in (most, most + 1):
             line = f"merge {name} -o out" if name == "name.ap" else f"check {name}"
             yield session(f"copies={copies}", line, {name: TEMPLATES[name]})
+    halves = {f"{part}.ap": TEMPLATES["name.ap"].replace(b"{x", b"{" + part.encode())
+              for part in "xy"}
+    yield session(f"copies={CAP // 2}", "merge x.ap y.ap -o out", halves)
