@@ -1,7 +1,9 @@
 # Fuzzing, and the measures of it. See README.md in this folder.
 FUZZ_SECONDS ?= 60
-HARNESSES ?= decode encode $(FORMATS) json patch merge abc filter generate art-calls trace-calls \
-	command recipes runner large
+LIBRARY_HARNESSES := decode encode $(FORMATS) json patch merge abc filter generate art-calls \
+	trace-calls
+# The slowest start first.
+HARNESSES ?= large runner command recipes $(LIBRARY_HARNESSES)
 SCRIPT = $(PYTHON) -B fuzz/scripts/$(1).py
 
 LIBFUZZER_PACKAGES := $(BUILD_PACKAGES) python3 clang libclang-rt-dev llvm
@@ -116,16 +118,16 @@ fuzz-rules: fuzzers-libfuzzer fuzzers-afl $(B)/pgoref ## which rules each engine
 fuzz-planted: fuzzers-libfuzzer fuzzers-afl ## how soon each engine finds planted bugs
 	@$(call SCRIPT,planted) $(B) $(FUZZ_SECONDS) $(ONLY)
 
-# Takes a build and any option.
-REPLAY_SEEDS = for name in $(HARNESSES); do $(1)/bin/$$name $(2) $(1)/seeds/$$name/* >/dev/null || exit; done
+# Takes a build, its harnesses and any option.
+REPLAY_SEEDS = for name in $(2); do $(1)/bin/$$name $(3) $(1)/seeds/$$name/* >/dev/null || exit; done
 
 COVERED := $(B)/coverage
 coverage: ## fail below 100% of the core's lines and branches, or 95% of the other lines in ref/
 	@$(MAKE) -s $(JOBS) B=$(COVERED) CC=gcc CFLAGS='-O0 --coverage' $(COVERED)/unit-tests fuzzers
 	@find $(COVERED) -name '*.gcda' -delete
 	$(COVERED)/unit-tests
-	@$(call SCRIPT,seeds) $(COVERED)/seeds $(HARNESSES)
-	@$(call REPLAY_SEEDS,$(COVERED))
+	@$(call SCRIPT,seeds) $(COVERED)/seeds $(LIBRARY_HARNESSES)
+	@$(call REPLAY_SEEDS,$(COVERED),$(LIBRARY_HARNESSES))
 	@$(call SCRIPT,coverage) tests $(COVERED)/missed.txt $(LIBRARY_SOURCES:%.c=$(COVERED)/obj/%.o)
 
 FUZZ_COVERED := $(B)/fuzz/coverage
@@ -134,7 +136,7 @@ fuzz-coverage: ## fail if the fuzzers' inputs alone run under 95% of the lines o
 	@find $(FUZZ_COVERED) -name '*.gcda' -delete
 	@$(call SCRIPT,seeds) $(FUZZ_COVERED)/seeds $(HARNESSES)
 	@$(call SCRIPT,corpus) $(FUZZ_COVERED)/seeds $(HARNESSES)
-	@$(call REPLAY_SEEDS,$(FUZZ_COVERED),-runs=0)
+	@$(call REPLAY_SEEDS,$(FUZZ_COVERED),$(HARNESSES),-runs=0)
 	@$(call SCRIPT,coverage) fuzzing $(FUZZ_COVERED)/missed.txt $(FUZZED_OBJECTS:$(B)/%=$(FUZZ_COVERED)/%)
 
 # ---- For tests/cli/test_fuzz.py ----

@@ -176,6 +176,9 @@ void require_forecast(trial *t, const ending_state *end)
 
 void require_same_or_error(const ending_state *clean, const ending_state *failed)
 {
+    if (clean->expected.mutates) {
+        return;
+    }
     if (failed->code != EXIT_ERROR) {
         REQUIRE(failed->code == clean->code);
         REQUIRE(bytes_equal(failed->streams.output, clean->streams.output));

@@ -228,7 +228,8 @@ static void forecast_conform(forecaster *f)
         f->result.prints_json && !given(f->args, "list") && !given(f->args, "fuzz");
     f->result.writes_many_files = true;
     f->result.writes_markup = count > 0 && !given(f->args, "keep");
-    f->result.writes_in_steps = count > 1 || given(f->args, "keep") || given(f->args, "fuzz");
+    f->result.writes_in_steps = count > 1 || given(f->args, "keep");
+    f->result.mutates = given(f->args, "fuzz");
 }
 
 static void forecast_corpus(forecaster *f)

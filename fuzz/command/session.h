@@ -32,6 +32,7 @@ typedef struct forecast {
     pgoref_bytes data;  /* of the output, if that is known */
     bool prints_json, prints_results, writes_many_files, writes_markup;
     bool writes_in_steps; /* so after a failure, a file may be neither the old nor the new one */
+    bool mutates; /* the mutator skips an edit that it has no memory for, so other cases are run */
 
     /* If `judge` has a format, the output's first fault in it must be `rule`, or none. */
     pgoref_input judge;

@@ -51,7 +51,7 @@ def add(folder: Path, build: Path, harnesses: list[str]) -> None:
         write_seeds(home / "seeds", harness)
         unpack(harness, home / "seeds" / harness)
         replace(home / "seeds" / f"{harness}.dict", home / "corpus.dict")
-        (home / "new seeds").touch()
+        (home / "seeds" / harness).rename(home / f"new-seeds-{time.time_ns()}")
         check = Run(folder, "libfuzzer", harness, home, 0, programs=folder / "programs/libfuzzer")
         for finding in findings(folder, harness):
             if not check.fails_on(finding):
@@ -84,9 +84,9 @@ def cpu_seconds_of_children() -> float:
 def take_turn(folder: Path, harness: str, engine: str) -> Turn:
     home = folder / harness
     run = run_of(folder, harness, engine)
-    if (home / "new seeds").exists():
-        (home / "new seeds").unlink()
-        merge(folder, harness, "-merge=1", home / "corpus", home / "seeds" / harness)
+    for seeds in list(home.glob("new-seeds-*")):
+        merge(folder, harness, "-merge=1", home / "corpus", seeds)
+        shutil.rmtree(seeds)
     shutil.rmtree(run.work, ignore_errors=True)
     for name in ("out", "kept"):
         (run.work / name).mkdir(parents=True)

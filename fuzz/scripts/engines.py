@@ -78,8 +78,9 @@ class Run:
         return folder / self.harness
 
     def libfuzzer(self, seeds: Path) -> tuple[list[str], dict[str, str]]:
+        limit = max(self.seconds - 1, 1)  # libFuzzer stops a whole second after it
         command = [
-            str(self.program), f"-max_total_time={self.seconds}", f"-timeout={HANG_SECONDS}",
+            str(self.program), f"-max_total_time={limit}", f"-timeout={HANG_SECONDS}",
             f"-max_len={largest_input(self.harness)}", f"-artifact_prefix={self.work}/out/",
             "-print_final_stats=1", "-reload=0", "-entropic_scale_per_exec_time=1",
             *([f"-dict={seeds}.dict"] if has_dictionary(seeds) else []),
