@@ -99,7 +99,7 @@ void require_good_conduct(const ending_state *end)
     REQUIRE(end->code != EXIT_ERROR || streams->errors.size > 0 || was_interrupted());
     REQUIRE(is_safe_for_terminal(streams->errors, false));
     REQUIRE(!streams->is_terminal || is_safe_for_terminal(streams->output, streams->has_colour));
-    REQUIRE(!exists("/tmp/pgoref-XXXXXX"));
+    REQUIRE(!exists(RUNNERS_FOLDER));
     for (size_t i = 0; i < end->after.count; i++) {
         REQUIRE(!has(bytes_of(end->after.files[i].path), ".pgoref-XXXXXX"));
     }

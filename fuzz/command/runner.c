@@ -16,6 +16,7 @@ void prepare_stand_in(const session *s, const arguments *args)
     stand_in = (stand_in_state){
         .script = session_file(s, "replies"),
         .last = session_file(s, "last"),
+        .folder = given(args, "keep") ? given(args, "keep") : RUNNERS_FOLDER,
         .settings = {.format = args->settings.format, .dialect = args->settings.dialect},
         .prints_other_form = form && strcmp(form, "json") != 0};
     if (given(args, "encoder")) {

@@ -6,6 +6,8 @@
 #include "../harnesses/harness.h"
 #include "../sandbox/sandbox.h"
 
+#define RUNNERS_FOLDER "/tmp/pgoref-XXXXXX/" /* in the sandbox */
+
 enum { MOST_FILES = 12, ANY_CODE = -1 };
 
 /* What an input asks for. ../harnesses/README.md describes its form. */

@@ -27,6 +27,12 @@ static bool is_output_path(const char *path)
     return bytes_end_with(bytes_of(path), bytes_of(".out"));
 }
 
+/* A file anywhere else would look like the runner's doing. */
+static bool is_in_runners_folder(const char *path)
+{
+    return bytes_start_with(bytes_of(path), bytes_of(stand_in.folder)) && !strstr(path, "..");
+}
+
 /* ---- What pgoref would do ---- */
 
 static pgoref_input read_input(request *r, const char *path, first_error *fault)
@@ -207,7 +213,7 @@ static void take_steps(stand_in_process *process, char *const *paths, pgoref_byt
 {
     request r = {.process = process, .paths = paths};
     for (; *paths; paths++) {
-        if (is_output_path(*paths)) {
+        if (is_output_path(*paths) && is_in_runners_folder(*paths)) {
             r.out = *paths;
         }
     }

@@ -13,6 +13,7 @@ typedef struct stand_in_state {
     /* Set these before the first run, and zero the rest. */
     pgoref_bytes script; /* the replies, with a blank line between them */
     pgoref_bytes last;   /* for the end of a persistent process's input */
+    const char *folder;  /* where the runner puts its files */
     stand_in_role role;
     pgoref_input settings; /* without a format, each file's extension gives it */
     bool prints_other_form;
