@@ -59,9 +59,11 @@ static bool may_name_process(trial *t, pgoref_input input)
     }
     const trace_log *log = model;
     for (size_t i = 0; i < log->table_count; i++) {
-        const pgoref_bytes prefix = arena_copy(&t->memory, log->tables[i].prefix);
-        if (strpbrk((const char *)prefix.data, "0123456789")) {
-            return true;
+        const pgoref_bytes prefix = log->tables[i].prefix;
+        for (size_t k = 0; k < prefix.size; k++) {
+            if (digit_value(prefix.data[k]) < 10) {
+                return true;
+            }
         }
     }
     return false;

@@ -24,7 +24,7 @@ from engines import HANG_SECONDS, Run, environment
 from ledger import ENGINES, QUIET_SECONDS, Ledger, Turn
 from seeds import write_seeds
 
-TURN_SECONDS = 60
+TURN_SECONDS = 120
 PR_SET_CHILD_SUBREAPER = 36
 
 
