@@ -38,7 +38,7 @@ def replay(harness: str, *arguments: str) -> subprocess.CompletedProcess[str]:
 
 
 @pytest.mark.parametrize("harness", HARNESSES)
-@pytest.mark.parametrize("script, options", [("seeds", [])])
+@pytest.mark.parametrize("script, options", [("seeds", []), ("corpus", ["-runs=0"])])
 def test_seeds_saved_inputs_and_the_corpus_find_nothing(
     harness: str, script: str, options: list[str]
 ) -> None:
