@@ -333,6 +333,23 @@ Test(ap_core, a_size_beyond_32_bits_does_not_wrap)
     cr_expect_eq(pgoref_ap_encode(&profile, &options, out, sizeof out, &fault), PGOREF_AP_NO_ROOM);
 }
 
+/* Measuring reads no record, so the array need not be as long as its count. */
+Test(ap_core, a_count_beyond_32_bits_does_not_wrap)
+{
+    pgoref_ap_method method = with_branches(1);
+    method.branch_count = SIZE_MAX / 2 + 2;
+    const pgoref_ap_profile profile = with_sections(1, &method);
+    cr_expect_eq(pgoref_ap_encoded_size(&profile), UINT32_MAX);
+}
+
+Test(ap_core, scratch_beyond_32_bits_is_not_cut_short)
+{
+    const pgoref_bytes file = full();
+    pgoref_ap_options options = options_with(ohos6, PGOREF_AP_SCRATCH_WORDS(file.size));
+    options.scratch_words = SIZE_MAX / 2 + 1;
+    cr_expect_eq(pgoref_ap_decode(file, &options, &view, &fault), PGOREF_AP_OK);
+}
+
 static void expect_next_field(void *context, pgoref_ap_place place, pgoref_ap_field field)
 {
     uint32_t *end = context;
