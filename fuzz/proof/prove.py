@@ -14,6 +14,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from solve import SMOKE_SECONDS
+
 HERE = Path(__file__).resolve().parent
 JOBS = len(os.sched_getaffinity(0))
 
@@ -21,7 +23,8 @@ JOBS = len(os.sched_getaffinity(0))
 FAULTS = """-wp-rte -warn-unsigned-overflow -warn-unsigned-downcast -warn-signed-downcast
             -rte-no-pointer-call -wp-definitions-terminate -wp-declarations-terminate"""
 # Contradictory preconditions or invariants would prove anything.
-SMOKE = "-wp-smoke-tests -wp-no-smoke-dead-call -wp-no-smoke-dead-code -wp-smoke-timeout 60"
+SMOKE = f"""-wp-smoke-tests -wp-no-smoke-dead-call -wp-no-smoke-dead-code
+            -wp-smoke-timeout {SMOKE_SECONDS}"""
 # `d` and `e` always point to a local that nothing else points to.
 MODEL = "-machdep gcc_x86_64 -wp-ref-vars d,e -wp-no-warn-memory-model"
 PROVER = "-wp-prover solve -wp-timeout 300 -wp-par 2 -wp-no-ground -wp-cache none"
@@ -73,7 +76,7 @@ class Proof:
         self.work.mkdir(parents=True, exist_ok=True)
         (self.work / "why3.conf").write_text(
             '[main]\nmagic = 14\n\n[prover]\nname = "solve"\nversion = "1"\n'
-            f'driver = "{HERE}/z3.drv"\ncommand = "{sys.executable} -SIB {HERE}/solve.py %f"\n'
+            f'driver = "{HERE}/z3.drv"\ncommand = "{sys.executable} -SIB {HERE}/solve.py %f %t"\n'
         )
 
     @property
