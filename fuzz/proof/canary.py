@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 from typing import Callable, NamedTuple
 
+from bugs import replace_once
 from prove import Outcome, Proof
 
 ANCHOR = "/* The `size` bytes at `offset`"  # a place in view.c outside any function
@@ -49,10 +50,8 @@ CANARIES = [
 def main(core: Path, work: Path) -> None:
     for canary in CANARIES:
         shutil.copytree(core, work / "core", dirs_exist_ok=True)
-        text = (core / canary.file).read_text()
-        if text.count(canary.right) != 1:
-            sys.exit(f"canary: {canary.file} must hold `{canary.right}` once; update {__file__}")
-        (work / "core" / canary.file).write_text(text.replace(canary.right, canary.wrong))
+        text = replace_once(core / canary.file, canary.right, canary.wrong)
+        (work / "core" / canary.file).write_text(text)
         failures = canary.check(Proof(work / "core", work, stops_early=True)).failures
         if not any(canary.refusal in failure for failure in failures):
             sys.exit(f"canary: expected `{canary.refusal}`, got {failures}, with: {canary.wrong}")

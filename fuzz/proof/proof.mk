@@ -14,7 +14,7 @@ prove: proof-tools ## prove that the core is safe, and does what the spec says
 	@$(PYTHON) -B fuzz/proof/prove.py $(CORE) $(B)/proof/all $(FUNCTIONS)
 
 prove-canary: proof-tools ## show that the proof refuses false assumptions and a wrong result
-	@$(PYTHON) -B fuzz/proof/canary.py $(CORE) $(B)/proof/canary
+	@PYTHONPATH=fuzz/scripts $(PYTHON) -B fuzz/proof/canary.py $(CORE) $(B)/proof/canary
 
 KINDS ?= planted operators
 prove-mutants: proof-tools ## count the planted bugs and mutants of the core that the proof rejects

@@ -7,6 +7,13 @@ from typing import NamedTuple
 CORE = Path("ref/ap/core")
 
 
+def replace_once(path: Path, right: str, wrong: str) -> str:
+    text = path.read_text()
+    if text.count(right) != 1:
+        sys.exit(f"{path} must hold `{right}` once; update the bug that is planted there")
+    return text.replace(right, wrong)
+
+
 class Bug(NamedTuple):
     name: str
     file: str  # a bug in encode.c is for the encode harness, and any other for decode
@@ -15,10 +22,7 @@ class Bug(NamedTuple):
     wrong: str
 
     def planted_text(self) -> str:
-        text = (CORE / self.file).read_text()
-        if text.count(self.right) != 1:
-            sys.exit(f"{self.name}: {self.file} must hold `{self.right}` once; update {__file__}")
-        return text.replace(self.right, self.wrong)
+        return replace_once(CORE / self.file, self.right, self.wrong)
 
 
 BUGS = [
