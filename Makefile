@@ -13,7 +13,8 @@ PRIVATE_HEADERS := -Iref -I$(B)
 COMPILE = $(CC) $(LANGUAGE) $(PRIVATE_HEADERS) $(WARNINGS) -fPIC -fvisibility=hidden \
 	-fno-semantic-interposition $(CPPFLAGS) $(CFLAGS)
 LIBRARY_LIBS := -ldeflate -lyajl -lunistring
-TOOL_LIBS := $(LIBRARY_LIBS) -lmd
+PROGRAM_LIBS := -lelf -lminizip
+TOOL_LIBS := $(PROGRAM_LIBS) $(LIBRARY_LIBS) -lmd
 OBJCOPY ?= objcopy
 # A short line for each step; V=1 shows the commands, and -s nothing.
 QUIETLY = $(if $(V)$(findstring s,$(firstword -$(MAKEFLAGS))),,@echo '  $@';)
@@ -21,16 +22,19 @@ QUIETLY = $(if $(V)$(findstring s,$(firstword -$(MAKEFLAGS))),,@echo '  $@';)
 FORMATS := $(patsubst ref/formats/%/format.c,%,$(wildcard ref/formats/*/format.c))
 CORE_SOURCES := $(wildcard ref/ap/core/*.c)
 SUPPORT_SOURCES := $(wildcard ref/support/*.c ref/model/*.c ref/json/*.c)
-LIBRARY_SOURCES := $(wildcard ref/*/*.c ref/*/*/*.c)
+PROGRAM_SOURCES := $(wildcard ref/program/*.c ref/program/*/*.c)
+LIBRARY_SOURCES := $(filter-out $(PROGRAM_SOURCES),$(wildcard ref/*/*.c ref/*/*/*.c))
 TOOL_SOURCES := $(filter-out tools/bench/%,$(wildcard tools/*.c tools/*/*.c))
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%.c=$(B)/obj/%.o)
+PROGRAM_OBJECTS := $(PROGRAM_SOURCES:%.c=$(B)/obj/%.o)
 TOOL_OBJECTS := $(TOOL_SOURCES:%.c=$(B)/obj/%.o)
 REPORT_OBJECTS := $(filter $(B)/obj/tools/report/%,$(TOOL_OBJECTS))
-ARCHIVES := $(B)/libpgoref-support.a $(B)/libpgoref.a
+ARCHIVES := $(B)/libpgoref-program.a $(B)/libpgoref-support.a $(B)/libpgoref.a
 SONAME := libpgoref.so.0
 
 # The Debian 12 packages behind `make`. Each .mk file adds what its own targets need.
-BUILD_PACKAGES := gcc libc6-dev libdeflate-dev libyajl-dev libunistring-dev libxxhash-dev libmd-dev
+BUILD_PACKAGES := gcc libc6-dev libdeflate-dev libyajl-dev libunistring-dev libxxhash-dev libmd-dev \
+	libelf-dev libcapstone-dev libminizip-dev
 
 .DELETE_ON_ERROR:
 .PHONY: all deps demo help clean
@@ -57,9 +61,11 @@ $(B)/pgoref: $(TOOL_OBJECTS) $(ARCHIVES)
 
 # One object with the private names made local, so that they cannot clash with a program's.
 $(B)/libpgoref.a: $(LIBRARY_OBJECTS)
-	$(QUIETLY)$(CC) -r -nostdlib $^ -o $(B)/obj/libpgoref.o
-	$(OBJCOPY) --localize-hidden $(B)/obj/libpgoref.o
-	$(AR) rcs $@ $(B)/obj/libpgoref.o
+$(B)/libpgoref-program.a: $(PROGRAM_OBJECTS)
+$(B)/libpgoref.a $(B)/libpgoref-program.a:
+	$(QUIETLY)$(CC) -r -nostdlib $^ -o $(B)/obj/$(@F:.a=.o)
+	$(OBJCOPY) --localize-hidden $(B)/obj/$(@F:.a=.o)
+	$(AR) rcs $@ $(B)/obj/$(@F:.a=.o)
 
 # The helpers of <pgoref/support/...>, under their short names. The pgoref_ names are libpgoref's.
 $(B)/libpgoref-support.a: $(SUPPORT_SOURCES:%.c=$(B)/obj/%.o)

@@ -41,7 +41,8 @@ FUZZERS ?= $(B)/bin
 HARNESS_OBJECTS := $(patsubst %.c,$(B)/obj/%.o,$(wildcard fuzz/harnesses/*.c fuzz/command/*.c))
 SANDBOX_OBJECTS := $(patsubst %.c,$(B)/obj/%.o,$(wildcard fuzz/sandbox/*.c))
 MAIN_OBJECT := $(B)/obj/tools/main.o
-FUZZED_OBJECTS := $(MAIN_OBJECT) $(filter-out $(MAIN_OBJECT),$(TOOL_OBJECTS)) $(LIBRARY_OBJECTS)
+FUZZED_OBJECTS := $(MAIN_OBJECT) $(filter-out $(MAIN_OBJECT),$(TOOL_OBJECTS)) $(LIBRARY_OBJECTS) \
+	$(PROGRAM_OBJECTS)
 
 # With COUNT_STEPS=1, each basic block of the library and the command tells sandbox/meter.c.
 $(FUZZED_OBJECTS): private COMPILE += $(if $(COUNT_STEPS),-fsanitize-coverage=trace-pc)

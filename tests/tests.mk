@@ -17,8 +17,8 @@ PACKAGES_test-cli = $(PACKAGES_test)
 
 .PHONY: test test-unit test-cli checked
 
-$(B)/unit-tests: $(TEST_OBJECTS) $(LIBRARY_OBJECTS) $(REPORT_OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) -lcriterion -o $@
+$(B)/unit-tests: $(TEST_OBJECTS) $(LIBRARY_OBJECTS) $(PROGRAM_OBJECTS) $(REPORT_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LIBS) -lcriterion -o $@
 
 $(B)/pgoref-failing: $(TOOL_OBJECTS) $(B)/obj/tests/failure/inject.o $(ARCHIVES)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LIBS) -o $@ \

@@ -1,6 +1,9 @@
-/* `pgoref match`: tells which function names a profile may have data for. */
+/* `pgoref match`: tells which function names a profile may have data for. match/fit.c has the form
+ * with --program. */
 #include "cli/input.h"
+#include "cli/program.h"
 #include "cli/report.h"
+#include "match/fit.h"
 #include "report/ranking.h"
 
 #include <pgoref/reader.h>
@@ -182,7 +185,7 @@ static double unmatched_share(const matcher *m, size_t function_count)
     return share_of(unmatched, unmatched + matched);
 }
 
-static int match(const arguments *args, pgoref_input *input)
+static int match_by_name(const arguments *args, pgoref_input *input)
 {
     matcher m = {.marked.borrows = true};
     int code = exit_code(pgoref_reader_open(input, &m.reader));
@@ -215,21 +218,40 @@ static int match(const arguments *args, pgoref_input *input)
     return code;
 }
 
+static int match(const arguments *args, pgoref_input *input)
+{
+    if (option_value(args, &option_program)) {
+        return match_program(args, input);
+    }
+    if (option_value(args, &option_max_stale) || option_value(args, &option_top)) {
+        return usage_error(args, "--max-stale and --top need --program");
+    }
+    return match_by_name(args, input);
+}
+
 const command match_command = {
     .name = "match",
-    .usage = "[OPTION...] PROFILE [NAME...]",
-    .summary = "Tell which functions a profile may have data for.",
-    .details =
-        "Without NAME, names come from standard input, one on each line, or as nm prints "
-        "them. A match\n"
-        "is exact, by a wildcard pattern, or by family: the same name except for a number that "
-        "changes\n"
-        "between builds. The unmatched weight is the share that no name found. Exits 1 if "
-        "none matched.\n\n"
-        "Examples:\n"
-        "  pgoref match lua.fdata luaV_execute main\n",
-    .options = (const option_spec *const[]){&option_json, &option_format, &option_dialect,
-                                            &option_abc, &option_salvage, &option_tables, NULL},
+    .usage = "[OPTION...] PROFILE [NAME... | --program FILE|DIR...]",
+    .summary = "Tell whether a profile fits its program, or which functions it has data for.",
+    .details = "With --program, prints the share of the profile's weight that no longer fits the "
+               "code, and\n"
+               "the largest misfits. Exits 1 if that is over --max-stale. The code is .abc, .hap "
+               "or .hsp for\n"
+               "ap; an ELF file for fdata; and DEX, APK, AAB, AAR, JAR or class files for art.\n\n"
+               "Otherwise only names are compared. Without NAME, they come from standard input, "
+               "one on each\n"
+               "line, or as nm prints them. A match is exact, by a wildcard pattern, or by family: "
+               "the same\n"
+               "name except for a number that changes between builds. The unmatched weight is the "
+               "share that\n"
+               "no name found. Exits 1 if none matched.\n\n"
+               "Examples:\n"
+               "  pgoref match app.ap --program abc --max-stale 5\n"
+               "  pgoref match lua.fdata luaV_execute main\n",
+    .options =
+        (const option_spec *const[]){&option_program, &option_mapping, &option_max_stale,
+                                     &option_top, &option_json, &option_format, &option_dialect,
+                                     &option_abc, &option_salvage, &option_tables, NULL},
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .takes_any_dialect = true,

@@ -1,6 +1,7 @@
 /* `pgoref merge`: merges profiles into a new file, or into a running total. */
 #include "cli/input.h"
 #include "cli/lock.h"
+#include "merge/fit.h"
 #include "merge/inputs.h"
 
 #include <pgoref/merge.h>
@@ -20,6 +21,7 @@ typedef struct {
     const arguments *args;
     pgoref_merge *merge;
     pgoref_buffer content;
+    misfit_filter filter;
     bool has_wider_dialect;
     pgoref_trace *trace;
     double stage_start, spent[STAGES]; /* in ms */
@@ -77,8 +79,11 @@ static int add_file(job *j, const merge_input *file)
     } else {
         code = read_profile(j->args, file->path, &j->content, &input);
     }
+    if (code == EXIT_OK) {
+        code = drop_misfits(j->args, &j->filter, &input);
+    }
     end_stage(j, STAGE_READ);
-    bool is_invalid = code == EXIT_FINDING;
+    bool is_invalid = code == EXIT_FINDING && !j->filter.has_failed;
     if (code == EXIT_OK) {
         const pgoref_status status = pgoref_merge_add(j->merge, &input, file->weight);
         end_stage(j, STAGE_ADD);
@@ -127,9 +132,18 @@ static int save(job *j, const char *output_path)
 {
     pgoref_buffer file = {0};
     int code = exit_code(pgoref_merge_finish(j->merge, &file));
+    /* Sums can misfit where no input did, as by a counter that is too large. */
+    pgoref_input result = j->args->settings;
+    result.name = output_path;
+    result.bytes = buffer_bytes(&file);
+    if (code == EXIT_OK && j->filter.program) {
+        result.format = j->filter.format;
+        pgoref_widen_dialect(&result);
+        code = drop_misfits(j->args, &j->filter, &result);
+    }
     end_stage(j, STAGE_FINISH);
     if (code == EXIT_OK) {
-        code = write_file(output_path, buffer_bytes(&file));
+        code = write_file(output_path, result.bytes);
     }
     pgoref_buffer_free(&file);
     end_stage(j, STAGE_SAVE);
@@ -152,6 +166,7 @@ static int merge_into(const arguments *args, const char *output_path)
     if (code == EXIT_OK) {
         code = save(&j, output_path);
     }
+    free_misfit_filter(&j.filter);
     pgoref_trace_free(j.trace);
     pgoref_merge_free(j.merge);
     return code;
@@ -204,8 +219,8 @@ const command merge_command = {
     .options =
         (const option_spec *const[]){&option_output, &option_update, &option_list, &option_weight,
                                      &option_skip, &option_trace, &option_salvage, &option_tables,
-                                     &option_format, &option_dialect, &option_abc,
-                                     &option_filters[PGOREF_FILTER_FLAGS],
+                                     &option_format, &option_dialect, &option_abc, &option_program,
+                                     &option_mapping, &option_filters[PGOREF_FILTER_FLAGS],
                                      &option_filters[PGOREF_FILTER_PATTERN], NULL},
     .most_operands = SIZE_MAX,
     .takes_any_dialect = true,

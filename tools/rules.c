@@ -2,6 +2,8 @@
 #include "cli/output.h"
 #include "report/rule_names.h"
 
+#include <pgoref/program.h>
+
 typedef struct {
     pgoref_bytes id, class, sentence, reason;
     bytes_list dialects;
@@ -22,7 +24,7 @@ static DESCRIBE_OBJECT(rule_type, rule_members, MODEL_ONE_LINE);
 static DESCRIBE_LIST(rules_type, rule_type, MODEL_INDENTED);
 
 static const option_spec option_all = {
-    "all", NULL, "also the rules of merging, of bytecode and of the JSON form", 0};
+    "all", NULL, "also the rules of merging, of programs and of the JSON form", 0};
 
 static const option_spec option_why = {"why", NULL, "also give the spec's reason for each rule", 0};
 
@@ -54,18 +56,31 @@ static void select_rules(const arguments *args, const pgoref_format *format, rul
     }
 }
 
+/* A NULL format selects the rules that belong to none. */
+static void select_every_rule(const arguments *args, const pgoref_format *format,
+                              pgoref_buffer *records)
+{
+    select_rules(args, format, pgoref_format_any_rule, records);
+    select_rules(args, format, pgoref_program_rule, records);
+}
+
 static rule_records find_rules(const arguments *args)
 {
     const bool all = args->operand_count > 0 || option_value(args, &option_all);
     pgoref_buffer records = {0};
     const pgoref_format *format = NULL;
     for (size_t i = 0; (format = pgoref_format_at(i)); i++) {
-        if (!args->settings.format || args->settings.format == format) {
-            select_rules(args, format, all ? pgoref_format_any_rule : pgoref_format_rule, &records);
+        if (args->settings.format && args->settings.format != format) {
+            continue;
+        }
+        if (all) {
+            select_every_rule(args, format, &records);
+        } else {
+            select_rules(args, format, pgoref_format_rule, &records);
         }
     }
     if (all) {
-        select_rules(args, NULL, pgoref_format_any_rule, &records);
+        select_every_rule(args, NULL, &records);
     }
     rule_records kept;
     KEEP_LIST(kept, args->memory, &records);

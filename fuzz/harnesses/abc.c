@@ -3,7 +3,7 @@
 #include "harness.h"
 
 #include "formats/ap/ap.h"
-#include "program/abc.h"
+#include "abc/abc.h"
 
 #include <libdeflate.h>
 #include <pgoref/bytecode.h>

@@ -10,7 +10,7 @@ import pytest
 from common import BUILD, DIALECTS, ROOT, pgoref
 
 # From the bottom up. A folder uses only itself and those before it.
-LAYERS = ["support", "model", "json", "ap", "program", "formats", "profile", "golden"]
+LAYERS = ["support", "model", "json", "ap", "abc", "formats", "profile", "golden", "program"]
 SOURCES = [*(ROOT / "ref").rglob("*.c"), *(ROOT / "tools").rglob("*.c")]
 SOURCES = [path.relative_to(ROOT) for path in SOURCES if path.parent.name != "bench"]
 
@@ -49,7 +49,7 @@ def test_a_format_is_used_only_by_the_list_and_its_generator(uses: dict[Path, se
     assert set(DIALECTS) >= {"ap", "art", "fdata", "trace"}
     for source, used in uses.items():
         for name in {format_of(other) for other in used} - {None, format_of(source)}:
-            own = rf"ref/formats/list\.c|ref/golden/{name}_.*|tools/.*"
+            own = rf"ref/formats/list\.c|ref/golden/{name}_.*|ref/program/.*|tools/.*"
             assert re.fullmatch(own, str(source)), (source, name)
 
 

@@ -1,7 +1,7 @@
 /* Reading names from bytecode, whole and damaged. */
 #include "helpers.h"
 
-#include "program/abc.h"
+#include "abc/abc.h"
 
 #include <pgoref/support/number.h>
 

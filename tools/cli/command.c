@@ -1,10 +1,8 @@
 #include "command.h"
 
-#include "bytecode.h"
 #include "input.h"
 #include "output.h"
-
-#include <pgoref/bytecode.h>
+#include "program.h"
 
 #include <getopt.h>
 
@@ -188,6 +186,9 @@ static int check_operands(const arguments *args)
     if (args->operand_count < which->least_operands) {
         return usage_error(args, "needs more arguments: %s", which->usage);
     }
+    if (option_value(args, &option_mapping) && !option_value(args, &option_program)) {
+        return usage_error(args, "--mapping needs --program");
+    }
     if (which->needs_output && !option_value(args, &option_output)) {
         return usage_error(args, "needs -o OUT, where - is standard output");
     }
@@ -207,7 +208,7 @@ static int print_help(const command *which)
 }
 
 /* The caller frees `*bytecode`. */
-static int parse_and_run(arguments *args, int argc, char **argv, pgoref_bytecode **bytecode)
+static int parse_and_run(arguments *args, int argc, char **argv, pgoref_program **bytecode)
 {
     const command *which = args->command;
     int code = parse_options(args, argc, argv);
@@ -224,7 +225,7 @@ static int parse_and_run(arguments *args, int argc, char **argv, pgoref_bytecode
     if (code != EXIT_OK) {
         return code;
     }
-    args->settings.bytecode = *bytecode;
+    args->settings.bytecode = *bytecode ? pgoref_program_bytecode(*bytecode) : NULL;
     if (which->run) {
         return which->run(args);
     }
@@ -234,7 +235,7 @@ static int parse_and_run(arguments *args, int argc, char **argv, pgoref_bytecode
 int run_command(const command *which, int argc, char **argv)
 {
     arena memory = {0};
-    pgoref_bytecode *bytecode = NULL;
+    pgoref_program *bytecode = NULL;
     arguments args = {.command = which, .memory = &memory};
     for (int i = 1; which->runs_a_program && i < argc; i++) {
         if (strcmp(argv[i], "--") == 0) {
@@ -243,7 +244,7 @@ int run_command(const command *which, int argc, char **argv)
         }
     }
     const int code = parse_and_run(&args, argc, argv, &bytecode);
-    pgoref_bytecode_free(bytecode);
+    pgoref_program_free(bytecode);
     arena_free(&memory);
     return code;
 }

@@ -23,17 +23,18 @@ size_t ranking_finish(ranking *list)
 }
 
 /* Sorting whenever twice the limit is held keeps time linear and memory small. */
-void ranking_add(ranking *list, uint64_t score, uint64_t item)
+bool ranking_add(ranking *list, uint64_t score, uint64_t item)
 {
     const ranked candidate = {score, item};
     if (list->limit == 0 || (list->is_full && compare_ranked(&candidate, &list->last) > 0)) {
-        return;
+        return false;
     }
     buffer_append(&list->kept, &candidate, sizeof candidate);
     if (BUFFER_COUNT(&list->kept, ranked) / 2 >= list->limit && list->kept.status == PGOREF_OK) {
         list->last = BUFFER_ITEMS(&list->kept, ranked)[ranking_finish(list) - 1];
         list->is_full = true;
     }
+    return true;
 }
 
 void *best_rows(const void *rows, size_t *count, size_t row_size,

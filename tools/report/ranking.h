@@ -17,7 +17,8 @@ typedef struct ranking {
     ranked last;
 } ranking;
 
-void ranking_add(ranking *list, uint64_t score, uint64_t item);
+/* False if the item is already known not to be among the best. */
+bool ranking_add(ranking *list, uint64_t score, uint64_t item);
 
 /* Sorts, best first. Returns how many of BUFFER_ITEMS(&list->kept, ranked) there are. */
 size_t ranking_finish(ranking *list);

@@ -3,7 +3,7 @@
 #define FORMATS_AP_NAMING_H
 
 #include "ap.h"
-#include "program/abc.h"
+#include "abc/abc.h"
 
 /* "path*checksum". If it is malformed, all of it is the path and the checksum is empty. */
 typedef struct ap_entry {

@@ -1,6 +1,6 @@
 /* The parts of the .abc format that are needed to read names (spec/abc.md). */
-#ifndef PROGRAM_ABC_H
-#define PROGRAM_ABC_H
+#ifndef ABC_ABC_H
+#define ABC_ABC_H
 
 #include "spec/abc_rules.h"
 

@@ -1,0 +1,36 @@
+/* What is needed to compare the profiles of one format with a program. */
+#ifndef PROGRAM_MATCHER_H
+#define PROGRAM_MATCHER_H
+
+#include <pgoref/program.h>
+
+typedef struct matcher {
+    const char *format;
+    size_t state_size; /* the state starts as zeros */
+
+    /* True if a file of this path, in a folder or an archive, holds the program's code. */
+    bool (*is_code)(pgoref_bytes path);
+    /* The extensions of the archives that may hold it, ending in NULL. NULL: none may. */
+    const char *const *archives;
+
+    /* Checks a file of code, and copies what is needed of it. */
+    pgoref_status (*add)(void *state, const pgoref_input *file);
+    /* May be NULL. It may run before or after `add`. */
+    pgoref_status (*add_mapping)(void *state, const pgoref_input *file);
+
+    /* Runs after at least one `add`, any number of times. The profile is identified, and not yet
+     * checked. Sets `fit->weight` and `fit->unchecked_weight`, calls pgoref_fit_add(), and writes
+     * `fit->kept` if it is set. That is empty, has no drain, and is discarded on failure. */
+    pgoref_status (*match)(void *state, const pgoref_input *profile, pgoref_fit *fit);
+    void (*release)(void *state);
+
+    /* Returns rule `i` of its files and of fitting them, or NULL. May be NULL. */
+    const pgoref_rule *(*rule)(size_t i);
+} matcher;
+
+/* ---- ark.c ---- */
+
+extern const matcher ark_matcher;
+const pgoref_bytecode *ark_bytecode(const void *state);
+
+#endif

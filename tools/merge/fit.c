@@ -1,0 +1,48 @@
+#include "fit.h"
+
+#include <pgoref/support/number.h>
+#include <pgoref/support/report.h>
+
+int drop_misfits(const arguments *args, misfit_filter *filter, pgoref_input *profile)
+{
+    if (!option_value(args, &option_program)) {
+        return EXIT_OK;
+    }
+    /* The merge itself deals with a file that is empty, or of no format or another. */
+    pgoref_input known = *profile;
+    known.reporter.report = NULL;
+    if (known.bytes.size == 0 || pgoref_identify(&known) != PGOREF_OK ||
+        (filter->format && known.format != filter->format)) {
+        return EXIT_OK;
+    }
+    known.reporter = profile->reporter;
+    if (!filter->program) {
+        filter->format = known.format;
+        const int code = load_program(args, &known, NULL, 0, &filter->program);
+        if (code != EXIT_OK) {
+            filter->has_failed = true;
+            return code;
+        }
+    }
+    buffer_clear(&filter->kept);
+    pgoref_fit fit = {.kept = &filter->kept};
+    const pgoref_status status = pgoref_program_match(filter->program, &known, &fit);
+    if (status != PGOREF_OK) {
+        return exit_code(status);
+    }
+    if (fit.misfit_count > 0) {
+        report(&known, (pgoref_error){.is_note = true},
+               "left out %ju %s, with %.1f%% of the weight; `pgoref match --program` tells why",
+               (uintmax_t)fit.misfit_count, fit.misfit_count == 1 ? "misfit" : "misfits",
+               100 * share_of(fit.stale_weight, fit.weight));
+    }
+    profile->format = known.format;
+    profile->bytes = buffer_bytes(&filter->kept);
+    return EXIT_OK;
+}
+
+void free_misfit_filter(misfit_filter *filter)
+{
+    pgoref_program_free(filter->program);
+    pgoref_buffer_free(&filter->kept);
+}
