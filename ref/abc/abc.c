@@ -1,7 +1,7 @@
-/* Reading names from an .abc file. Every read goes through take(), which checks the bounds. */
+/* Reading names from an .abc file. Every read goes through a cursor, which checks the bounds. */
 #include "abc.h"
 
-#include <pgoref/support/number.h>
+#include <pgoref/support/cursor.h>
 #include <pgoref/support/report.h>
 
 const pgoref_rule abc_rules[] = ABC_RULE_TABLE;
@@ -12,58 +12,15 @@ enum { SHORT_HEADER = 64, LONG_HEADER = 72, REGION_SIZE = 40, WORD = 4 };
 /* The words of a region. Each index is a count and then an offset. */
 enum { REGION_START = 0, REGION_END = 1, CLASS_INDEX = 2, PROTO_INDEX = 8 };
 
-enum { SHORTY_END = 0, SHORTY_REFERENCE = 14, ACCESS_STATIC = 8, LONGEST_LEB128 = 5 };
+enum { SHORTY_END = 0, SHORTY_REFERENCE = 14, ACCESS_STATIC = 8 };
 
-/* ---- Reading within bounds ---- */
-
-/* A failure sticks, and every number after it is 0. */
-typedef struct {
-    pgoref_bytes rest;
-    bool failed;
-} cursor;
-
-static pgoref_bytes take(cursor *c, uint64_t size)
-{
-    if (size > c->rest.size) {
-        c->failed = true;
-    }
-    const pgoref_bytes taken = {c->rest.data, c->failed ? 0 : (size_t)size};
-    c->rest = bytes_after(c->rest, taken.size);
-    return taken;
-}
-
-static cursor cursor_at(pgoref_bytes bytes, uint64_t offset)
-{
-    cursor c = {bytes, false};
-    take(&c, offset);
-    return c;
-}
-
-static uint32_t take_number(cursor *c, size_t size)
-{
-    const pgoref_bytes number = take(c, size);
-    return (uint32_t)load_little_endian(number.data, number.size);
-}
-
-static uint32_t take_leb128(cursor *c)
-{
-    uint32_t value = 0;
-    for (unsigned i = 0; i < LONGEST_LEB128; i++) {
-        const uint32_t byte = take_number(c, 1);
-        value |= (uint32_t)((uint64_t)(byte & 0x7F) << 7 * i);
-        if (byte < 0x80) {
-            return value;
-        }
-    }
-    c->failed = true;
-    return 0;
-}
+/* ---- Words, arrays and strings ---- */
 
 /* Returns word `i` of the bytes, or 0 if it is past their end. */
 static uint32_t word_at(pgoref_bytes bytes, uint64_t i)
 {
     cursor c = cursor_at(bytes, i * WORD);
-    return take_number(&c, WORD);
+    return cursor_number(&c, WORD);
 }
 
 /* Finds the array whose count is word `i` of `owner`, and whose offset is the next word.
@@ -73,7 +30,7 @@ static bool find_array(pgoref_bytes file, pgoref_bytes owner, size_t i, size_t i
 {
     const uint64_t count = word_at(owner, i);
     cursor c = cursor_at(file, count > 0 ? word_at(owner, i + 1) : 0);
-    *array = take(&c, count * item_size);
+    *array = cursor_take(&c, count * item_size);
     return !c.failed;
 }
 
@@ -81,8 +38,8 @@ static bool find_array(pgoref_bytes file, pgoref_bytes owner, size_t i, size_t i
 static pgoref_bytes string_at(const abc_file *file, uint32_t offset)
 {
     cursor c = cursor_at(file->bytes, offset);
-    take_leb128(&c); /* the length in UTF-16 */
-    const pgoref_bytes window = take(&c, min_size(c.rest.size, ABC_LONGEST_NAME + 1));
+    cursor_leb128(&c); /* the length in UTF-16 */
+    const pgoref_bytes window = cursor_take(&c, min_size(c.rest.size, ABC_LONGEST_NAME + 1));
     const size_t size = bytes_index(window, 0);
     const bool is_string = offset >= SHORT_HEADER && size < window.size;
     return (pgoref_bytes){window.data, is_string ? size : 0};
@@ -217,7 +174,7 @@ typedef struct {
 static unsigned shorty_at(pgoref_bytes shorty, size_t i)
 {
     cursor c = cursor_at(shorty, i / 2);
-    return take_number(&c, 1) >> i % 2 * 4 & 15;
+    return cursor_number(&c, 1) >> i % 2 * 4 & 15;
 }
 
 /* Takes the next reference if type `i` is one. */
@@ -227,7 +184,7 @@ static bool put_type(prototype *proto, size_t i, pgoref_buffer *out)
     const unsigned code = shorty_at(proto->shorty, i);
     pgoref_bytes descriptor = {(const uint8_t *)&codes[code], 1};
     if (code == SHORTY_REFERENCE) {
-        const uint32_t entry = take_number(&proto->references, 2);
+        const uint32_t entry = cursor_number(&proto->references, 2);
         descriptor =
             string_at(proto->file, resolve(proto->file, proto->offset, CLASS_INDEX, entry));
     }
@@ -247,7 +204,7 @@ static bool put_prototype(const abc_file *file, uint32_t offset, size_t start, a
     /* The return type comes first in the file, and last in the name. */
     prototype first = proto;
     if (shorty_at(proto.shorty, 0) == SHORTY_REFERENCE) {
-        take(&proto.references, 2);
+        cursor_take(&proto.references, 2);
     }
     bool is_valid = offset >= SHORT_HEADER;
     put_text(out, ":(");
@@ -266,11 +223,11 @@ static bool put_prototype(const abc_file *file, uint32_t offset, size_t start, a
 bool abc_read_method(const abc_file *file, uint32_t offset, abc_method *method, pgoref_buffer *out)
 {
     cursor c = cursor_at(file->bytes, offset);
-    method->class_offset = resolve(file, offset, CLASS_INDEX, take_number(&c, 2));
+    method->class_offset = resolve(file, offset, CLASS_INDEX, cursor_number(&c, 2));
     method->class = string_at(file, method->class_offset);
-    const uint32_t proto = resolve(file, offset, PROTO_INDEX, take_number(&c, 2));
-    const pgoref_bytes name = string_at(file, take_number(&c, WORD));
-    const uint32_t access = take_leb128(&c);
+    const uint32_t proto = resolve(file, offset, PROTO_INDEX, cursor_number(&c, 2));
+    const pgoref_bytes name = string_at(file, cursor_number(&c, WORD));
+    const uint32_t access = cursor_leb128(&c);
 
     const size_t start = out->size;
     put_bytes(out, name);
