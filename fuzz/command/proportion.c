@@ -2,6 +2,8 @@
  * known to be the product of two sizes, it must stay within a multiple of that. */
 #include "session.h"
 
+#include <pgoref/support/number.h>
+
 enum { STEPS_PER_BYTE = 1000, BYTES_PER_BYTE = 400, FREE_BYTES = 4096 };
 enum { STEPS_PER_PAIR = 50, MOST_PAIRS = 40 << 20 };
 
@@ -51,7 +53,17 @@ static bool has_wildcard(pgoref_bytes profile)
     return bytes_index(profile, '*') < profile.size || bytes_index(profile, '?') < profile.size;
 }
 
-/* Each edit walks the file, each filter is tried on each name, and so is each wildcard rule. */
+static uint64_t longest_line(pgoref_bytes text)
+{
+    size_t longest = 0;
+    while (text.size > 0) {
+        longest = max_size(longest, bytes_take_until(&text, '\n').size);
+    }
+    return longest;
+}
+
+/* Each edit walks the file, and each filter is tried on each name. Trying one wildcard rule on one
+ * name costs the product of their sizes. */
 static uint64_t pairs_to_try(trial *t, const session *s, const arguments *args)
 {
     if (is_command(args, "patch") || has_filter(args)) {
@@ -64,7 +76,9 @@ static uint64_t pairs_to_try(trial *t, const session *s, const arguments *args)
     if (!is_art(profile, args) || !has_wildcard(profile)) {
         return 0;
     }
-    return profile.size * (size_of_words(s) + session_file(s, "-").size);
+    const pgoref_bytes list = session_file(s, "-");
+    return longest_line(profile) * (size_of_words(s) + list.size) +
+           profile.size * (size_of_words(s) + longest_line(list));
 }
 
 /* Each row of `diff` repeats its function's name, and one ART line can make many rows. */

@@ -52,9 +52,10 @@ typedef struct indexer {
     pgoref_bytes (*local_name)(pgoref_bytes name, pgoref_buffer *key);
     /* Returns the function's name within a text that is looked up, such as a line of a profile. */
     pgoref_bytes (*name_within)(pgoref_bytes text);
-    /* For formats whose functions can be wildcards. */
-    const char *wildcards; /* a name with one of these characters is a pattern */
-    bool (*pattern_covers)(pgoref_bytes pattern, pgoref_bytes name);
+    /* For formats whose functions can be wildcards. The first runs once, with the names of all
+     * functions. The second returns how many of those cover `name`, and their numbers. */
+    pgoref_status (*index_patterns)(void *state, const pgoref_bytes *functions, size_t count);
+    size_t (*find_patterns)(void *state, pgoref_bytes name, const uint32_t **functions);
 
     unsigned filters; /* bit i: takes filter i */
 } indexer;

@@ -1,8 +1,6 @@
 /* Finding a reader's functions by name: exactly, by a wildcard pattern, or by family. */
 #include "reader.h"
 
-#include <pgoref/support/number.h>
-
 /* Fills `key` by calling `put_key`, which may be NULL. False if the key is empty. */
 static bool make_key(void (*put_key)(pgoref_bytes, pgoref_buffer *), pgoref_bytes name,
                      pgoref_buffer *key)
@@ -58,18 +56,22 @@ static void add_to_lookup_maps(pgoref_reader *reader, uint32_t function, pgoref_
     if (!reader->traits.ignores_families && make_key(format->family_name, name, key)) {
         add_to_map(reader, &reader->families, buffer_bytes(key), function);
     }
-    const size_t literal =
-        format->wildcards ? strcspn((const char *)name.data, format->wildcards) : name.size;
-    if (literal < name.size) {
-        const pgoref_bytes start = {name.data, min_size(literal, LONGEST_START)};
-        add_to_map(reader, &reader->patterns, start, function);
-        reader->has_start_of_size[start.size] = true;
+}
+
+static pgoref_status index_patterns(const pgoref_reader *reader)
+{
+    if (!reader->indexer->index_patterns) {
+        return PGOREF_OK;
     }
+    const names *functions = &reader->functions.keys;
+    return reader->indexer->index_patterns(
+        reader->state, BUFFER_ITEMS(&functions->list, pgoref_bytes), names_count(functions));
 }
 
 static pgoref_status prepare_lookup(pgoref_reader *reader, pgoref_buffer *key)
 {
     if (!reader->can_look_up) {
+        reader->lookup_status = index_patterns(reader);
         for (uint32_t i = 0; i < names_count(&reader->functions.keys); i++) {
             add_to_lookup_maps(reader, i, key);
         }
@@ -93,20 +95,14 @@ static void get_functions(const multimap *map, pgoref_bytes key, bool only_heavi
 
 static void get_patterns(const pgoref_reader *reader, pgoref_bytes name, pgoref_buffer *functions)
 {
-    size_t kept = BUFFER_COUNT(functions, uint64_t);
-    for (size_t size = 0; size <= min_size(name.size, LONGEST_START); size++) {
-        if (reader->has_start_of_size[size]) {
-            get_functions(&reader->patterns, (pgoref_bytes){name.data, size}, false, functions);
+    const uint32_t *found = NULL;
+    const size_t count = reader->indexer->find_patterns(reader->state, name, &found);
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t function = found[i];
+        if (!bytes_equal(names_at(&reader->functions.keys, found[i]), name)) {
+            buffer_append(functions, &function, sizeof function);
         }
     }
-    uint64_t *tried = BUFFER_ITEMS(functions, uint64_t);
-    for (size_t i = kept; i < BUFFER_COUNT(functions, uint64_t); i++) {
-        const pgoref_bytes pattern = pgoref_reader_function(reader, (size_t)tried[i]).name;
-        if (!bytes_equal(pattern, name) && reader->indexer->pattern_covers(pattern, name)) {
-            tried[kept++] = tried[i];
-        }
-    }
-    buffer_truncate(functions, kept * sizeof *tried);
 }
 
 /* What a lookup must find. */
@@ -136,7 +132,7 @@ static void add_candidates(const pgoref_reader *reader, pgoref_bytes name, looku
         get_functions(&reader->plain_names, name, scope == FIND_HEAVIEST, functions);
     }
     found->exact_count = BUFFER_COUNT(functions, uint64_t);
-    if (reader->indexer->wildcards && (functions->size == 0 || scope == FIND_ALL)) {
+    if (reader->indexer->find_patterns && (functions->size == 0 || scope == FIND_ALL)) {
         found->other_kind = PGOREF_MATCH_PATTERN;
         get_patterns(reader, name, functions);
     }

@@ -74,7 +74,6 @@ void pgoref_reader_close(pgoref_reader *reader)
         multimap_free(&reader->functions);
         multimap_free(&reader->plain_names);
         multimap_free(&reader->families);
-        multimap_free(&reader->patterns);
         arena_free(&reader->memory);
         free(reader);
     }

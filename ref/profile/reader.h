@@ -5,8 +5,6 @@
 #include "formats/indexer.h"
 #include "multimap.h"
 
-enum { LONGEST_START = 128 };
-
 struct pgoref_reader {
     pgoref_input input;
     const indexer *indexer;
@@ -20,8 +18,6 @@ struct pgoref_reader {
     /* These map keys to functions. The first lookup builds them. */
     bool can_look_up;
     multimap plain_names, families;
-    multimap patterns; /* by the text before the first wildcard, so that few need be tried */
-    bool has_start_of_size[LONGEST_START + 1];
     pgoref_status lookup_status;
 
     pgoref_translation *translate;

@@ -130,6 +130,12 @@ bool art_prefix_is_invalid(const pgoref_input *start);
 
 /* ---- Names: names.c ---- */
 
+/* True for `->*`: a class and all of its methods. */
+static inline bool art_is_all_methods(pgoref_art_parts parts)
+{
+    return bytes_equal(parts.method, bytes_of("*"));
+}
+
 /* Works like pgoref_art_covers(), but for a filter: a class also selects its methods, and wildcards
  * also match characters that profgen's do not, such as other wildcards. */
 bool art_selects(pgoref_bytes pattern, pgoref_bytes name);

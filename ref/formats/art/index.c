@@ -14,6 +14,7 @@ typedef struct {
     const index_sink *functions;
     arena *memory;
     pgoref_buffer list;
+    pgoref_art_patterns *patterns;
 } index_state;
 
 static void index_rule(void *context, const art_joined *joined)
@@ -109,11 +110,22 @@ static pgoref_bytes name_within(pgoref_bytes text)
     return text;
 }
 
+static pgoref_status index_patterns(void *state, const pgoref_bytes *functions, size_t count)
+{
+    index_state *s = state;
+    s->patterns = pgoref_art_index_patterns(functions, count, s->memory);
+    return s->patterns ? PGOREF_OK : PGOREF_NO_MEMORY;
+}
+
+static size_t find_patterns(void *state, pgoref_bytes name, const uint32_t **functions)
+{
+    return pgoref_art_find_patterns(((index_state *)state)->patterns, name, false, functions);
+}
+
 const indexer art_indexer = {.state_size = sizeof(index_state),
                              .index = index_rules,
                              .read = read_rules,
                              .family_name = art_family_name,
-                             .wildcards = "*?",
                              .filters = ART_FILTERS,
                              .name_within = name_within,
-                             .pattern_covers = pgoref_art_covers};
+                             .index_patterns = index_patterns, .find_patterns = find_patterns};

@@ -49,6 +49,28 @@ pgoref_status pgoref_art_parse(const pgoref_input *input, const pgoref_art_build
     return art_parse(&known, build, &copy);
 }
 
+typedef struct {
+    art_line_visitor *visit;
+    void *context;
+} line_sink;
+
+static void visit_line(const art_parser *parser, const art_line *line)
+{
+    const line_sink *sink = parser->context;
+    sink->visit(sink->context, line->text, &line->rule);
+}
+
+pgoref_status pgoref_art_visit_lines(const pgoref_input *input, art_line_visitor *visit,
+                                     void *context)
+{
+    pgoref_input known = *input;
+    const pgoref_status status = check_input(&known);
+    if (status != PGOREF_OK) {
+        return status;
+    }
+    return art_parse(&known, visit_line, &(line_sink){visit, context});
+}
+
 pgoref_status pgoref_art_parse_rule(const pgoref_input *input, const pgoref_art_builder *builder)
 {
     pgoref_input known = *input;

@@ -145,7 +145,7 @@ static bool covers(pgoref_bytes pattern, pgoref_bytes name, bool is_filter)
     if (!matches(wanted.type, found.type, is_filter)) {
         return false;
     }
-    if (bytes_equal(wanted.method, bytes_of("*")) || (is_filter && wanted.method.size == 0)) {
+    if (art_is_all_methods(wanted) || (is_filter && wanted.method.size == 0)) {
         return true;
     }
     if (wanted.method.size == 0 || found.method.size == 0) {
@@ -246,8 +246,7 @@ bool art_overlaps(pgoref_bytes filter, pgoref_bytes rule, pgoref_buffer *scratch
     if (!parts_overlap(ours.type, theirs.type, scratch)) {
         return false;
     }
-    if (ours.method.size == 0 || bytes_equal(ours.method, bytes_of("*")) ||
-        bytes_equal(theirs.method, bytes_of("*"))) {
+    if (ours.method.size == 0 || art_is_all_methods(ours) || art_is_all_methods(theirs)) {
         return true;
     }
     return theirs.method.size > 0 && parts_overlap(ours.method_name, theirs.method_name, scratch) &&
