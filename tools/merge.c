@@ -217,11 +217,11 @@ const command merge_command = {
         "  pgoref merge --skip-invalid runs --weight 3,app.ap -o all.ap\n"
         "  pgoref merge rerun.ap --update all.ap\n",
     .options =
-        (const option_spec *const[]){&option_output, &option_update, &option_list, &option_weight,
-                                     &option_skip, &option_trace, &option_salvage, &option_tables,
-                                     &option_format, &option_dialect, &option_abc, &option_program,
-                                     &option_mapping, &option_filters[PGOREF_FILTER_FLAGS],
-                                     &option_filters[PGOREF_FILTER_PATTERN], NULL},
+        (const option_spec *const[]){
+            &option_output, &option_update, &option_list, &option_weight, &option_skip,
+            &option_trace, &option_salvage, &option_tables, &option_format, &option_dialect,
+            &option_abc, &option_program, &option_mapping, &option_filters[PGOREF_FILTER_FLAGS],
+            &option_filters[PGOREF_FILTER_PATTERN], &option_filters[PGOREF_FILTER_EXCLUDE], NULL},
     .most_operands = SIZE_MAX,
     .takes_any_dialect = true,
     .run = run,

@@ -1,5 +1,6 @@
 /* Fuzzes the filters. The input is a line "NAME VALUE" for each, then a profile, then any .abc
- * files. Values of one filter must add up to their union, and filters to their intersection. */
+ * files. Values of one filter must add up to their union, and filters to their intersection.
+ * Each excluded pattern counts as a filter. */
 #include "harness.h"
 
 #include "../../tools/report/list.h"
@@ -111,19 +112,45 @@ static void require_pattern(const filtering *f, pgoref_bytes pattern)
     }
 }
 
-static item_set union_of_values(filtering *f, pgoref_filter filter)
+/* An excluded pattern drops the names that it selects, and no wildcard that covers another name. */
+static void require_exclusion(filtering *f, const char *pattern)
 {
-    item_set all = 0;
+    const item_set kept = f->found;
+    pgoref_input input = f->input;
+    input.filters[PGOREF_FILTER_PATTERN] = (const char *[]){pattern, NULL};
+    REQUIRE(apply(f, input));
+    const uint32_t count = (uint32_t)min_size(names_count(&f->items), MOST_ITEMS);
+    for (uint32_t i = 0; i < count; i++) {
+        const pgoref_bytes name = rule_name(f, i);
+        if (pgoref_art_is_pattern(name)) {
+            continue;
+        }
+        const bool is_kept = kept >> i & 1;
+        REQUIRE(is_kept != (f->found >> i & 1));
+        for (uint32_t k = 0; is_kept && k < count; k++) {
+            REQUIRE((kept >> k & 1) || !pgoref_art_covers(rule_name(f, k), name));
+        }
+    }
+    f->found = kept;
+}
+
+static item_set kept_by_values(filtering *f, pgoref_filter filter)
+{
+    item_set by_any = 0;
+    item_set by_all = ~(item_set)0;
     for (const char *const *value = f->values[filter]; *value; value++) {
         pgoref_input input = f->input;
         input.filters[filter] = (const char *[]){*value, NULL};
         REQUIRE(apply(f, input));
         if (filter == PGOREF_FILTER_PATTERN) {
             require_pattern(f, bytes_of(*value));
+        } else if (filter == PGOREF_FILTER_EXCLUDE) {
+            require_exclusion(f, *value);
         }
-        all |= f->found;
+        by_any |= f->found;
+        by_all &= f->found;
     }
-    return all;
+    return filter == PGOREF_FILTER_EXCLUDE ? by_all : by_any;
 }
 
 static void check_filters(filtering *f)
@@ -144,7 +171,7 @@ static void check_filters(filtering *f)
     const item_set found = f->found;
     for (pgoref_filter filter = 0; filter < PGOREF_FILTERS; filter++) {
         if (filtered.filters[filter]) {
-            expected &= union_of_values(f, filter);
+            expected &= kept_by_values(f, filter);
         }
     }
     REQUIRE(found == expected && names_count(&f->items) == count);
@@ -153,8 +180,8 @@ static void check_filters(filtering *f)
 
 static void read_filters(filtering *f, pgoref_bytes lines)
 {
-    static const char *const filter_names[PGOREF_FILTERS] = {"file", "class", "method", "flags",
-                                                             "pattern"};
+    static const char *const filter_names[PGOREF_FILTERS] = {"file",  "class",   "method",
+                                                             "flags", "pattern", "exclude"};
     size_t counts[PGOREF_FILTERS] = {0};
     while (lines.size > 0) {
         const pgoref_bytes name = bytes_take_until(&lines, ' ');

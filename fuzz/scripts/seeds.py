@@ -68,7 +68,8 @@ def filters() -> Iterator[bytes]:
     zoo = [PROFILES[name] for name in ("zoo.ap", "abc/zooapp.abc", "abc/zoolib.abc")]
     for lines in (b"file zooapp.abc\nfile x,/opt/demo/zoolib.abc", b"class LApp;\nmethod (Animal)"):
         yield SEPARATOR.join([lines, *zoo])
-    for lines in (b"flags HS\nflags P", b"pattern La/**\npattern L?/B;->m*(**)V\nflags H"):
+    for lines in (b"flags HS\nflags P", b"pattern La/**\npattern L?/B;->m*(**)V\nflags H",
+                  b"exclude La/*;\nexclude L?/**->m*(**)V"):
         yield SEPARATOR.join([lines, PROFILES["a.txt"]])
 
 

@@ -86,8 +86,8 @@ pgoref_status admit_input(const pgoref_input *input)
 pgoref_status refuse_filter(const pgoref_input *input, pgoref_filter filter, const char *format,
                             ...)
 {
-    static const char *const names[PGOREF_FILTERS] = {"file", "class", "method", "flags",
-                                                      "pattern"};
+    static const char *const names[PGOREF_FILTERS] = {"file",  "class",   "method",
+                                                      "flags", "pattern", "exclude"};
     const pgoref_error error = {.path = names[filter], .remedy = PGOREF_REMEDY_CHANGE_FILTER};
     va_list arguments;
     va_start(arguments, format);

@@ -16,7 +16,8 @@ const option_spec option_output = {
     "output", "OUT", "the file to write, whole or not at all; - is standard output", 'o'};
 const option_spec option_json = {"json", NULL, "report in JSON", 0};
 const option_spec option_abc = {
-    "abc", "FILE|DIR", "bytecode, also in a .hap, that names the offsets in an .ap file; repeatable", 0};
+    "abc", "FILE|DIR",
+    "bytecode, also in a .hap, that names the offsets in an .ap file; repeatable", 0};
 const option_spec option_salvage = {
     "salvage", NULL, "keep the whole records of a damaged text, and list each loss", 0};
 const option_spec option_tables = {
@@ -30,6 +31,7 @@ const option_spec option_filters[PGOREF_FILTERS] = {
      0},
     {"flags", "HSP", "art: keep methods that have all of these flags; repeatable", 0},
     {"pattern", "PATTERN", "art: keep rules that the wildcard pattern covers; repeatable", 0},
+    {"exclude", "PATTERN", "art: drop rules that the wildcard pattern covers; repeatable", 0},
 };
 
 int usage_error(const arguments *args, const char *format, ...)

@@ -19,7 +19,7 @@ extern const option_spec option_format, option_dialect, option_output, option_js
 
 #define FILTER_OPTIONS                                                                             \
     &option_filters[0], &option_filters[1], &option_filters[2], &option_filters[3],                \
-        &option_filters[4]
+        &option_filters[4], &option_filters[5]
 
 typedef struct given_option {
     const option_spec *spec;

@@ -144,6 +144,10 @@ bool art_selects(pgoref_bytes pattern, pgoref_bytes name);
  * `scratch` is overwritten, and holds any failure. */
 bool art_overlaps(pgoref_bytes filter, pgoref_bytes rule, pgoref_buffer *scratch);
 
+/* True if such a filter selects all that the rule covers. It compares the two texts, so it can miss
+ * a rule whose wildcards are in another order. `scratch` is as above. */
+bool art_includes(pgoref_bytes filter, pgoref_bytes rule, pgoref_buffer *scratch);
+
 void art_family_name(pgoref_bytes name, pgoref_buffer *key);
 
 /* ---- The model: model.c ---- */

@@ -128,4 +128,5 @@ const indexer art_indexer = {.state_size = sizeof(index_state),
                              .family_name = art_family_name,
                              .filters = ART_FILTERS,
                              .name_within = name_within,
-                             .index_patterns = index_patterns, .find_patterns = find_patterns};
+                             .index_patterns = index_patterns,
+                             .find_patterns = find_patterns};

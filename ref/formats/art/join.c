@@ -156,6 +156,20 @@ pgoref_status art_set_add(art_set *set, const pgoref_input *input)
 
 /* ---- Filters ---- */
 
+static pgoref_status check_patterns(const pgoref_input *input, pgoref_filter filter)
+{
+    for (const char *const *value = input->filters[filter]; value && *value; value++) {
+        art_line line = {.text = bytes_of(*value)};
+        if (!art_scan(&line) || line.text.size == 0 || line.rule.name.size < line.text.size) {
+            return refuse_filter(input, filter,
+                                 "is \"%s\", must be a rule without flags, such as "
+                                 "Lcom/app/** or Lcom/app/Main;->on*(**)**",
+                                 *value);
+        }
+    }
+    return PGOREF_OK;
+}
+
 pgoref_status art_check_filters(const pgoref_input *input)
 {
     for (const char *const *value = input->filters[PGOREF_FILTER_FLAGS]; value && *value; value++) {
@@ -165,17 +179,8 @@ pgoref_status art_check_filters(const pgoref_input *input)
                                  "is \"%s\", must be some of H, S and P", *value);
         }
     }
-    for (const char *const *value = input->filters[PGOREF_FILTER_PATTERN]; value && *value;
-         value++) {
-        art_line line = {.text = bytes_of(*value)};
-        if (!art_scan(&line) || line.text.size == 0 || line.rule.name.size < line.text.size) {
-            return refuse_filter(input, PGOREF_FILTER_PATTERN,
-                                 "is \"%s\", must be a rule without flags, such as "
-                                 "Lcom/app/** or Lcom/app/Main;->on*(**)**",
-                                 *value);
-        }
-    }
-    return PGOREF_OK;
+    const pgoref_status status = check_patterns(input, PGOREF_FILTER_PATTERN);
+    return status != PGOREF_OK ? status : check_patterns(input, PGOREF_FILTER_EXCLUDE);
 }
 
 /* To profgen, a class rule means that the class is used during startup. */
@@ -193,6 +198,11 @@ static bool has_name(pgoref_bytes filter, const art_joined *rule, pgoref_buffer 
            (pgoref_art_is_pattern(rule->name) && art_overlaps(filter, rule->name, scratch));
 }
 
+static bool is_within(pgoref_bytes filter, const art_joined *rule, pgoref_buffer *scratch)
+{
+    return art_includes(filter, rule->name, scratch);
+}
+
 typedef bool filter_test(pgoref_bytes filter, const art_joined *rule, pgoref_buffer *scratch);
 
 /* True if there is no list of filters, or if the rule passes one of them. */
@@ -208,6 +218,26 @@ static bool passes(const char *const *filters, filter_test *test, const art_join
         }
     }
     return false;
+}
+
+static bool is_kept(const pgoref_input *input, const art_joined *rule, pgoref_buffer *scratch)
+{
+    if (!passes(input->filters[PGOREF_FILTER_FLAGS], has_flags, rule, scratch) ||
+        !passes(input->filters[PGOREF_FILTER_PATTERN], has_name, rule, scratch)) {
+        return false;
+    }
+    const char *const *excluded = input->filters[PGOREF_FILTER_EXCLUDE];
+    if (!excluded) {
+        return true;
+    }
+    if (passes(excluded, is_within, rule, scratch)) {
+        return false;
+    }
+    if (pgoref_art_is_pattern(rule->name) && passes(excluded, has_name, rule, scratch)) {
+        report(input, (pgoref_error){.is_note = true},
+               "keeps %.*s, which covers excluded names as well as others", QUOTED(rule->name));
+    }
+    return true;
 }
 
 /* ---- Visiting ---- */
@@ -272,8 +302,7 @@ pgoref_status art_set_visit(art_set *set, const pgoref_input *input, bool is_sor
         art_joined rule = {.annotation = names_at(&set->rules, number),
                            .tally = *NAMES_VALUE(&set->rules, art_tally, number)};
         rule.name = bytes_take_until(&rule.annotation, '\n');
-        if (passes(input->filters[PGOREF_FILTER_FLAGS], has_flags, &rule, &set->key) &&
-            passes(input->filters[PGOREF_FILTER_PATTERN], has_name, &rule, &set->key)) {
+        if (is_kept(input, &rule, &set->key)) {
             find_extras(set, FIRST_RULE + number, &rule);
             visit(context, &rule);
         }

@@ -70,8 +70,9 @@ static pgoref_status finish(void *state, const pgoref_input *result, pgoref_buff
 {
     writer w = {.out = out};
     const pgoref_status status = art_set_visit(state, result, true, write_joined, &w);
-    const bool has_filter =
-        result->filters[PGOREF_FILTER_FLAGS] || result->filters[PGOREF_FILTER_PATTERN];
+    const bool has_filter = result->filters[PGOREF_FILTER_FLAGS] ||
+                            result->filters[PGOREF_FILTER_PATTERN] ||
+                            result->filters[PGOREF_FILTER_EXCLUDE];
     if (status == PGOREF_OK && has_filter && !w.has_rule) { /* the output may be an input */
         return report(result, (pgoref_error){0}, "is not written, since the filters keep no rule");
     }

@@ -62,6 +62,9 @@ bool pgoref_art_next_site(pgoref_bytes *caches, pgoref_art_site *site)
 /* Each wildcard matches every character that the one before it matches. */
 typedef enum { QUESTION_MARK, STAR, TWO_STARS, NO_WILDCARD } wildcard_kind;
 
+/* No name has these bytes. In a text to match, they stand for a rule's own ? and **. */
+enum { ANY_CHARACTER = '\r', ANY_PATH = '\n' };
+
 static bool is_digit(uint8_t c)
 {
     return digit_value(c) < 10;
@@ -75,6 +78,9 @@ static bool is_word_character(uint8_t c)
 /* Returns the weakest wildcard that matches the character. */
 static wildcard_kind wildcard_needed(uint8_t c, bool is_filter)
 {
+    if (is_filter && (c == ANY_CHARACTER || c == ANY_PATH)) {
+        return c == ANY_PATH ? TWO_STARS : QUESTION_MARK;
+    }
     if (is_word_character(c) || c == '<' || c == '>' || c == '[' || c == ']') {
         return QUESTION_MARK;
     }
@@ -91,9 +97,9 @@ typedef struct {
 } retry;
 
 /* `symbol` is a "?" or a literal character of a pattern. */
-static bool matches_character(uint8_t symbol, uint8_t c)
+static bool matches_character(uint8_t symbol, uint8_t c, bool is_filter)
 {
-    return symbol == '?' ? wildcard_needed(c, false) == QUESTION_MARK : symbol == c;
+    return symbol == '?' ? wildcard_needed(c, is_filter) == QUESTION_MARK : symbol == c;
 }
 
 /* Reaching a wildcard early allows every match that reaching it later does, so only the latest *
@@ -113,7 +119,7 @@ static bool matches(pgoref_bytes pattern, pgoref_bytes text, bool is_filter)
             p++;
             star = (retry){true, p, t};
         } else if (p < pattern.size && t < text.size &&
-                   matches_character(pattern.data[p], text.data[t])) {
+                   matches_character(pattern.data[p], text.data[t], is_filter)) {
             p++;
             t++;
         } else if (star.is_set && star.text < text.size &&
@@ -252,6 +258,26 @@ bool art_overlaps(pgoref_bytes filter, pgoref_bytes rule, pgoref_buffer *scratch
     return theirs.method.size > 0 && parts_overlap(ours.method_name, theirs.method_name, scratch) &&
            parts_overlap(ours.parameters, theirs.parameters, scratch) &&
            parts_overlap(ours.returns, theirs.returns, scratch);
+}
+
+bool art_includes(pgoref_bytes filter, pgoref_bytes rule, pgoref_buffer *scratch)
+{
+    const pgoref_art_parts ours = pgoref_art_split(filter);
+    const bool selects_classes = ours.method.size == 0 || art_is_all_methods(ours);
+    if (art_is_all_methods(pgoref_art_split(rule)) && !selects_classes) {
+        return false;
+    }
+    buffer_clear(scratch);
+    for (size_t at = 0; at < rule.size;) {
+        const token next = token_at(rule, at);
+        if (next.wildcard == TWO_STARS) {
+            put_char(scratch, ANY_PATH);
+        } else {
+            put_char(scratch, next.wildcard == QUESTION_MARK ? ANY_CHARACTER : next.character);
+        }
+        at += next.size;
+    }
+    return art_selects(filter, buffer_bytes(scratch));
 }
 
 bool pgoref_art_is_pattern(pgoref_bytes name)

@@ -131,6 +131,7 @@ typedef enum pgoref_filter {
     PGOREF_FILTER_METHOD,
     PGOREF_FILTER_FLAGS,
     PGOREF_FILTER_PATTERN,
+    PGOREF_FILTER_EXCLUDE, /* drops what any of its patterns covers */
     PGOREF_FILTERS
 } pgoref_filter;
 

@@ -7,7 +7,10 @@
 
 PGOREF_BEGIN_PUBLIC
 
-enum { ART_FLAG_SETS = 8, ART_FILTERS = 1 << PGOREF_FILTER_FLAGS | 1 << PGOREF_FILTER_PATTERN };
+enum {
+    ART_FLAG_SETS = 8,
+    ART_FILTERS = 1 << PGOREF_FILTER_FLAGS | 1 << PGOREF_FILTER_PATTERN | 1 << PGOREF_FILTER_EXCLUDE
+};
 
 /* Totals over the lines that were joined into one rule. */
 typedef struct art_tally {
