@@ -145,6 +145,9 @@ static void find_literals(pgoref_art_patterns *index, pgoref_bytes name)
     uint32_t at = ROOT;
     for (const pgoref_bytes *piece = text.pieces; piece < text.pieces + MOST_PIECES; piece++) {
         for (size_t i = 0; i < piece->size; i++) {
+            if (at == ROOT && index->root_children[piece->data[i]] == ROOT) {
+                continue; /* the usual case, which need not wait for the step before it */
+            }
             at = step(index, at, piece->data[i]);
             uint32_t literal = nodes[at].literal;
             while (literal != ROOT && !nodes[literal].is_present) {

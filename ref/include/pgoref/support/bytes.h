@@ -71,8 +71,10 @@ static inline size_t bytes_index(pgoref_bytes bytes, uint8_t byte)
 /* Returns the offset of the first `needle`, or the size if none. `needle` must not be empty. */
 static inline size_t bytes_find(pgoref_bytes bytes, pgoref_bytes needle)
 {
+    /* memchr() reaches the first candidate several times as fast as memmem(). */
+    const pgoref_bytes rest = bytes_after(bytes, bytes_index(bytes, needle.data[0]));
     const uint8_t *found =
-        bytes.size > 0 ? memmem(bytes.data, bytes.size, needle.data, needle.size) : NULL;
+        rest.size > 0 ? memmem(rest.data, rest.size, needle.data, needle.size) : NULL;
     return found ? (size_t)(found - bytes.data) : bytes.size;
 }
 
