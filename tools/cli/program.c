@@ -13,6 +13,7 @@ typedef pgoref_status file_adder(pgoref_program *program, const pgoref_input *fi
 typedef struct {
     pgoref_program *program;
     pgoref_buffer content;
+    pgoref_bytes folder; /* that is being searched */
 } loader;
 
 static int load_file(loader *l, const char *path, file_adder *add)
@@ -28,10 +29,16 @@ static int load_file(loader *l, const char *path, file_adder *add)
     return exit_code(add(l->program, &file));
 }
 
+/* The folders above the one that the user names say nothing about the file. */
+static pgoref_bytes path_within(pgoref_bytes folder, pgoref_bytes path)
+{
+    return bytes_start_with(path, folder) ? bytes_after(path, folder.size) : path;
+}
+
 static int load_if_wanted(void *context, const char *path, bool is_in_folder)
 {
     loader *l = context;
-    if (is_in_folder && !pgoref_program_wants(l->program, bytes_of(path))) {
+    if (is_in_folder && !pgoref_program_wants(l->program, path_within(l->folder, bytes_of(path)))) {
         return EXIT_OK;
     }
     return load_file(l, path, pgoref_program_add);
@@ -41,6 +48,7 @@ static int load_if_wanted(void *context, const char *path, bool is_in_folder)
 static int load_path(loader *l, const char *path, const char *wanted)
 {
     const size_t before = pgoref_program_file_count(l->program);
+    l->folder = bytes_of(path);
     const int code = visit_files(path, load_if_wanted, l);
     if (code == EXIT_OK && pgoref_program_file_count(l->program) == before) {
         return tool_error("%s: holds no %s", path, wanted);

@@ -28,6 +28,7 @@ int drop_misfits(const arguments *args, misfit_filter *filter, pgoref_input *pro
     pgoref_fit fit = {.kept = &filter->kept};
     const pgoref_status status = pgoref_program_match(filter->program, &known, &fit);
     if (status != PGOREF_OK) {
+        filter->has_failed = status == PGOREF_CONFLICT;
         return exit_code(status);
     }
     if (fit.misfit_count > 0) {

@@ -15,7 +15,7 @@ typedef struct pgoref_program pgoref_program;
  * format, name and reporter are used. Returns PGOREF_UNSUPPORTED for a format without programs. */
 pgoref_status pgoref_program_new(const pgoref_input *profile, pgoref_program **program);
 
-/* True if a file of this path, found in a folder, should be added. */
+/* True if a file of this path, found in a folder, should be added. The path is from that folder. */
 bool pgoref_program_wants(const pgoref_program *program, pgoref_bytes path);
 
 /* Adds a file of code, or a ZIP archive of such files, using its name, bytes and reporter. The
@@ -31,7 +31,8 @@ size_t pgoref_program_file_count(const pgoref_program *program);
 /* Returns the .abc files of a program for the ap format, or else NULL. The program owns them. */
 const pgoref_bytecode *pgoref_program_bytecode(const pgoref_program *program);
 
-/* Compares a profile with the program, and sets the results in `fit`. Misfits are no failure. */
+/* Compares a profile with the program, and sets the results in `fit`. Misfits are no failure.
+ * Returns PGOREF_CONFLICT if the program's files do not belong together. */
 pgoref_status pgoref_program_match(pgoref_program *program, const pgoref_input *profile,
                                    pgoref_fit *fit);
 
