@@ -12,6 +12,9 @@ typedef struct matcher {
     bool (*is_code)(pgoref_bytes path);
     /* The extensions of the archives that may hold it, ending in NULL. NULL: none may. */
     const char *const *archives;
+    /* In place of both, if the kind of archive matters: true if the file holds code, or is an
+     * archive that may. `archive` is the name of the one that it is in, and empty for a folder. */
+    bool (*wants)(pgoref_bytes archive, pgoref_bytes path);
 
     /* Checks a file of code, and copies what is needed of it. */
     pgoref_status (*add)(void *state, const pgoref_input *file);
@@ -27,6 +30,10 @@ typedef struct matcher {
     /* Returns rule `i` of its files and of fitting them, or NULL. May be NULL. */
     const pgoref_rule *(*rule)(size_t i);
 } matcher;
+
+/* ---- android/matcher.c ---- */
+
+extern const matcher android_matcher;
 
 /* ---- ark.c ---- */
 

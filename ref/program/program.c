@@ -10,6 +10,7 @@
 enum { DEEPEST_ARCHIVE = 2 };
 
 static const matcher *const matchers[] = {
+    &android_matcher,
     &ark_matcher,
 };
 
@@ -17,8 +18,9 @@ struct pgoref_program {
     const matcher *kind;
     void *state;
     size_t file_count;
-    unsigned depth;     /* of the archives being read */
-    uint64_t allowance; /* of the outermost one */
+    pgoref_bytes archive; /* the name of the innermost one being read */
+    unsigned depth;       /* of the archives being read */
+    uint64_t allowance;   /* of the outermost one */
 };
 
 static const matcher *matcher_for(const pgoref_format *format)
@@ -72,6 +74,9 @@ void pgoref_program_free(pgoref_program *program)
 
 bool pgoref_program_wants(const pgoref_program *program, pgoref_bytes path)
 {
+    if (program->kind->wants) {
+        return program->kind->wants(program->archive, path);
+    }
     for (const char *const *extension = program->kind->archives; extension && *extension;
          extension++) {
         if (bytes_end_with(path, bytes_of(*extension))) {
@@ -85,6 +90,9 @@ bool pgoref_program_wants(const pgoref_program *program, pgoref_bytes path)
 static bool wants_entry(void *context, pgoref_bytes path)
 {
     const pgoref_program *program = context;
+    if (program->kind->wants) {
+        return pgoref_program_wants(program, path);
+    }
     if (program->kind->is_code(path)) {
         return true;
     }
@@ -109,16 +117,19 @@ static pgoref_status add_archive(pgoref_program *program, const pgoref_input *ar
     if (program->depth == 0) {
         program->allowance = zip_allowance(archive->bytes.size);
     }
+    const pgoref_bytes outer = program->archive;
+    program->archive = name_of(archive);
     program->depth++;
     const pgoref_status status =
         zip_visit(archive, &(zip_visitor){wants_entry, add_entry, program}, &program->allowance);
     program->depth--;
+    program->archive = outer;
     return status;
 }
 
 pgoref_status pgoref_program_add(pgoref_program *program, const pgoref_input *file)
 {
-    if (program->kind->archives && is_zip(file->bytes)) {
+    if ((program->kind->archives || program->kind->wants) && is_zip(file->bytes)) {
         return add_archive(program, file);
     }
     program->file_count++;
