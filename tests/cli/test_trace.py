@@ -241,7 +241,6 @@ def test_a_salvaged_table_can_be_encoded() -> None:
         ({"rows": [row("f", 1, 10**15 + 1)]}, "tables[0].rows[0].avg_us"),
         ({"save_and_rename_ms": 1.234567}, "TRACE-WRITABLE"),
         ({"prefix_changes": [{"line": 99, "prefix": ""}]}, "TRACE-WRITABLE"),
-        ({"prefix": {"hex": b"\xff\xfe[trace] ".hex()}}, "UTF-16"),
         ({"prefix": "x" * 10**6, "rows": [row("f", 1, 1)] * 1100}, "limit of 1 GiB"),
     ],
 )
@@ -263,3 +262,10 @@ def test_merge_traces_its_own_stages() -> None:
         ("finish", 1),
         ("save", 1),
     ]
+
+
+def test_a_valid_log_whose_prefix_is_a_utf16_mark_can_be_written_again() -> None:
+    table = pgoref("encode", "-", "-o", "-", stdin=b'{"format": "trace", "tables": [{}]}').raw
+    log = b"\n" + table.replace(b"[trace] ", b"\xff\xfe[trace] ")
+    source = pgoref("decode", "--strict", "-", stdin=log).raw
+    assert pgoref("encode", "-", "-o", "-", stdin=source).raw == log

@@ -76,11 +76,6 @@ static void report_by_path(void *context, const pgoref_error *error)
 /* Parses the written text again, so that only the parser defines what a table may hold. */
 static pgoref_status read_back(pgoref_input output, const trace_log *log, pgoref_bytes text)
 {
-    if (is_utf16(text)) { /* such a text is refused before any parser sees it */
-        return report(
-            &output, (pgoref_error){.rule = &trace_rules[TRACE_RULE_WRITABLE], .path = "tables[0]"},
-            "starts with the byte order mark of UTF-16, so it would not be read");
-    }
     const pgoref_input written = {
         .bytes = text, .strict = true, .reporter = {report_by_path, &output}};
     arena memory = {0};
@@ -100,11 +95,20 @@ static pgoref_status read_back(pgoref_input output, const trace_log *log, pgoref
     return status;
 }
 
+static pgoref_bytes first_prefix(const trace_table *table)
+{
+    const bool is_changed = table->change_count > 0 && table->changes[0].line == 0;
+    return is_changed ? table->changes[0].prefix : table->prefix;
+}
+
 pgoref_status trace_write(const pgoref_input *output, const void *model, bool as_given,
                           pgoref_buffer *out)
 {
     (void)as_given; /* tables and rows keep their order anyway */
     const trace_log *log = model;
+    if (log->table_count > 0 && is_utf16(first_prefix(&log->tables[0]))) {
+        put_char(out, '\n'); /* a file that starts with that mark would be refused */
+    }
     for (size_t i = 0; i < log->table_count; i++) {
         const trace_table *table = &log->tables[i];
         /* A long prefix is printed on every line, so a small model can make a huge text. */
