@@ -2,6 +2,7 @@
 #include "conform/cases.h"
 
 #include <pgoref/support/number.h>
+#include <pgoref/support/report.h>
 
 #include <inttypes.h>
 
@@ -112,6 +113,28 @@ static int write_each_rule(const arguments *args, case_writer *writer, pgoref_re
     return code;
 }
 
+static int write_each_misfit(case_writer *writer, pgoref_request request)
+{
+    int code = EXIT_OK;
+    for (size_t i = 0; code == EXIT_OK && pgoref_format_any_rule(request.format, i); i++) {
+        request.breaks = pgoref_format_any_rule(request.format, i);
+        if (!pgoref_can_misfit(request.format, request.breaks)) {
+            continue;
+        }
+        pgoref_request silent = request;
+        silent.reporter.report = NULL;
+        pgoref_buffer file = {0};
+        if (pgoref_generate(&silent, &file, NULL) == PGOREF_CONFLICT) {
+            report(&(pgoref_input){.reporter = request.reporter}, (pgoref_error){.is_note = true},
+                   "left out %s: found no place in the bytecode to break it", request.breaks->id);
+        } else {
+            code = write_generated(writer, &request);
+        }
+        pgoref_buffer_free(&file);
+    }
+    return code;
+}
+
 static int write_folder(const arguments *args, pgoref_request request, uint64_t count)
 {
     case_writer writer = {.folder = option_value(args, &option_output)};
@@ -121,7 +144,9 @@ static int write_folder(const arguments *args, pgoref_request request, uint64_t 
     }
     int code = begin_cases(&writer);
     for (; code == EXIT_OK && count > 0; count--, request.seed++) {
-        if (breaks_all(args)) {
+        if (breaks_all(args) && request.bytecode) {
+            code = write_each_misfit(&writer, request);
+        } else if (breaks_all(args)) {
             code = write_each_rule(args, &writer, request);
         } else {
             code = write_generated(&writer, &request);
@@ -133,7 +158,8 @@ static int write_folder(const arguments *args, pgoref_request request, uint64_t 
 static int run(const arguments *args)
 {
     pgoref_request request = {.dialect = args->settings.dialect,
-                              .reporter = args->settings.reporter};
+                              .reporter = args->settings.reporter,
+                              .bytecode = args->settings.bytecode};
     uint64_t count = breaks_all(args) ? 1 : 0;
     if (read_request(args, &request) != EXIT_OK ||
         !option_number(args, &option_count, 1, 1000000, &count)) {
@@ -156,15 +182,19 @@ const command gen_command = {
         "--count and --break all write into a folder, and add their files to its manifest.json,\n"
         "if `gen` wrote that. It gives each fault's place, and the verdict in each dialect.\n"
         "With --dialect, --break all leaves out the rules that the dialect lacks.\n\n"
+        "With --abc, the profile fits that bytecode, and --break takes the rules of fit. Give "
+        "each\n"
+        "file by the absolute path that the compiler will see, as the profile names it so.\n\n"
         "Examples:\n"
         "  pgoref gen --seed 1 --size 1M --shape branches=20 -o big.ap\n"
         "  pgoref gen --seed 1 --break AP-PC-ORDER -o bad.ap\n"
         "  pgoref gen --seed 1 --break all -o broken\n"
-        "  pgoref gen --seed 1 --count 20 -o golden\n",
+        "  pgoref gen --seed 1 --count 20 -o golden\n"
+        "  pgoref gen --abc abc/shapes.abc --break ABC-RECEIVER -o misfit.ap\n",
     .put_more_help = put_knobs,
     .options = (const option_spec *const[]){&option_output, &option_seed, &option_size,
                                             &option_break, &option_count, &option_shape,
-                                            &option_format, &option_dialect, NULL},
+                                            &option_format, &option_dialect, &option_abc, NULL},
     .needs_output = true,
     .run = run,
 };

@@ -100,7 +100,7 @@ static void forecast_gen(forecaster *f)
 {
     const char *rule = given(f->args, "break");
     f->result.writes_many_files = given(f->args, "count") || (rule && strcmp(rule, "all") == 0);
-    if (!f->result.writes_many_files) {
+    if (!f->result.writes_many_files && !given(f->args, "abc")) {
         f->result.judge = (pgoref_input){.format = format_or_default(f->args, rule),
                                          .dialect = f->args->settings.dialect};
         f->result.rule = rule ? pgoref_rule_named(rule) : NULL;
@@ -112,7 +112,8 @@ static bool is_plain_merge(const forecaster *f)
 {
     const arguments *args = f->args;
     if (given(args, "list") || given(args, "weight") || given(args, "update") ||
-        given(args, "skip-invalid") || given(args, "salvage") || args->operand_count == 0) {
+        given(args, "skip-invalid") || given(args, "salvage") || given(args, "program") ||
+        args->operand_count == 0) {
         return false;
     }
     for (size_t i = 0; i < args->operand_count; i++) {
@@ -184,7 +185,7 @@ static void forecast_diff(forecaster *f)
 static void forecast_match(forecaster *f)
 {
     const arguments *args = f->args;
-    if (args->operand_count == 1 || strcmp(args->operands[1], "-") == 0) {
+    if (given(args, "program") || args->operand_count == 1 || strcmp(args->operands[1], "-") == 0) {
         return;
     }
     pgoref_reader *reader = NULL;

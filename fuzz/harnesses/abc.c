@@ -1,9 +1,9 @@
-/* The input is an .ap file and then its .abc files. Looks up a name at every offset, and runs
- * everything that shows names. */
+/* The input is an .ap file and then its .abc files. Looks up a name at every offset, runs
+ * everything that shows names, compares the two, and generates profiles for the bytecode. */
 #include "harness.h"
 
-#include "formats/ap/ap.h"
 #include "abc/abc.h"
+#include "formats/ap/ap.h"
 
 #include <libdeflate.h>
 #include <pgoref/bytecode.h>
@@ -50,6 +50,45 @@ static pgoref_bytes resealed(trial *t, pgoref_bytes abc, uint8_t *profile, size_
     return (pgoref_bytes){copy, abc.size};
 }
 
+/* Returns the number of misfits, or UINT64_MAX if there is no verdict. What is kept must fit. */
+static uint64_t count_misfits(trial *t, const pgoref_input *input)
+{
+    pgoref_buffer kept = {0};
+    pgoref_fit fit = {.kept = &kept};
+    const bool has_verdict = succeeds(t, pgoref_ap_match(input, &fit));
+    pgoref_input rest = watched(t, keep(t, &kept), &ap_format);
+    if (!has_verdict) {
+        return UINT64_MAX;
+    }
+    REQUIRE(fit.misfit_count > 0 || bytes_equal(rest.bytes, input->bytes));
+    rest.bytecode = input->bytecode;
+    pgoref_fit again = {0};
+    REQUIRE(succeeds(t, pgoref_ap_match(&rest, &again)) && again.misfit_count == 0);
+    return fit.misfit_count;
+}
+
+static void require_rule(void *context, const pgoref_misfit *misfit)
+{
+    REQUIRE(misfit->rule == ((const pgoref_request *)context)->breaks);
+}
+
+/* A generated profile fits, or has misfits of just the chosen rule. */
+static void generate_for(trial *t, const pgoref_bytecode *set)
+{
+    pgoref_request request = {.seed = random_u64(&t->random), .bytecode = set};
+    const pgoref_rule *drawn = &abc_rules[random_below(&t->random, ABC_ALL_RULES)];
+    request.breaks = pgoref_can_misfit(&ap_format, drawn) ? drawn : NULL;
+    pgoref_buffer file = {0};
+    const pgoref_status status = pgoref_generate(&request, &file, NULL);
+    pgoref_input made = watched(t, keep(t, &file), &ap_format);
+    made.bytecode = set;
+    if (status == PGOREF_OK) {
+        pgoref_fit fit = {.visit = require_rule, .context = &request};
+        REQUIRE(succeeds(t, pgoref_ap_match(&made, &fit)));
+        REQUIRE(fit.misfit_count > 0 || !request.breaks);
+    }
+}
+
 void fuzz_abc(trial *t)
 {
     pgoref_bytes rest = t->bytes;
@@ -57,12 +96,15 @@ void fuzz_abc(trial *t)
     uint8_t *profile = exact_copy(t, given);
     pgoref_bytecode *set = pgoref_bytecode_new();
     REQUIRE(set);
-    while (rest.size > 0) {
+    for (unsigned number = 0; rest.size > 0; number++) {
         pgoref_bytes abc = next_file(t, &rest);
         if (random_chance(&t->random, 90)) {
             abc = resealed(t, abc, profile, given.size);
         }
-        const pgoref_input file = watched(t, abc, NULL);
+        static const char *const names[] = {"zooapp.abc", "a.hap!/ets/modules_static.abc",
+                                            "b.zip!/classes.abc"};
+        pgoref_input file = watched(t, abc, NULL);
+        file.name = names[number % COUNT_OF(names)];
         look_up_everywhere(t, &file);
         succeeds(t, pgoref_bytecode_add(set, &file));
     }
@@ -70,6 +112,8 @@ void fuzz_abc(trial *t)
     input.bytecode = set;
     const bool is_valid = succeeds(t, pgoref_check(&input));
     REQUIRE(explains(t, &input) == is_valid);
+    REQUIRE((count_misfits(t, &input) == 0) == is_valid);
     shows(t, &input);
+    generate_for(t, set);
     pgoref_bytecode_free(set);
 }

@@ -25,7 +25,7 @@ typedef void harness(trial *t);
 
 harness fuzz_decode, fuzz_encode, fuzz_profile, fuzz_json, fuzz_patch, fuzz_merge, fuzz_abc,
     fuzz_filter, fuzz_generate, fuzz_art_calls, fuzz_trace_calls, fuzz_command, fuzz_recipes,
-    fuzz_runner, fuzz_large;
+    fuzz_runner, fuzz_large, fuzz_zip;
 
 /* ---- trial.c ---- */
 
@@ -43,6 +43,9 @@ uint64_t take_number(pgoref_bytes *rest, size_t size);
 
 /* Takes a line off `rest`, as a C string. */
 const char *take_line(trial *t, pgoref_bytes *rest);
+
+/* True if `pgoref rules --all` has the rule. */
+bool is_listed_rule(const pgoref_rule *rule);
 
 /* Returns an input whose reporter requires each error to be well formed and within the bytes. */
 pgoref_input watched(trial *t, pgoref_bytes bytes, const pgoref_format *format);

@@ -1,6 +1,8 @@
 """The files that the seeds in sessions.py name."""
 
+import io
 import json
+import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,14 @@ def stored(name: str) -> bytes:
 
 def as_json(value: Any) -> bytes:
     return json.dumps(value, separators=(",", ":")).encode()
+
+
+def zipped(entries: dict[str, bytes], method: int = zipfile.ZIP_DEFLATED) -> bytes:
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, content in entries.items():
+            archive.writestr(zipfile.ZipInfo(name), content, method)
+    return data.getvalue()
 
 
 def recipes(*cases: dict[str, Any]) -> bytes:
@@ -56,6 +66,8 @@ PROFILES = {
     "b.log": stored("cases/trace/two-tables.log"),
     "old.log": on_device("12-31", "7", PLAIN_LOG).encode(),
     "new.log": on_device("01-01", "7", PLAIN_LOG.replace("750", "751")).encode(),
+    "app.hap": zipped({"ets/modules_static.abc": stored("recorded/abc/zooapp.abc"), "a": b""}),
+    "kinds.abc": stored("recorded/abc/kinds.abc"),
     "loops.ap": stored("recorded/ap/loops.ap"),
     "loops.abc": stored("recorded/abc/loops-v2.abc"),
     "runs/a.ap": stored("cases/ap/example.ap"),

@@ -7,12 +7,13 @@ import json
 import shutil
 import struct
 import sys
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import sessions
-from fixtures import CORPUS, PROFILES, SEPARATOR
+from fixtures import CORPUS, PROFILES, SEPARATOR, zipped
 
 FUZZ = Path(__file__).resolve().parents[1]
 FORMATS = tuple(sorted(folder.name for folder in (CORPUS / "recipes").iterdir()))
@@ -64,6 +65,12 @@ def profiles_with_bytecode() -> Iterator[bytes]:
         yield SEPARATOR.join([profile, *(named or bytecode[:1])])
 
 
+def archives() -> Iterator[bytes]:
+    yield PROFILES["app.hap"]
+    inner = zipped({"classes.abc": PROFILES["loops.abc"]}, zipfile.ZIP_STORED)
+    yield zipped({"a.zip": inner, "resources/b.zip": b"", "c.hsp": zipped({"d.zip": inner})})
+
+
 def filters() -> Iterator[bytes]:
     zoo = [PROFILES[name] for name in ("zoo.ap", "abc/zooapp.abc", "abc/zoolib.abc")]
     for lines in (b"file zooapp.abc\nfile x,/opt/demo/zoolib.abc", b"class LApp;\nmethod (Animal)"):
@@ -100,7 +107,7 @@ def seeds(harness: str) -> list[bytes]:
         "merge": merges, "patch": patches, "abc": profiles_with_bytecode, "filter": filters,
         "generate": requests, "art-calls": art_calls, "trace-calls": trace_calls,
         "command": sessions.commands, "recipes": sessions.recipes, "runner": sessions.runs,
-        "large": sessions.large_inputs,
+        "large": sessions.large_inputs, "zip": archives,
     }
     return list(makers[harness]())
 

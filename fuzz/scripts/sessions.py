@@ -69,6 +69,12 @@ diff a.fdata c.fdata
 diff --salvage a.txt b.txt
 diff --tables cumulative a.log b.log
 match a.fdata -
+match zoo.ap --program abc app.hap --max-stale 5%
+match --json --top 1 loops.ap --program loops.abc
+merge zoo.ap zoo2.ap --program app.hap -o out
+merge loops.ap --program loops.abc --skip-invalid -o out
+gen --abc kinds.abc --break all -o g
+gen --abc app.hap --seed 2 -o out
 match --json --abc abc zoo.ap LApp;.ask:(Animal)
 """
 

@@ -9,8 +9,8 @@ const pgoref_rule abc_rules[] = ABC_RULE_TABLE;
 enum { SIZE_AT = 16, HEADER_SIZE_AT = 36 };
 enum { SHORT_HEADER = 64, LONG_HEADER = 72, REGION_SIZE = 40, WORD = 4 };
 
-/* The words of a region. Each index is a count and then an offset. */
-enum { REGION_START = 0, REGION_END = 1, CLASS_INDEX = 2, PROTO_INDEX = 8 };
+/* The first words of a region. Each of its indexes is a count and then an offset. */
+enum { REGION_START = 0, REGION_END = 1 };
 
 enum { SHORTY_END = 0, SHORTY_REFERENCE = 14, ACCESS_STATIC = 8 };
 
@@ -34,8 +34,7 @@ static bool find_array(pgoref_bytes file, pgoref_bytes owner, size_t i, size_t i
     return !c.failed;
 }
 
-/* The result is empty if no string is at `offset`. */
-static pgoref_bytes string_at(const abc_file *file, uint32_t offset)
+pgoref_bytes abc_string(const abc_file *file, uint32_t offset)
 {
     cursor c = cursor_at(file->bytes, offset);
     cursor_leb128(&c); /* the length in UTF-16 */
@@ -90,8 +89,8 @@ static pgoref_status read_regions(const pgoref_input *input, const abc_file *fil
         last_end = end;
         pgoref_bytes classes;
         pgoref_bytes protos;
-        if (!find_array(file->bytes, region, CLASS_INDEX, WORD, &classes) ||
-            !find_array(file->bytes, region, PROTO_INDEX, WORD, &protos) ||
+        if (!find_array(file->bytes, region, ABC_CLASS_INDEX, WORD, &classes) ||
+            !find_array(file->bytes, region, ABC_PROTO_INDEX, WORD, &protos) ||
             classes.size > file->bytes.size - indexed) {
             return report(input, fault_at(input, ABC_RULE_INDEX, at),
                           "the region's indexes must fit in the file");
@@ -100,7 +99,7 @@ static pgoref_status read_regions(const pgoref_input *input, const abc_file *fil
         for (size_t i = 0; i < classes.size / WORD; i++) {
             const uint32_t class = word_at(classes, i);
             if (class >= start && class < end) {
-                class_starts[class / 8] |= (uint8_t)(1U << class % 8);
+                abc_set_bit(class_starts, class);
             }
         }
     }
@@ -130,6 +129,7 @@ pgoref_status abc_open(const pgoref_input *input, arena *memory, abc_file *file)
     if (!class_starts) {
         return PGOREF_NO_MEMORY;
     }
+    file->isa = abc_isa_of((pgoref_bytes){bytes.data + ABC_VERSION_AT, ABC_VERSION_SIZE});
     return read_regions(input, file, class_starts);
 }
 
@@ -137,14 +137,11 @@ pgoref_status abc_open(const pgoref_input *input, arena *memory, abc_file *file)
 
 pgoref_bytes abc_class(const abc_file *file, uint32_t offset)
 {
-    const bool is_class =
-        offset < file->bytes.size && file->class_starts[offset / 8] >> offset % 8 & 1;
-    return is_class ? string_at(file, offset) : (pgoref_bytes){0};
+    return abc_has_bit(file, file->class_starts, offset) ? abc_string(file, offset)
+                                                         : (pgoref_bytes){0};
 }
 
-/* Returns entry `i` of an index of the region that holds `owner`. Returns 0 if there is no such
- * entry; no item has that offset. */
-static uint32_t resolve(const abc_file *file, uint32_t owner, size_t index, uint32_t i)
+uint32_t abc_resolve(const abc_file *file, uint32_t owner, abc_index index, uint32_t i)
 {
     size_t low = 0;
     size_t high = file->regions.size / REGION_SIZE;
@@ -185,8 +182,8 @@ static bool put_type(prototype *proto, size_t i, pgoref_buffer *out)
     pgoref_bytes descriptor = {(const uint8_t *)&codes[code], 1};
     if (code == SHORTY_REFERENCE) {
         const uint32_t entry = cursor_number(&proto->references, 2);
-        descriptor =
-            string_at(proto->file, resolve(proto->file, proto->offset, CLASS_INDEX, entry));
+        descriptor = abc_string(proto->file,
+                                abc_resolve(proto->file, proto->offset, ABC_CLASS_INDEX, entry));
     }
     return !proto->references.failed && abc_put_type(out, descriptor);
 }
@@ -223,10 +220,10 @@ static bool put_prototype(const abc_file *file, uint32_t offset, size_t start, a
 bool abc_read_method(const abc_file *file, uint32_t offset, abc_method *method, pgoref_buffer *out)
 {
     cursor c = cursor_at(file->bytes, offset);
-    method->class_offset = resolve(file, offset, CLASS_INDEX, cursor_number(&c, 2));
-    method->class = string_at(file, method->class_offset);
-    const uint32_t proto = resolve(file, offset, PROTO_INDEX, cursor_number(&c, 2));
-    const pgoref_bytes name = string_at(file, cursor_number(&c, WORD));
+    method->class_offset = abc_resolve(file, offset, ABC_CLASS_INDEX, cursor_number(&c, 2));
+    method->class = abc_string(file, method->class_offset);
+    const uint32_t proto = abc_resolve(file, offset, ABC_PROTO_INDEX, cursor_number(&c, 2));
+    const pgoref_bytes name = abc_string(file, cursor_number(&c, WORD));
     const uint32_t access = cursor_leb128(&c);
 
     const size_t start = out->size;

@@ -57,11 +57,15 @@ pgoref_status pgoref_bytecode_add(pgoref_bytecode *set, const pgoref_input *file
                existing->name);
         return PGOREF_CONFLICT;
     }
-    if (!existing) {
+    if (existing) {
+        return PGOREF_OK;
+    }
+    set->memory.status = abc_index_classes(&added, &set->memory);
+    if (set->memory.status == PGOREF_OK) {
         names_add(&set->checksums, BYTES_OF_VALUE(actual));
         buffer_append(&set->files, &added, sizeof added);
+        set->memory.status = first_failure(set->checksums.status, set->files.status);
     }
-    set->memory.status = first_failure(set->checksums.status, set->files.status);
     return set->memory.status;
 }
 

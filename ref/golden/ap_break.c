@@ -1,5 +1,6 @@
 /* Generating an .ap file that breaks one rule, and no other where the layout allows. Either the
  * model is changed, and the encoder writes it although it is invalid, or the bytes are edited. */
+#include "ap_fitted.h"
 #include "ap_target.h"
 #include "edges.h"
 
@@ -196,4 +197,6 @@ const golden_format ap_golden = {
     .generate = ap_generate,
     .can_break = can_break,
     .generate_broken = generate_broken,
+    .can_misfit = ap_can_misfit,
+    .generate_fitted = ap_generate_fitted,
 };

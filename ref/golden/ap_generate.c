@@ -2,7 +2,6 @@
  * never ran, counters of every magnitude, and mostly monomorphic calls. Edge cases are mixed in. */
 #include "ap_generate.h"
 
-#include "ap/core/wire.h"
 #include "edges.h"
 
 #include <pgoref/support/number.h>
@@ -19,7 +18,6 @@ const pgoref_knob ap_knobs[AP_KNOBS] = {
 };
 
 enum {
-    EMPTY_PROFILE = FILE_HEAD + 1 + 2 * PART_HEAD,
     SMALLEST_SECTION = ROW_SIZE + PART_HEAD + METHOD_HEAD,
     FILE_WITH_SECTION = 200, /* enough for its entry, its context and the smallest section */
     METHOD_STEP = 20,

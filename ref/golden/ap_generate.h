@@ -2,8 +2,11 @@
 #ifndef GOLDEN_AP_GENERATE_H
 #define GOLDEN_AP_GENERATE_H
 
+#include "ap/core/wire.h"
 #include "formats/ap/ap.h"
 #include "generator.h"
+
+enum { EMPTY_PROFILE = FILE_HEAD + 1 + 2 * PART_HEAD };
 
 enum {
     AP_KNOB_FILES,

@@ -36,6 +36,12 @@ bool pgoref_can_generate(const pgoref_format *format, const pgoref_rule *breaks)
     return rule < format->rule_count && golden->can_break(rule);
 }
 
+bool pgoref_can_misfit(const pgoref_format *format, const pgoref_rule *rule)
+{
+    const golden_format *golden = golden_format_of(format);
+    return golden && golden->can_misfit && golden->can_misfit(rule);
+}
+
 static pgoref_status set_knobs(const pgoref_request *request, generator *g)
 {
     const pgoref_knob *knob = NULL;
@@ -55,6 +61,10 @@ static pgoref_status make_broken(const pgoref_request *request, generator *g, pg
 {
     const pgoref_format *format = request->format;
     const size_t rule = rule_number(format, request->breaks);
+    if (pgoref_can_misfit(format, request->breaks)) {
+        return report_unsupported(&g->output, "only a profile for given bytecode can break %s",
+                                  request->breaks->id);
+    }
     if (rule == format->rule_count || !pgoref_rule_applies(request->breaks, request->dialect)) {
         report(&g->output, (pgoref_error){.remedy = PGOREF_REMEDY_LIST_RULES},
                "no %s file breaks %s in the dialect %s", format->name, request->breaks->id,
@@ -82,6 +92,21 @@ static pgoref_status make_valid(generator *g, pgoref_buffer *file, const void **
     }
     *made = model;
     return format->write(&g->output, model, true, file);
+}
+
+static pgoref_status make_fitted(const pgoref_request *request, generator *g, pgoref_buffer *file,
+                                 const void **made)
+{
+    const golden_format *golden = golden_format_of(request->format);
+    if (!golden->generate_fitted) {
+        return report_unsupported(&g->output, "%s profiles are not made for bytecode",
+                                  request->format->name);
+    }
+    if (request->breaks && !golden->can_misfit(request->breaks)) {
+        return report_unsupported(&g->output, "%s is not a rule of fitting bytecode",
+                                  request->breaks->id);
+    }
+    return golden->generate_fitted(g, request->breaks, file, made);
 }
 
 static pgoref_status check_request(const pgoref_request *request, generator *g)
@@ -133,14 +158,17 @@ pgoref_status pgoref_generate_content(const pgoref_request *request, arena *memo
     request = &complete;
     generator g = {.output = {.format = request->format,
                               .dialect = request->dialect,
-                              .reporter = request->reporter},
+                              .reporter = request->reporter,
+                              .bytecode = request->bytecode},
                    .random = {request->seed},
                    .size = request->size > 0 ? request->size : USUAL_SIZE,
                    .is_size_free = request->size == 0,
                    .memory = memory};
     pgoref_status status = check_request(request, &g);
     if (status == PGOREF_OK) {
-        if (request->breaks) {
+        if (request->bytecode) {
+            status = make_fitted(request, &g, file, content);
+        } else if (request->breaks) {
             status = make_broken(request, &g, file);
         } else {
             status = make_valid(&g, file, content);

@@ -32,6 +32,10 @@ typedef struct golden_format {
     /* Writes a file whose first fault is that rule, which applies in the dialect. It breaks no
      * other rule where the format allows. `out` is empty and has no drain. */
     pgoref_status (*generate_broken)(generator *g, size_t rule, pgoref_buffer *out);
+    /* These two may be left out. They serve a request with bytecode, which is in `g->output`. */
+    bool (*can_misfit)(const pgoref_rule *rule);
+    pgoref_status (*generate_fitted)(generator *g, const pgoref_rule *breaks, pgoref_buffer *out,
+                                     const void **content);
 } golden_format;
 
 #endif

@@ -2,7 +2,7 @@
 #include "matcher.h"
 
 #include <pgoref/bytecode.h>
-#include <pgoref/support/bytes.h>
+#include <pgoref/content/ap.h>
 
 typedef struct {
     pgoref_bytecode *files;
@@ -11,6 +11,14 @@ typedef struct {
 static bool is_code(pgoref_bytes path)
 {
     return bytes_end_with(path, bytes_of(".abc"));
+}
+
+/* A module also holds bytecode for the JS runtime. It has the same magic, and a version from 1. */
+static bool is_not_dynamic(pgoref_bytes content)
+{
+    enum { MAJOR_VERSION_AT = 12 };
+    return !bytes_start_with(content, bytes_of("PANDA")) || content.size <= MAJOR_VERSION_AT ||
+           content.data[MAJOR_VERSION_AT] == 0;
 }
 
 static pgoref_status add(void *state, const pgoref_input *file)
@@ -29,8 +37,9 @@ const pgoref_bytecode *ark_bytecode(const void *state)
 
 static pgoref_status match(void *state, const pgoref_input *profile, pgoref_fit *fit)
 {
-    (void)state, (void)profile, (void)fit;
-    return PGOREF_OK;
+    pgoref_input input = *profile;
+    input.bytecode = ark_bytecode(state);
+    return pgoref_ap_match(&input, fit);
 }
 
 static void release(void *state)
@@ -42,6 +51,7 @@ const matcher ark_matcher = {
     .format = "ap",
     .state_size = sizeof(ark_program),
     .is_code = is_code,
+    .has_code = is_not_dynamic,
     .archives = (const char *const[]){".hap", ".hsp", ".app", ".zip", NULL},
     .add = add,
     .match = match,

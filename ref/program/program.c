@@ -81,6 +81,11 @@ bool pgoref_program_wants(const pgoref_program *program, pgoref_bytes path)
     return program->kind->is_code(path);
 }
 
+bool pgoref_program_wants_content(const pgoref_program *program, pgoref_bytes content)
+{
+    return !program->kind->has_code || program->kind->has_code(content);
+}
+
 /* An archive under assets/, res/ or resources/ is the app's data, and none of its code. */
 static bool wants_entry(void *context, pgoref_bytes path)
 {
@@ -96,6 +101,9 @@ static bool wants_entry(void *context, pgoref_bytes path)
 
 static pgoref_status add_entry(void *context, const pgoref_input *entry)
 {
+    if (!pgoref_program_wants_content(context, entry->bytes)) {
+        return PGOREF_OK;
+    }
     return pgoref_program_add(context, entry);
 }
 

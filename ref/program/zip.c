@@ -10,13 +10,16 @@
 
 const pgoref_rule zip_rules[] = ZIP_RULE_TABLE;
 
+#define LOCAL_HEADER "PK\3\4"
+#define END_RECORD "PK\5\6"
+
 enum { STORED = 0, DEFLATED = 8, IS_ENCRYPTED = 1, LONGEST_PATH = UINT16_MAX };
 enum { MOST_GROWTH = 100, FREE_GROWTH = 1 << 20, SMALLEST_DIRECTORY_ENTRY = 46 };
 
 bool is_zip(pgoref_bytes bytes)
 {
-    return bytes_start_with(bytes, bytes_of("PK\3\4")) ||
-           bytes_start_with(bytes, bytes_of("PK\5\6"));
+    return bytes_start_with(bytes, bytes_of(LOCAL_HEADER)) ||
+           bytes_start_with(bytes, bytes_of(END_RECORD));
 }
 
 uint64_t zip_allowance(size_t archive_size)
@@ -226,6 +229,9 @@ static pgoref_status visit_entries(unpacker *u)
 pgoref_status zip_visit(const pgoref_input *archive, const zip_visitor *visitor,
                         uint64_t *allowance)
 {
+    if (bytes_start_with(archive->bytes, bytes_of(END_RECORD))) {
+        return PGOREF_OK; /* it is empty, which minizip takes for damage */
+    }
     memory_file file = {archive->bytes, 0};
     zlib_filefunc64_def calls = {open_memory, read_memory,  NULL,      tell_memory,
                                  seek_memory, close_memory, is_at_end, &file};

@@ -1,5 +1,7 @@
 """Recorded .ap files and bytecode, and small profiles made to order."""
 
+import struct
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -15,3 +17,8 @@ def profile(path: str, *methods: dict[str, Any], name: str = "a.abc", context: s
     """A profile of one bytecode file."""
     sections = [{"methods": methods}] if methods else []
     return encode({"context": context, "files": [{"name": name}], "sections": sections}, path)
+
+
+def sealed(data: bytes) -> bytes:
+    """Bytecode with the right checksum."""
+    return data[:8] + struct.pack("<I", zlib.adler32(data[12:])) + data[12:]

@@ -7,12 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from ap_files import ABC, AP_SAMPLES, LOOPS, RUNS, ZOO, profile
+from ap_files import ABC, LOOPS, RUNS, ZOO, profile, sealed
 from common import pgoref
-
-
-def sealed(data: bytes) -> bytes:
-    return data[:8] + struct.pack("<I", zlib.adler32(data[12:])) + data[12:]
 
 
 def named(*args: object) -> bool:
@@ -164,12 +160,3 @@ def test_every_kind_of_parameter(header_size: int) -> None:
 @pytest.mark.parametrize("parameters, is_named", [(4095, True), (4096, False), (20000, False)])
 def test_the_longest_signature(parameters: int, is_named: bool) -> None:
     assert named(write_program(72, [1] + [7] * parameters, []), "--abc", "a.abc") == is_named
-
-
-def test_every_sample_profile_fits_its_bytecode() -> None:
-    profiles = [
-        path
-        for path in (AP_SAMPLES / "vm/profiles").glob("*.ap")
-        if not path.name.startswith("throws")
-    ]
-    assert pgoref("check", "--abc", AP_SAMPLES / "vm/abc", *profiles).err == ""

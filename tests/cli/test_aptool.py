@@ -13,14 +13,10 @@ def dump(*args: object) -> str:
     return pgoref("decode", "--to", "aptool", *args).out
 
 
-def without_disassembly(path: Path) -> bytes:
-    return re.sub(rb"(?m)^ *bytecode:.*\n", b"", path.read_bytes())
-
-
 def test_recorded_dumps() -> None:
     assert dump(ZOO) == (ABC / "zoo.yaml").read_text()
-    for source in (ZOO, SHAPES):
-        expected = without_disassembly(ABC / f"{source.stem}.abc.yaml")
+    for source in (ZOO, SHAPES, ABC / "kinds.ap"):
+        expected = (ABC / f"{source.stem}.abc.yaml").read_bytes()
         assert dump(source, "--abc", ABC) == expected.decode()
 
 
@@ -89,4 +85,4 @@ def test_every_sample_dump() -> None:
         names = ["--abc", AP_SAMPLES / "vm/abc"] if path.name.endswith(".abc.yaml") else []
         source = path.with_name(path.name.split(".")[0] + ".ap")
         result = pgoref("decode", "--to", "aptool", source, *names, program=RELEASE)
-        assert result.raw == without_disassembly(path).replace(boot_name, b""), path
+        assert result.raw == path.read_bytes().replace(boot_name, b""), path

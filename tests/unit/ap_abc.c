@@ -68,3 +68,24 @@ Test(ap_abc, damage_is_refused_or_read_within_bounds)
         free(copy);
     }
 }
+
+/* Upstream's isa.yaml has 312, 331 and 337 opcodes. */
+Test(ap_abc, each_version_has_its_number_of_opcodes)
+{
+    static const struct {
+        uint8_t version[ABC_VERSION_SIZE];
+        size_t opcodes;
+    } versions[] = {{{0, 0, 0, 5}, 312}, {{0, 0, 0, 6}, 331}, {{0, 1, 0, 7}, 337}};
+    for (size_t i = 0; i < COUNT_OF(versions); i++) {
+        const abc_isa *isa = abc_isa_of(BYTES_OF_VALUE(versions[i].version));
+        size_t count = 0;
+        for (unsigned pair = 0; pair <= UINT16_MAX; pair++) {
+            const uint8_t code[16] = {(uint8_t)(pair >> 8), (uint8_t)pair};
+            uint8_t sites[sizeof code];
+            const bool is_prefixed = code[0] >= 0xEB;
+            count += (is_prefixed || code[1] == 0) &&
+                     abc_find_sites(isa, BYTES_OF_VALUE(code), sites) > 0;
+        }
+        cr_expect_eq(count, versions[i].opcodes);
+    }
+}

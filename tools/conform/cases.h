@@ -27,6 +27,7 @@ typedef struct test_case {
     uint64_t line, column;
     const struct test_case *const *inputs; /* of a merge; `file` is then its result, if any */
     size_t input_count;
+    const pgoref_bytecode *bytecode; /* that a generated file is for, or NULL */
 } test_case;
 
 /* ---- corpus_folder.c ---- */

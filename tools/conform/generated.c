@@ -11,7 +11,10 @@ const option_spec option_seed = {"seed", "N",
 
 test_case plan_case(const pgoref_request *request, arena *memory)
 {
-    test_case planned = {.format = request->format, .rule = request->breaks, .offset = UINT64_MAX};
+    test_case planned = {.format = request->format,
+                         .rule = request->breaks,
+                         .offset = UINT64_MAX,
+                         .bytecode = request->bytecode};
     pgoref_buffer id = {0};
     put_format(&id, "seed-%" PRIu64, request->seed);
     if (request->breaks) {
@@ -90,6 +93,7 @@ int add_dialects(test_case *test)
                                     .bytes = test->file,
                                     .format = test->format,
                                     .dialect = d,
+                                    .bytecode = test->bytecode,
                                     .reporter = keep_first_error(&first)};
         const pgoref_status status = pgoref_check(&input);
         if (status == PGOREF_NO_MEMORY || first.line.status != PGOREF_OK) {

@@ -1,4 +1,4 @@
-/* The YAML of `ark_aptool dump`, byte for byte, except for its disassembly. */
+/* The YAML of `ark_aptool dump`, byte for byte. */
 #include "ap_filters.h"
 #include "summary.h"
 
@@ -69,21 +69,41 @@ static void put_slot(pgoref_buffer *out, const ap_naming *naming, pgoref_ap_slot
     }
 }
 
-static void put_records(pgoref_buffer *out, const ap_naming *naming, const pgoref_ap_method *method)
+/* What is needed to spell the instructions of one method. */
+typedef struct {
+    const ap_naming *naming;
+    uint32_t file;
+    const pgoref_ap_method *method;
+    pgoref_buffer *scratch;
+} disassembler;
+
+static void put_instruction(pgoref_buffer *out, const char *key, const disassembler *d, uint32_t pc)
 {
+    if (d->naming->bytecode[d->file]) {
+        buffer_clear(d->scratch);
+        pgoref_ap_put_instruction(d->scratch, d->naming, d->file, d->method, pc);
+        put_if_present(out, key, buffer_bytes(d->scratch));
+    }
+}
+
+static void put_records(pgoref_buffer *out, const disassembler *d)
+{
+    const pgoref_ap_method *method = d->method;
     put_text(out, method->cache_count > 0 ? IN_METHOD "inline_caches:\n"
                                           : IN_METHOD "inline_caches: []\n");
     for (size_t i = 0; i < method->cache_count; i++) {
         put_pc(out, IN_METHOD "  - pc: 0x", method->caches[i].pc);
+        put_instruction(out, IN_CACHE "bytecode: ", d, method->caches[i].pc);
         put_text(out, IN_CACHE "targets:\n");
         for (size_t slot = 0; slot < PGOREF_AP_SLOTS; slot++) {
-            put_slot(out, naming, method->caches[i].slots[slot]);
+            put_slot(out, d->naming, method->caches[i].slots[slot]);
         }
     }
     put_text(out, method->branch_count > 0 ? IN_METHOD "branches:\n" IN_METHOD "  entries:\n"
                                            : IN_METHOD "branches: []\n");
     for (size_t i = 0; i < method->branch_count; i++) {
         put_pc(out, IN_CACHE "- pc: 0x", method->branches[i].pc);
+        put_instruction(out, IN_ENTRY "bytecode: ", d, method->branches[i].pc);
         put_number(out, IN_ENTRY "takenCount: ", method->branches[i].taken);
         put_number(out, IN_ENTRY "notTakenCount: ", method->branches[i].not_taken);
     }
@@ -91,6 +111,7 @@ static void put_records(pgoref_buffer *out, const ap_naming *naming, const pgore
                                           : IN_METHOD "throws: []\n");
     for (size_t i = 0; i < method->throw_count; i++) {
         put_pc(out, IN_CACHE "- pc: 0x", method->throws[i].pc);
+        put_instruction(out, IN_ENTRY "bytecode: ", d, method->throws[i].pc);
         put_number(out, IN_ENTRY "takenCount: ", method->throws[i].taken);
     }
 }
@@ -113,7 +134,7 @@ static void put_section(pgoref_buffer *out, const pgoref_input *input, const ap_
             put_number(out, IN_METHOD "class_index: ", method->class_idx);
             put_if_present(out, IN_METHOD "class_descriptor: ", name.class);
             put_if_present(out, IN_METHOD "method_signature: ", name.signature);
-            put_records(out, naming, method);
+            put_records(out, &(disassembler){naming, section->file, method, scratch});
         }
     }
     if (kept == 0) {

@@ -1,7 +1,8 @@
 /* Checking a file strictly, and visiting its fields. */
 #include "fields.h"
-#include "naming.h"
+#include "fit.h"
 
+#include <pgoref/support/report.h>
 #include <pgoref/support/text.h>
 
 typedef struct {
@@ -62,6 +63,62 @@ static void describe(void *context, pgoref_ap_place place, pgoref_ap_field field
     }
 }
 
+/* ---- The first misfit, as an error ---- */
+
+typedef struct {
+    ap_comparison comparison;
+    pgoref_error error; /* its rule is NULL while there is no misfit */
+    ap_spot spot;
+    pgoref_buffer path, message, other_path;
+} first_misfit;
+
+static void keep_first_misfit(void *context, const pgoref_misfit *misfit)
+{
+    first_misfit *first = context;
+    if (!first->error.rule) {
+        first->error.rule = misfit->rule;
+        first->spot = first->comparison.spot;
+        ap_put_path(&first->path, first->spot.field, &first->spot.place);
+        put_bytes(&first->message, misfit->reason);
+    }
+}
+
+/* A place has indices that mean nothing for its field, so places are compared by their paths. */
+static void locate_misfit(void *context, pgoref_ap_place place, pgoref_ap_field field)
+{
+    first_misfit *first = context;
+    if (field.id != first->spot.field || first->error.has_offset) {
+        return;
+    }
+    buffer_clear(&first->other_path);
+    ap_put_path(&first->other_path, field.id, &place);
+    if (bytes_equal(buffer_bytes(&first->other_path), buffer_bytes(&first->path))) {
+        first->error.has_offset = true;
+        first->error.offset = field.offset;
+        first->error.size = field.size;
+    }
+}
+
+static pgoref_status check_fit(const pgoref_input *input, const pgoref_ap_profile *profile,
+                               arena *memory, ap_naming *naming)
+{
+    first_misfit first = {.comparison = {input, profile}};
+    first.comparison.fit = &(pgoref_fit){.visit = keep_first_misfit, .context = &first};
+    pgoref_status status = ap_compare(&first.comparison, memory);
+    *naming = first.comparison.naming;
+    if (status == PGOREF_OK && first.error.rule) {
+        status = ap_open(input, memory, locate_misfit, &first, &(pgoref_ap_view){0});
+        status = first_failure(status, first.other_path.status);
+    }
+    if (status == PGOREF_OK && first.error.rule) {
+        status = report_built(input, first.error, &first.path, &first.message);
+    }
+    pgoref_buffer_free(&first.path);
+    pgoref_buffer_free(&first.message);
+    pgoref_buffer_free(&first.other_path);
+    return status;
+}
+
 pgoref_status ap_check(const pgoref_input *input, pgoref_field_visitor *visit, void *context)
 {
     arena memory = {0};
@@ -73,7 +130,7 @@ pgoref_status ap_check(const pgoref_input *input, pgoref_field_visitor *visit, v
     pgoref_input quiet = *input;
     quiet.reporter.report = NULL;
     if (input->bytecode && ap_read(&quiet, &memory, &profile) == PGOREF_OK) {
-        status = ap_check_naming(input, &profile, &memory, &naming);
+        status = check_fit(input, &profile, &memory, &naming);
         if (status != PGOREF_NO_MEMORY) {
             w.naming = &naming;
         }

@@ -1,6 +1,6 @@
 /* Recognising an .ap file, and the format's entry in the table of formats. */
-#include "ap.h"
 #include "abc/abc.h"
+#include "ap.h"
 
 #include <pgoref/support/number.h>
 

@@ -3,7 +3,7 @@
  * A method is "PATH:238" or, with bytecode, "PATH:LApp;.ask:(Animal):i32 static".
  * A class is "PATH:289" or "PATH:LBird;", and "?:289" if it is in no listed file. */
 #include "fields.h"
-#include "naming.h"
+#include "pairing.h"
 
 #include <pgoref/support/names.h>
 #include <pgoref/support/number.h>

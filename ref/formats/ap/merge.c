@@ -1,6 +1,6 @@
 /* Merging as `ark_aptool merge` does (spec/ap-merge.md), but one input at a time. */
 #include "merge_records.h"
-#include "naming.h"
+#include "pairing.h"
 
 #include <pgoref/support/names.h>
 #include <pgoref/support/number.h>

@@ -23,6 +23,9 @@ const pgoref_knob *pgoref_format_knob(const pgoref_format *format, size_t i);
  * that rule. */
 bool pgoref_can_generate(const pgoref_format *format, const pgoref_rule *breaks);
 
+/* True if pgoref_generate(), given bytecode, can make a profile that breaks this rule of fit. */
+bool pgoref_can_misfit(const pgoref_format *format, const pgoref_rule *rule);
+
 typedef struct pgoref_request {
     const pgoref_format *format; /* NULL: ap */
     unsigned dialect;
@@ -34,6 +37,9 @@ typedef struct pgoref_request {
         uint32_t value;
     } knobs[PGOREF_KNOBS]; /* by position */
     pgoref_reporter reporter;
+    /* If set, the profile is for these files, and `breaks` is a rule of fit. The size 0 then means
+     * all their methods. The result is PGOREF_CONFLICT if they have no place to break the rule. */
+    const pgoref_bytecode *bytecode;
 } pgoref_request;
 
 /* The same request gives the same bytes on every platform. For a valid file, `json`, unless

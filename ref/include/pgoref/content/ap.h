@@ -3,6 +3,7 @@
 #define PGOREF_CONTENT_AP_H
 
 #include "../ap.h"
+#include "../misfit.h"
 #include "../support/arena.h"
 #include "../support/number.h"
 
@@ -32,7 +33,7 @@ uint64_t pgoref_ap_method_weight(const pgoref_ap_method *method);
 
 typedef struct ap_naming {
     const pgoref_ap_profile *profile;
-    const struct abc_file **bytecode; /* private: for each of the profile's files, or NULL */
+    const struct abc_file **bytecode; /* for each of the profile's files; NULL if it has none */
 } ap_naming;
 
 /* Matches the input's bytecode, if it has any, and notes what is stale or unmatched. */
@@ -53,6 +54,17 @@ typedef struct ap_method_name {
 /* The name is valid until `scratch` is used again. The caller checks and frees `scratch`. */
 ap_method_name pgoref_ap_name_method(const ap_naming *naming, uint32_t file,
                                      const pgoref_ap_method *method, pgoref_buffer *scratch);
+
+/* Appends the instruction at `pc` as upstream spells it, if it is a jump, a virtual call or a
+ * throw. Like upstream, it does not ask whether an instruction starts there. */
+void pgoref_ap_put_instruction(pgoref_buffer *out, const ap_naming *naming, uint32_t file,
+                               const pgoref_ap_method *method, uint32_t pc);
+
+/* ---- Fit ---- */
+
+/* Compares an input that is identified as ap with its `bytecode`, which must be set
+ * (spec/abc-fit.md). The results in `fit` start as zeros. Misfits are no failure. */
+pgoref_status pgoref_ap_match(const pgoref_input *input, pgoref_fit *fit);
 
 PGOREF_END_PUBLIC
 #endif

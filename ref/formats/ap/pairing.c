@@ -1,0 +1,272 @@
+#include "pairing.h"
+
+#include <pgoref/support/report.h>
+
+bool ap_next_entry(pgoref_bytes *rest, ap_entry *entry)
+{
+    *entry = (ap_entry){0};
+    while (entry->path.size == 0 && rest->size > 0) {
+        entry->path = bytes_take_until(rest, ':');
+    }
+    const pgoref_bytes checksum = bytes_after_last(entry->path, '*');
+    if (checksum.size > 0 && checksum.size + 1 < entry->path.size) {
+        entry->checksum = checksum;
+        entry->path.size -= checksum.size + 1;
+    }
+    return entry->path.size > 0;
+}
+
+typedef struct {
+    const pgoref_input *input;
+    const pgoref_ap_profile *profile;
+    ap_pairing *result;
+    names paths;     /* of the profile's files, which are distinct */
+    bool *has_entry; /* by file */
+    names matched;   /* the checksums of the given files that some entry has */
+    names by_name;   /* each key has the namesakes of the given files */
+    pgoref_buffer key;
+} pairer;
+
+/* ---- By checksum ---- */
+
+static const abc_file *bytecode_of(const pairer *p, ap_entry entry)
+{
+    uint64_t checksum = 0;
+    const bool is_number = parse_digits(entry.checksum, 16, &checksum) == NUMBER_OK;
+    if (!is_number || checksum > UINT32_MAX) {
+        return NULL;
+    }
+    return abc_file_with(p->input->bytecode, (uint32_t)checksum);
+}
+
+static void pair_by_checksum(pairer *p)
+{
+    const abc_file **bytecode = p->result->bytecode;
+    ap_entry entry;
+    for (pgoref_bytes rest = p->profile->context; ap_next_entry(&rest, &entry);) {
+        const abc_file *found = bytecode_of(p, entry);
+        if (found) {
+            names_add(&p->matched, BYTES_OF_VALUE(found->checksum));
+        }
+        const uint32_t file = names_find(&p->paths, entry.path);
+        if (file != NO_NAME) {
+            /* If one path has two checksums, it is unknown which file the offsets refer to. */
+            const bool is_ambiguous = p->has_entry[file] && bytecode[file] != found;
+            bytecode[file] = is_ambiguous ? NULL : found;
+            p->has_entry[file] = true;
+        }
+    }
+}
+
+/* ---- By name ---- */
+
+typedef struct {
+    const abc_file *first;
+    bool has_several;
+    const abc_file *unmatched; /* the first whose checksum no entry has */
+} namesakes;
+
+/* Every module's bytecode has one of these names, so only its folder or archive tells it apart. */
+static bool is_common_name(pgoref_bytes name)
+{
+    return bytes_equal(name, bytes_of("modules_static.abc")) ||
+           bytes_equal(name, bytes_of("classes.abc"));
+}
+
+/* Takes the last folder or archive off `folders`, and returns its name without an archive's
+ * extension. The result is empty if there is none that could be a module. */
+static pgoref_bytes take_module(pgoref_bytes *folders)
+{
+    static const char *const endings[] = {"!", ".hap", ".hsp", ".zip"};
+    while (folders->size > 0) {
+        pgoref_bytes name = base_name((pgoref_bytes){folders->data, folders->size - 1});
+        folders->size -= name.size + 1;
+        for (size_t i = 0; i < COUNT_OF(endings); i++) {
+            if (bytes_end_with(name, bytes_of(endings[i]))) {
+                name.size -= strlen(endings[i]);
+            }
+        }
+        if (name.size > 0 && name.data[0] != '.' && !bytes_equal(name, bytes_of("ets"))) {
+            return name;
+        }
+    }
+    return (pgoref_bytes){0};
+}
+
+/* The module is empty for a file that has none. The key is valid until the next one is made. */
+static pgoref_bytes module_key(pairer *p, pgoref_bytes module, pgoref_bytes name)
+{
+    buffer_clear(&p->key);
+    put_bytes(&p->key, module);
+    put_char(&p->key, '/');
+    put_bytes(&p->key, name);
+    return buffer_bytes(&p->key);
+}
+
+static void add_key(pairer *p, pgoref_bytes key, const abc_file *given)
+{
+    namesakes *known = NAMES_VALUE(&p->by_name, namesakes, names_add(&p->by_name, key));
+    if (!known) {
+        return;
+    }
+    if (!known->first) {
+        known->first = given;
+    }
+    known->has_several |= known->first != given;
+    if (!known->unmatched && names_find(&p->matched, BYTES_OF_VALUE(given->checksum)) == NO_NAME) {
+        known->unmatched = given;
+    }
+}
+
+static void add_keys(pairer *p, const abc_file *given)
+{
+    const pgoref_bytes path = bytes_of(given->name);
+    const pgoref_bytes name = base_name(path);
+    add_key(p, name, given);
+    const pgoref_bytes archive = {path.data, bytes_find(path, bytes_of("!/"))};
+    if (archive.size < path.size) {
+        add_key(p, base_name(archive), given);
+    }
+    if (!is_common_name(name)) {
+        return;
+    }
+    pgoref_bytes folders = bytes_through_last(path, '/');
+    pgoref_bytes module = take_module(&folders);
+    if (module.size == 0) {
+        add_key(p, module_key(p, module, name), given);
+    }
+    for (; module.size > 0; module = take_module(&folders)) {
+        add_key(p, module_key(p, module, name), given);
+        /* A build calls the archive of "entry" entry-default-signed.hap. */
+        module.size = bytes_index(module, '-');
+        if (module.size > 0) {
+            add_key(p, module_key(p, module, name), given);
+        }
+    }
+}
+
+static namesakes find_key(const pairer *p, pgoref_bytes key)
+{
+    const uint32_t number = names_find(&p->by_name, key);
+    if (number >= BUFFER_COUNT(&p->by_name.values, namesakes)) {
+        return (namesakes){0};
+    }
+    return BUFFER_ITEMS(&p->by_name.values, namesakes)[number];
+}
+
+static namesakes find_namesakes(pairer *p, pgoref_bytes path)
+{
+    const pgoref_bytes name = base_name(path);
+    pgoref_bytes folders = bytes_through_last(path, '/');
+    const pgoref_bytes module = take_module(&folders);
+    if (!is_common_name(name) || module.size == 0) {
+        return find_key(p, name);
+    }
+    const namesakes in_module = find_key(p, module_key(p, module, name));
+    return in_module.first ? in_module : find_key(p, module_key(p, (pgoref_bytes){0}, name));
+}
+
+static void pair_by_name(pairer *p)
+{
+    for (size_t i = 0; i < p->profile->file_count; i++) {
+        const pgoref_bytes path = p->profile->files[i].name;
+        const namesakes found = p->has_entry[i] ? (namesakes){0} : find_namesakes(p, path);
+        if (found.first && !found.has_several) {
+            p->result->bytecode[i] = found.first;
+            report(p->input, (pgoref_error){.is_note = true},
+                   "has no checksum for %.*s, so only its name pairs it with %s", QUOTED(path),
+                   found.first->name);
+        }
+    }
+}
+
+/* ---- What is left ---- */
+
+static void find_stale_entries(pairer *p, arena *memory)
+{
+    pgoref_buffer list = {0};
+    ap_entry entry;
+    for (pgoref_bytes rest = p->profile->context; ap_next_entry(&rest, &entry);) {
+        const ap_stale_entry stale = {entry, find_namesakes(p, entry.path).unmatched,
+                                      names_find(&p->paths, entry.path)};
+        if (stale.rebuilt && !bytecode_of(p, entry)) {
+            buffer_append(&list, &stale, sizeof stale);
+            if (stale.file != NO_NAME) {
+                p->result->is_stale[stale.file] = true;
+            }
+        }
+    }
+    KEEP_LIST(p->result->stale, memory, &list);
+}
+
+static void find_unpaired_sections(pairer *p)
+{
+    const pgoref_ap_profile *profile = p->profile;
+    size_t unpaired = 0;
+    uint32_t first = 0;
+    for (size_t i = profile->section_count; i > 0; i--) {
+        const uint32_t file = profile->sections[i - 1].file;
+        if (!p->result->bytecode[file] && !p->result->is_stale[file]) {
+            unpaired++;
+            first = file;
+        }
+    }
+    p->result->is_unmatched = unpaired > 0 && unpaired == profile->section_count;
+    if (unpaired > 0 && !p->result->is_unmatched) {
+        report(p->input, (pgoref_error){.is_note = true},
+               "no given bytecode matches %zu of the %zu files with methods, such as %.*s",
+               unpaired, profile->section_count, QUOTED(profile->files[first].name));
+    }
+}
+
+static pgoref_status pairer_status(const pairer *p, const arena *memory)
+{
+    return first_failure(
+        first_failure(memory->status, p->key.status),
+        first_failure(p->paths.status, first_failure(p->matched.status, p->by_name.status)));
+}
+
+pgoref_status ap_pair(const pgoref_input *input, const pgoref_ap_profile *profile, arena *memory,
+                      ap_pairing *pairing)
+{
+    *pairing = (ap_pairing){.bytecode = ARENA_NEW(memory, const abc_file *, profile->file_count)};
+    if (!input->bytecode) {
+        return memory->status;
+    }
+    pairer p = {input, profile, pairing, .paths.borrows = true};
+    pairing->is_stale = ARENA_NEW(memory, bool, profile->file_count);
+    p.has_entry = ARENA_NEW(memory, bool, profile->file_count);
+    for (size_t i = 0; i < profile->file_count; i++) {
+        names_add(&p.paths, profile->files[i].name);
+    }
+    if (pairer_status(&p, memory) == PGOREF_OK) {
+        pair_by_checksum(&p);
+        for (size_t i = 0; abc_file_at(input->bytecode, i); i++) {
+            add_keys(&p, abc_file_at(input->bytecode, i));
+        }
+        pair_by_name(&p);
+        find_stale_entries(&p, memory);
+        find_unpaired_sections(&p);
+    }
+    const pgoref_status status = pairer_status(&p, memory);
+    names_free(&p.paths);
+    names_free(&p.matched);
+    names_free(&p.by_name);
+    pgoref_buffer_free(&p.key);
+    return status;
+}
+
+void ap_put_stale(pgoref_buffer *out, const ap_stale_entry *stale)
+{
+    put_format(out, "is stale: it was made with %.*s of checksum %.*s, but %s has %08x",
+               QUOTED(stale->entry.path), QUOTED(stale->entry.checksum), stale->rebuilt->name,
+               (unsigned)stale->rebuilt->checksum);
+}
+
+void ap_put_unmatched(pgoref_buffer *out, pgoref_bytes path)
+{
+    put_format(out,
+               "is stale for the given bytecode, or of another program: none has the checksum that "
+               "the context gives for %.*s",
+               QUOTED(path));
+}
