@@ -15,8 +15,8 @@ const option_spec option_dialect = {"dialect", "NAME",
 const option_spec option_output = {
     "output", "OUT", "the file to write, whole or not at all; - is standard output", 'o'};
 const option_spec option_json = {"json", NULL, "report in JSON", 0};
-const option_spec option_abc = {
-    "abc", "FILE|DIR", "the bytecode of an .ap file, also within a .hap; repeatable", 0};
+const option_spec option_abc = {"abc", "FILE|DIR",
+                                "the bytecode of an .ap file, also within a .hap; repeatable", 0};
 const option_spec option_salvage = {
     "salvage", NULL, "keep the whole records of a damaged text, and list each loss", 0};
 const option_spec option_tables = {

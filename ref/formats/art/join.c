@@ -235,7 +235,7 @@ static bool is_kept(const pgoref_input *input, const art_joined *rule, pgoref_bu
     }
     if (pgoref_art_is_pattern(rule->name) && passes(excluded, has_name, rule, scratch)) {
         report(input, (pgoref_error){.is_note = true},
-               "keeps %.*s, which covers excluded names as well as others", QUOTED(rule->name));
+               "keeps %.*s, although its wildcards cover some excluded names", QUOTED(rule->name));
     }
     return true;
 }

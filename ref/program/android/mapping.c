@@ -342,6 +342,10 @@ pgoref_status read_mapping(const pgoref_input *file, name_writer *writer, androi
         return report(file, (pgoref_error){.rule = &mapping_rules[MAPPING_RULE_LINE]},
                       UTF16_ADVICE);
     }
+    if (!next_list_item(&(pgoref_bytes){file->bytes.data, file->bytes.size}, &(pgoref_bytes){0})) {
+        return report(file, (pgoref_error){.rule = &mapping_rules[MAPPING_RULE_EMPTY]},
+                      "is empty, must be a mapping as R8 or ProGuard writes it");
+    }
     mapping->is_given = true;
     mapping_reader r = {.file = file, .writer = writer, .mapping = mapping};
     pgoref_status status = PGOREF_OK;

@@ -128,7 +128,8 @@ pgoref_status undo_renaming(android_code *code, const android_mapping *mapping, 
     if (status == PGOREF_OK) {
         const uint64_t used = writer->used; /* this runs again if a file is added */
         add_members(&(renamer){&code->members, originals, mapping, writer});
-        status = first_failure(writer_status(writer, profile), originals->status);
+        status = first_failure(writer_status(writer, profile),
+                               first_failure(originals->status, code->members.status));
         writer->used = used;
     }
     /* The fault is not the profile's, nor that of any one file. */
