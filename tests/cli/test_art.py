@@ -97,7 +97,8 @@ def test_art_merge_filters_the_joined_rules(options: str, kept: list[int]) -> No
 
 @pytest.mark.parametrize(
     "option, value",
-    [("--flags", "hot"), ("--flags", ""), ("--pattern", "com.app.*"), ("--pattern", "HLa;->*")],
+    [("--flags", "hot"), ("--flags", ""), ("--pattern", "com.app.*"), ("--pattern", "HLa;->*"),
+     ("--exclude", "com.app.*")],
 )
 def test_art_refuses_a_senseless_filter(option: str, value: str) -> None:
     for command in (["show"], ["merge", "-o", "-"]):
@@ -303,3 +304,23 @@ def test_a_pattern_keeps_a_wildcard_that_covers_its_names(
     profile = f"{rule}\n".encode()
     merged = pgoref("merge", "--pattern", pattern, "-", "-o", "-", stdin=profile, code=not is_kept)
     assert merged.raw == (profile if is_kept else b"")
+
+
+def test_exclude_drops_what_its_patterns_cover() -> None:
+    dropped = ["La/B;", "# why", "HLa/B;->m()V", "La/Größe;", "La/?;", "HLa/*;->*", "Lb/**/C;",
+               "HLc/D;->on*(**)V"]
+    kept = ["La/b/C;", "Lc/D;", "HLc/D;->run()V"]
+    partly = ["La/**;", "HLc/D;->*", "HLc/D;->o*(**)V"]
+    options = ["--exclude", "La/*;", "--exclude", "Lb/**", "--exclude", "Lc/D;->on*(**)**"]
+    profile = write("a.txt", "\n".join(dropped + kept + partly))
+    result = pgoref("merge", *options, profile, "-o", "-")
+    assert sorted(result.out.splitlines()) == sorted(kept + partly)
+    notes = [line.split("keeps ")[1].split(", although")[0] for line in result.err.splitlines()]
+    assert notes == [rule.removeprefix("H") for rule in partly]
+
+
+def test_exclude_combines_with_pattern_and_does_not_empty_the_file() -> None:
+    options = ("--pattern", "La/**", "--exclude", "La/C;")
+    assert merged("La/B;\nLa/C;\nLb/D;\n", options=options) == "La/B;\n"
+    profile = write("a.txt", "La/B;\n")
+    assert "no rule" in pgoref("merge", "--exclude", "L**", profile, "-o", profile, code=1).err

@@ -1,0 +1,4 @@
+-keep class shop.Shop { public static void main(java.lang.String[]); }
+-keep,allowobfuscation class shop.Base, shop.Cart, shop.Shape, shop.Circle, shop.Square, shop.Caf*
+-keepclassmembers,allowobfuscation class shop.* { void add(...); void log(...); double area(); }
+-keepattributes LineNumberTable
