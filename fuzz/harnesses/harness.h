@@ -25,7 +25,7 @@ typedef void harness(trial *t);
 
 harness fuzz_decode, fuzz_encode, fuzz_profile, fuzz_json, fuzz_patch, fuzz_merge, fuzz_abc,
     fuzz_filter, fuzz_generate, fuzz_art_calls, fuzz_trace_calls, fuzz_command, fuzz_recipes,
-    fuzz_runner, fuzz_large, fuzz_zip;
+    fuzz_runner, fuzz_large, fuzz_android_code, fuzz_mapping, fuzz_zip;
 
 /* ---- trial.c ---- */
 

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import android_seeds
 import sessions
 from fixtures import CORPUS, PROFILES, SEPARATOR, zipped
 
@@ -25,12 +26,13 @@ DICTIONARIES = {
     "filter": ("filter", "art"), "art-calls": ("art",), "command": ("command", *FORMATS),
     "recipes": ("recipes", "json", "patch"), "runner": ("runner", "json"),
     "large": ("large", "command", *FORMATS),
+    "dex": ("dex", "art"), "class": ("class", "art"), "mapping": ("mapping", "art"),
 }
 
 
 def largest_input(harness: str) -> int:
     sizes = {"decode": 1024, "encode": 1024, "merge": 6144, "generate": 40, "trace-calls": 512,
-             "art-calls": 1024, "command": 6144}
+             "art-calls": 1024, "command": 6144, "dex": 5120, "mapping": 6144}
     return sizes.get(harness, 4096)
 
 
@@ -102,13 +104,17 @@ def seeds(harness: str) -> list[bytes]:
         return files("ap" if harness == "decode" else harness)
     if harness == "json":
         return [text for name in FORMATS for text in files(name, "json")]
+    if harness == "command":
+        return [*sessions.commands(), *android_seeds.commands()]
     if harness == "encode":  # whose input is choices, and no file
         return [bytes([1]) * 200, bytes(range(1, 200))]
     makers = {
         "merge": merges, "patch": patches, "abc": profiles_with_bytecode, "filter": filters,
         "generate": requests, "art-calls": art_calls, "trace-calls": trace_calls,
-        "command": sessions.commands, "recipes": sessions.recipes, "runner": sessions.runs,
+        "recipes": sessions.recipes, "runner": sessions.runs,
         "large": sessions.large_inputs, "zip": archives,
+        "dex": android_seeds.dex_files, "class": android_seeds.class_files,
+        "mapping": android_seeds.mappings,
     }
     return list(makers[harness]())
 

@@ -57,6 +57,7 @@ merge --list list a.ap runs --skip-invalid --update total
 merge zoo.ap --update zoo2.ap --abc abc
 merge a.fdata b.fdata --salvage --weight 2,c.fdata -o -
 merge --flags H --pattern La/** a.txt -o out
+merge --exclude La/B;->m*(**)** a.txt -o out
 merge --tables separate a.log b.log -o out
 merge old.log new.log -o out
 merge --skip-invalid a.fdata b.fdata c.fdata -o out
@@ -158,6 +159,9 @@ def large_inputs() -> Iterator[bytes]:
             yield session("", line + tables, {name: template} | other)
         names = b"{La/C<n>;->m()V\ninit\nf<n>\ng.lto_priv.<n>\n*N}"
         yield session("", f"match {name} -", {name: template, "-": names})
+    patterns = {"p.txt": b"{HL**/C<n>;->**(**)**\nHL**->m<n>(**)**\n*N}",
+                "-": b"{La/C<n>;->m<n>()V\n*N}"}
+    yield session("", "match p.txt -", patterns)
     for line in ("patch records.ap -o out {--flip=sections[0].methods[0].chunk_size *N}",
                  "decode --to aptool methods.ap"):
         yield session("", line, named_in(line, TEMPLATES))
