@@ -190,7 +190,7 @@ const command gen_command = {
         "  pgoref gen --seed 1 --break AP-PC-ORDER -o bad.ap\n"
         "  pgoref gen --seed 1 --break all -o broken\n"
         "  pgoref gen --seed 1 --count 20 -o golden\n"
-        "  pgoref gen --abc abc/shapes.abc --break ABC-RECEIVER -o misfit.ap\n",
+        "  pgoref gen --abc app.abc --break ABC-RECEIVER -o misfit.ap\n",
     .put_more_help = put_knobs,
     .options = (const option_spec *const[]){&option_output, &option_seed, &option_size,
                                             &option_break, &option_count, &option_shape,

@@ -246,7 +246,7 @@ const command match_command = {
                "share that\n"
                "no name found. Exits 1 if none matched.\n\n"
                "Examples:\n"
-               "  pgoref match app.ap --program abc --max-stale 5\n"
+               "  pgoref match app.ap --program app.abc --max-stale 5\n"
                "  pgoref match lua.fdata luaV_execute main\n",
     .options =
         (const option_spec *const[]){&option_program, &option_mapping, &option_max_stale,

@@ -33,6 +33,26 @@ static void add_receiver(pgoref_ap_cache *cache, pgoref_ap_slot receiver)
     }
 }
 
+/* Some slots may be unused, or repeated. */
+typedef struct {
+    bool is_filled;
+    pgoref_ap_slot slots[8];
+} receiver_pool;
+
+/* Searches only once for the subtypes of each class. Returns NULL without memory. */
+static const receiver_pool *receivers_for(fitted *f, pgoref_bytes called)
+{
+    receiver_pool *pool =
+        NAMES_VALUE(&f->receivers, receiver_pool, names_add(&f->receivers, called));
+    if (pool && !pool->is_filled) {
+        pool->is_filled = true;
+        for (size_t i = 0; i < COUNT_OF(pool->slots); i++) {
+            pool->slots[i] = ap_pick_receiver(f, called, ABC_YES);
+        }
+    }
+    return pool;
+}
+
 static pgoref_ap_cache make_cache(fitted *f, const fitted_method *owner, uint32_t pc, bool is_idle)
 {
     static const uint32_t tries[] = {1, 1, 1, 2, 2, 4, 8};
@@ -48,8 +68,9 @@ static pgoref_ap_cache make_cache(fitted *f, const fitted_method *owner, uint32_
     }
     const pgoref_bytes called =
         abc_called_class(&f->reader, f->program.files[owner->file], owner->method.method_idx, pc);
-    for (uint32_t left = RANDOM_ITEM(random, tries); left > 0; left--) {
-        add_receiver(&cache, ap_pick_receiver(f, called, ABC_YES));
+    const receiver_pool *pool = receivers_for(f, called);
+    for (uint32_t left = RANDOM_ITEM(random, tries); pool && left > 0; left--) {
+        add_receiver(&cache, RANDOM_ITEM(random, pool->slots));
     }
     return cache;
 }
@@ -266,7 +287,8 @@ static pgoref_status make_profile(fitted *f, const pgoref_rule *breaks, pgoref_a
         PGOREF_AP_ALL, make_context(f), f->files, f->program.file_count, NULL, 0};
     choose_methods(f);
     make_sections(f, profile, &spot->place);
-    return first_failure(f->g->memory->status, f->program.classes.status);
+    return first_failure(f->g->memory->status,
+                         first_failure(f->program.classes.status, f->receivers.status));
 }
 
 static pgoref_status locate_fault(generator *g, pgoref_bytes file, const ap_spot *spot)
@@ -297,11 +319,13 @@ pgoref_status ap_generate_fitted(generator *g, const pgoref_rule *breaks, pgoref
     if (!profile) {
         return PGOREF_NO_MEMORY;
     }
-    fitted f = {g, .reader = {.reporter = g->output.reporter,
-                              .allowance = abc_code_allowance(g->output.bytecode, g->size)}};
+    fitted f = {g, .receivers.borrows = true,
+                .reader = {.reporter = g->output.reporter,
+                           .allowance = abc_code_allowance(g->output.bytecode, g->size)}};
     ap_spot spot = {0};
     pgoref_status status = make_profile(&f, breaks, profile, &spot);
     names_free(&f.program.classes);
+    names_free(&f.receivers);
     pgoref_buffer_free(&f.reader.sites);
     if (status == PGOREF_OK) {
         status = ap_write(&g->output, profile, true, out);

@@ -15,6 +15,7 @@ typedef struct fitted {
     generator *g;
     abc_hierarchy program;
     abc_code_reader reader;
+    names receivers; /* the called classes, each with some of its subtypes */
     pgoref_ap_file *files;
     uint32_t *checksums;    /* for the context, by file */
     fitted_method *methods; /* all that have something to count, in random order */

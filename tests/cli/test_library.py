@@ -53,7 +53,8 @@ def test_the_command_builds_on_the_shared_library() -> None:
         for path in (ROOT / "tools").rglob("*.c")
         if path.parent.name != "bench"
     ]
-    libraries = [BUILD / "libpgoref-support.a", BUILD / "libpgoref.so.0", *LIBRARIES, "-lmd"]
+    ours = [BUILD / f"libpgoref{name}" for name in ("-program.a", "-support.a", ".so.0")]
+    libraries = [*ours, *LIBRARIES, "-lmd", "-lelf", "-lminizip"]
     output_of("cc", *objects, *libraries, f"-Wl,-rpath,{BUILD}")
     assert output_of("./a.out", "show", CORPUS_CASE) == pgoref("show", CORPUS_CASE).out
 

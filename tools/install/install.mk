@@ -4,6 +4,7 @@ LIBDIR ?= $(PREFIX)/lib
 ROOT = $(DESTDIR)$(PREFIX)
 LIB = $(DESTDIR)$(LIBDIR)
 DIST := pgoref-$(VERSION)
+PACKAGE_FILES := pgoref.pc pgoref-support.pc pgoref-program.pc
 
 .PHONY: install uninstall dist
 
@@ -24,7 +25,10 @@ install: all $(B)/pgoref.1 ## install under PREFIX (/usr/local), inside DESTDIR 
 	printf '%s\n' 'Name: pgoref-support' 'Version: $(VERSION)' 'Requires: pgoref' \
 		'Description: Buffers, models and JSON for programs that use <pgoref/content.h>' \
 		'Cflags: -D_GNU_SOURCE' 'Libs: -lpgoref-support -lyajl -lunistring' > $(B)/pgoref-support.pc
-	install -D -m 644 -t '$(LIB)/pkgconfig' $(B)/pgoref.pc $(B)/pgoref-support.pc
+	printf '%s\n' 'Name: pgoref-program' 'Version: $(VERSION)' 'Requires: pgoref-support' \
+		'Description: Tells whether a profile fits its program' \
+		'Libs: -lpgoref-program $(PROGRAM_LIBS) -ldeflate' > $(B)/pgoref-program.pc
+	install -D -m 644 -t '$(LIB)/pkgconfig' $(PACKAGE_FILES:%=$(B)/%)
 	install -D -m 644 -t '$(ROOT)/share/man/man1' $(B)/pgoref.1
 	install -D -m 644 tools/install/completion.bash '$(ROOT)/share/bash-completion/completions/pgoref'
 	rm -rf '$(ROOT)/share/pgoref'
@@ -35,9 +39,9 @@ install: all $(B)/pgoref.1 ## install under PREFIX (/usr/local), inside DESTDIR 
 
 uninstall: ## remove what `make install` put there
 	rm -rf '$(ROOT)/include/pgoref' '$(ROOT)/share/pgoref'
-	rm -f '$(ROOT)/bin/pgoref' '$(LIB)/libpgoref.a' '$(LIB)/libpgoref.so' '$(LIB)/$(SONAME)' \
-		'$(LIB)/libpgoref-support.a' '$(LIB)/pkgconfig/pgoref-support.pc' \
-		'$(LIB)/pkgconfig/pgoref.pc' '$(ROOT)/share/man/man1/pgoref.1' \
+	rm -f '$(ROOT)/bin/pgoref' '$(LIB)/libpgoref.so' '$(LIB)/$(SONAME)' \
+		$(ARCHIVES:$(B)/%='$(LIB)/%') $(PACKAGE_FILES:%='$(LIB)/pkgconfig/%') \
+		'$(ROOT)/share/man/man1/pgoref.1' \
 		'$(ROOT)/share/bash-completion/completions/pgoref'
 
 dist: ## the source, as build/pgoref-VERSION.tar.gz

@@ -102,7 +102,7 @@ static void locate_misfit(void *context, pgoref_ap_place place, pgoref_ap_field 
 static pgoref_status check_fit(const pgoref_input *input, const pgoref_ap_profile *profile,
                                arena *memory, ap_naming *naming)
 {
-    first_misfit first = {.comparison = {input, profile}};
+    first_misfit first = {.comparison = {.input = input, .profile = profile}};
     first.comparison.fit = &(pgoref_fit){.visit = keep_first_misfit, .context = &first};
     pgoref_status status = ap_compare(&first.comparison, memory);
     *naming = first.comparison.naming;
