@@ -1,6 +1,7 @@
 """Seeds for the programs of ART profiles, from the files in tests/android/."""
 
 import io
+import struct
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -34,6 +35,9 @@ def class_file(name: str) -> bytes:
 def class_files() -> Iterator[bytes]:
     for name in ("Cart", "Café", "Shape", "Shop"):
         yield from (class_file(name) + SEPARATOR + profile for profile in profiles())
+    # 200 methods share a name of 1,000 bytes, which is past ANDROID-NAME-TOTAL.
+    pool = struct.pack(">IHHHBH1000sBH", 0xCAFEBABE, 0, 55, 3, 1, 1000, b"m" * 1000, 7, 1)
+    yield pool + struct.pack(">6H", 0, 2, 0, 0, 0, 200) + b"\0\0\0\1\0\1\0\0" * 200 + b"\0\0"
 
 
 def mappings() -> Iterator[bytes]:

@@ -86,7 +86,7 @@ ALL_KINDS = [bytes([tag]) + bytes(size) for size, tags in
 
 
 def sharing_a_name(methods: int) -> bytes:
-    """A method takes 8 bytes, and its name 2,011 with the parts. So 147 are within the limit."""
+    """A method takes 8 bytes, and its name 2,053 with the parts. So 144 are within the limit."""
     return java(utf8("m" * 1000), methods=[3] * methods)
 
 
@@ -95,7 +95,7 @@ CODE_CASES = [
     ("ANDROID-FILE-KIND", java(), b"\xca\xfe\xba\xbf" + java()[4:]),
     ("ANDROID-FILE-KIND", DEX, b"cdex001\0" + DEX[8:]),
     ("ANDROID-FILE-KIND", DEX, b""),
-    ("ANDROID-NAME-TOTAL", sharing_a_name(147), sharing_a_name(148)),
+    ("ANDROID-NAME-TOTAL", sharing_a_name(144), sharing_a_name(145)),
     ("DEX-VERSION", replaced(DEX, 4, b"035"), replaced(DEX, 4, b"034")),
     ("DEX-VERSION", replaced(DEX, 4, b"040"), replaced(DEX, 4, b"04x")),
     ("DEX-VERSION", BOTH, replaced(BOTH, 4, b"042")),

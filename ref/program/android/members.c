@@ -20,6 +20,7 @@ unsigned facts_of(const names *members, pgoref_bytes name)
 /* ---- ANDROID-NAME-TOTAL ---- */
 
 enum { FREE_BYTES = 256 << 10, BYTES_PER_FILE_BYTE = 16 };
+enum { COST_OF_PART = 8 }; /* even an empty one takes time */
 #define MOST_BYTES ((uint64_t)4 << 30)
 
 static uint64_t limit_of(const name_writer *writer)
@@ -45,7 +46,7 @@ pgoref_status writer_status(const name_writer *writer, const pgoref_input *file)
 
 void put_part(name_writer *writer, pgoref_bytes part)
 {
-    count_work(writer, part.size + 1);
+    count_work(writer, part.size + COST_OF_PART);
     if (can_write(writer)) {
         put_bytes(&writer->text, part);
     }
