@@ -1,5 +1,5 @@
 # The rule tables come from the spec: spec/NAME.md and spec/NAME-*.md give "spec/NAME_rules.h".
-RULE_TABLES := json abc zip $(FORMATS)
+RULE_TABLES := json abc zip elf $(FORMATS)
 RULE_HEADERS := $(RULE_TABLES:%=$(B)/spec/%_rules.h)
 
 $(RULE_HEADERS): $(B)/spec/%_rules.h: spec/%.md $(wildcard spec/*-*.md) spec/rules.awk

@@ -10,6 +10,8 @@ typedef struct matcher {
 
     /* True if a file of this path, in a folder or an archive, holds the program's code. */
     bool (*is_code)(pgoref_bytes path);
+    /* If the path cannot tell: true if a file in a folder does, by its content. May be NULL. */
+    bool (*has_code)(pgoref_bytes content);
     /* The extensions of the archives that may hold it, ending in NULL. NULL: none may. */
     const char *const *archives;
 
@@ -32,5 +34,9 @@ typedef struct matcher {
 
 extern const matcher ark_matcher;
 const pgoref_bytecode *ark_bytecode(const void *state);
+
+/* ---- elf/matcher.c ---- */
+
+extern const matcher elf_matcher;
 
 #endif

@@ -11,6 +11,7 @@ enum { DEEPEST_ARCHIVE = 2 };
 
 static const matcher *const matchers[] = {
     &ark_matcher,
+    &elf_matcher,
 };
 
 struct pgoref_program {
@@ -79,6 +80,11 @@ bool pgoref_program_wants(const pgoref_program *program, pgoref_bytes path)
         }
     }
     return program->kind->is_code(path);
+}
+
+bool pgoref_program_wants_content(const pgoref_program *program, pgoref_bytes content)
+{
+    return !program->kind->has_code || program->kind->has_code(content);
 }
 
 /* An archive under assets/, res/ or resources/ is the app's data, and none of its code. */

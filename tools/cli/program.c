@@ -28,13 +28,21 @@ static int load_file(loader *l, const char *path, file_adder *add)
     return exit_code(add(l->program, &file));
 }
 
+static pgoref_status add_if_wanted(pgoref_program *program, const pgoref_input *file)
+{
+    if (!pgoref_program_wants_content(program, file->bytes)) {
+        return PGOREF_OK;
+    }
+    return pgoref_program_add(program, file);
+}
+
 static int load_if_wanted(void *context, const char *path, bool is_in_folder)
 {
     loader *l = context;
     if (is_in_folder && !pgoref_program_wants(l->program, bytes_of(path))) {
         return EXIT_OK;
     }
-    return load_file(l, path, pgoref_program_add);
+    return load_file(l, path, is_in_folder ? add_if_wanted : pgoref_program_add);
 }
 
 /* `wanted` says what the path must hold. */

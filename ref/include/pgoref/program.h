@@ -18,6 +18,9 @@ pgoref_status pgoref_program_new(const pgoref_input *profile, pgoref_program **p
 /* True if a file of this path, found in a folder, should be added. */
 bool pgoref_program_wants(const pgoref_program *program, pgoref_bytes path);
 
+/* Ask this too, once such a file is read: an executable is known only by its content. */
+bool pgoref_program_wants_content(const pgoref_program *program, pgoref_bytes content);
+
 /* Adds a file of code, or a ZIP archive of such files, using its name, bytes and reporter. The
  * input may be freed after the call. After a failure, the program can only be freed. */
 pgoref_status pgoref_program_add(pgoref_program *program, const pgoref_input *file);

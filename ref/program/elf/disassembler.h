@@ -1,0 +1,54 @@
+/* Decodes one instruction, as far as control flow needs. */
+#ifndef PROGRAM_ELF_DISASSEMBLER_H
+#define PROGRAM_ELF_DISASSEMBLER_H
+
+#include <pgoref/pgoref.h>
+
+#include <capstone/capstone.h>
+
+typedef enum flow {
+    FLOW_PLAIN, /* only to the next instruction */
+    FLOW_NOP,
+    FLOW_LOCK, /* x86's prefix, which BOLT takes for an instruction of its own */
+    FLOW_CALL,
+    FLOW_INDIRECT_CALL,
+    FLOW_JUMP,
+    FLOW_CONDITIONAL_JUMP,
+    FLOW_INDIRECT_JUMP,
+    FLOW_RETURN,
+    FLOW_UNKNOWN, /* an instruction that may be a branch */
+    FLOW_DATA     /* no instruction */
+} flow;
+
+typedef struct decoded {
+    size_t size; /* 0 if that is unknown */
+    flow kind;
+    uint64_t target; /* the address that a direct call or jump leads to */
+} decoded;
+
+/* All zeros is a closed one. */
+typedef struct disassembler {
+    void *library;
+    csh handle;
+    __typeof__(cs_disasm_iter) *disasm_iter;
+    __typeof__(cs_close) *close;
+    cs_insn instruction;
+    cs_detail detail;
+} disassembler;
+
+/* ---- capstone.c ---- */
+
+/* `input` is the program, for an error message. Close `d` also after a failure. */
+pgoref_status open_disassembler(const pgoref_input *input, bool is_aarch64, disassembler *d);
+void close_disassembler(disassembler *d);
+
+/* Returns the first instruction, valid until the next call. NULL if Capstone does not know it. */
+const cs_insn *disassemble(disassembler *d, pgoref_bytes code, uint64_t address);
+
+/* ---- x86.c and aarch64.c ---- */
+
+/* `code` is not empty. */
+decoded decode_x86(disassembler *d, pgoref_bytes code, uint64_t address);
+decoded decode_aarch64(disassembler *d, pgoref_bytes code, uint64_t address);
+
+#endif

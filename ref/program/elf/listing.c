@@ -1,0 +1,128 @@
+/* Decodes a function from its first byte to its last, as BOLT does (spec/elf.md, 3). */
+#include "listing.h"
+#include "search.h"
+
+pgoref_status open_listings(const pgoref_input *input, const binary *program, listings *all)
+{
+    all->program = program;
+    all->by_function = ARENA_NEW(&all->memory, listing, function_count(program));
+    if (all->memory.status != PGOREF_OK) {
+        return all->memory.status;
+    }
+    return open_disassembler(input, program->is_aarch64, &all->decoder);
+}
+
+void close_listings(listings *all)
+{
+    close_disassembler(&all->decoder);
+    pgoref_buffer_free(&all->scratch);
+    arena_free(&all->memory);
+}
+
+const instruction *instruction_covering(listing code, uint64_t offset)
+{
+    if (offset >= decoded_size(code)) {
+        return NULL;
+    }
+    uint32_t low = 0;
+    uint32_t high = code.count;
+    while (high - low > 1) {
+        const uint32_t middle = low + (high - low) / 2;
+        if (code.instructions[middle].offset <= offset) {
+            low = middle;
+        } else {
+            high = middle;
+        }
+    }
+    return &code.instructions[low];
+}
+
+static decoded decode_at(listings *all, const binary_function *function, size_t offset)
+{
+    const pgoref_bytes rest = bytes_after(function->code, offset);
+    const uint64_t address = function->address + offset;
+    if (!all->program->is_aarch64) {
+        return decode_x86(&all->decoder, rest, address);
+    }
+    decoded word = decode_aarch64(&all->decoder, rest, address);
+    const code_mark *mark = item_up_to(&all->program->marks, sizeof *mark, address);
+    if (mark && mark->is_data && mark->address >= function->address) {
+        word.kind = FLOW_DATA;
+    }
+    return word;
+}
+
+/* Appends the instructions up to the first of unknown size, and then the end. */
+static void sweep(listings *all, const binary_function *function)
+{
+    size_t offset = 0;
+    while (offset < function->code.size) {
+        const decoded next = decode_at(all, function, offset);
+        if (next.size == 0) {
+            break;
+        }
+        const instruction added = {.target = next.target - function->address,
+                                   .offset = (uint32_t)offset,
+                                   .kind = next.kind};
+        buffer_append(&all->scratch, &added, sizeof added);
+        offset += next.size;
+    }
+    buffer_append(&all->scratch, &(instruction){.offset = (uint32_t)offset}, sizeof(instruction));
+}
+
+/* A branch into the middle of an instruction shows that the sweep took data for code, and lost its
+ * way. Returns how many instructions come before the first such place. */
+static uint32_t count_trusted(listing code)
+{
+    uint32_t count = code.count;
+    for (uint32_t i = 0; i < code.count; i++) {
+        const instruction *branch = &code.instructions[i];
+        const instruction *hit =
+            has_target(branch->kind) ? instruction_covering(code, branch->target) : NULL;
+        if (hit && hit->offset != branch->target && hit < code.instructions + count) {
+            count = (uint32_t)(hit - code.instructions);
+        }
+    }
+    return count;
+}
+
+static bool ends_run(flow kind)
+{
+    return kind == FLOW_JUMP || kind == FLOW_CONDITIONAL_JUMP || kind == FLOW_INDIRECT_JUMP ||
+           kind == FLOW_RETURN || kind == FLOW_UNKNOWN;
+}
+
+/* So that no record needs a walk over instructions. */
+static void look_ahead(instruction *instructions, uint32_t count)
+{
+    const uint32_t end = instructions[count].offset;
+    instructions[count] =
+        (instruction){.offset = end, .landing = end, .run_end = count, .kind = FLOW_UNKNOWN};
+    for (uint32_t i = count; i-- > 0;) {
+        instruction *each = &instructions[i];
+        each->landing = each->kind == FLOW_NOP ? each[1].landing : each->offset;
+        each->run_end = ends_run(each->kind) ? i : each[1].run_end;
+    }
+}
+
+listing listing_of(listings *all, uint32_t function)
+{
+    listing *code = &all->by_function[function];
+    if (code->instructions) {
+        return *code;
+    }
+    const binary_function *source = function_at(all->program, function);
+    const uint32_t size = (uint32_t)source->code.size;
+    sweep(all, source);
+    const uint32_t count = (uint32_t)BUFFER_COUNT(&all->scratch, instruction) - 1;
+    instruction *instructions = arena_take(&all->memory, &all->scratch);
+    if (!instructions || all->memory.status != PGOREF_OK) {
+        static const instruction only_the_end = {.kind = FLOW_UNKNOWN};
+        *code = (listing){&only_the_end, 0, size};
+        return *code;
+    }
+    *code = (listing){instructions, count, size};
+    code->count = count_trusted(*code);
+    look_ahead(instructions, code->count);
+    return *code;
+}

@@ -1,0 +1,25 @@
+/* Finds the misfits of a profile, and what remains without them (spec/elf.md, 4). */
+#ifndef PROGRAM_ELF_MISFITS_H
+#define PROGRAM_ELF_MISFITS_H
+
+#include "listing.h"
+
+#include <pgoref/content/fdata.h>
+#include <pgoref/misfit.h>
+
+/* One pass over a profile. */
+typedef struct sieve {
+    const pgoref_input *input;
+    listings *code;
+    pgoref_fit *fit; /* receives the misfits */
+    arena *memory;
+    bool uses_families;
+
+    double weight, unchecked_weight;
+    bool has_adopted; /* some function took the records of another member of its family */
+} sieve;
+
+/* Leaves in `profile` only the records that are in no misfit. */
+pgoref_status remove_misfits(sieve *s, fdata_profile *profile);
+
+#endif
