@@ -20,11 +20,25 @@ typedef enum flow {
     FLOW_DATA     /* no instruction */
 } flow;
 
+static inline bool has_target(flow kind)
+{
+    return kind == FLOW_CALL || kind == FLOW_JUMP || kind == FLOW_CONDITIONAL_JUMP;
+}
+
 typedef struct decoded {
     size_t size; /* 0 if that is unknown */
     flow kind;
     uint64_t target; /* the address that a direct call or jump leads to */
 } decoded;
+
+/* What Capstone said about an x86 instruction, and so about all that start with the same bytes. */
+typedef struct known_form {
+    uint64_t key;
+    uint8_t size; /* 0 in a free entry */
+    uint8_t kind;
+} known_form;
+
+enum { FORM_BITS = 13 };
 
 /* All zeros is a closed one. */
 typedef struct disassembler {
@@ -34,6 +48,7 @@ typedef struct disassembler {
     __typeof__(cs_close) *close;
     cs_insn instruction;
     cs_detail detail;
+    known_form forms[1 << FORM_BITS];
 } disassembler;
 
 /* ---- capstone.c ---- */

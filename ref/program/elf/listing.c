@@ -24,17 +24,11 @@ const instruction *instruction_covering(listing code, uint64_t offset)
     if (offset >= decoded_size(code)) {
         return NULL;
     }
-    uint32_t low = 0;
-    uint32_t high = code.count;
-    while (high - low > 1) {
-        const uint32_t middle = low + (high - low) / 2;
-        if (code.instructions[middle].offset <= offset) {
-            low = middle;
-        } else {
-            high = middle;
-        }
+    const instruction *found = code.instructions;
+    for (uint32_t left = code.count; left > 1; left -= left / 2) {
+        found += found[left / 2].offset <= offset ? left / 2 : 0;
     }
-    return &code.instructions[low];
+    return found;
 }
 
 static decoded decode_at(listings *all, const binary_function *function, size_t offset)

@@ -46,9 +46,4 @@ static inline uint32_t decoded_size(listing code)
 /* Returns the instruction that has this offset within it. NULL if that is not decoded. */
 const instruction *instruction_covering(listing code, uint64_t offset);
 
-static inline bool has_target(flow kind)
-{
-    return kind == FLOW_CALL || kind == FLOW_JUMP || kind == FLOW_CONDITIONAL_JUMP;
-}
-
 #endif

@@ -55,7 +55,7 @@ static pgoref_status settle_families(sieve *s, fdata_profile *profile)
         s->has_adopted = false;
         s->uses_families = passes < PASSES_WITH_FAMILIES;
         s->unchecked_weight = 0;
-        status = remove_misfits(s, profile);
+        status = sift_profile(s, profile);
     }
     return status;
 }
@@ -75,7 +75,7 @@ static pgoref_status write_kept(const pgoref_input *input, fdata_profile *profil
 
 static pgoref_status compare(sieve *s, fdata_profile *profile)
 {
-    pgoref_status status = remove_misfits(s, profile);
+    pgoref_status status = sift_profile(s, profile);
     s->fit->weight = s->weight;
     if (status == PGOREF_OK && s->fit->kept) {
         status = settle_families(s, profile);

@@ -183,12 +183,30 @@ static void sift_listed(pass *p)
     }
 }
 
+static pgoref_status keep_the_rest(const pass *p, fdata_records *records)
+{
+    fdata_record *kept = arena_allocate(p->s->memory, records->count, sizeof *kept);
+    if (!kept) {
+        return PGOREF_NO_MEMORY;
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < records->count; i++) {
+        if (!p->is_misfit[i]) {
+            kept[count++] = records->items[i];
+        }
+    }
+    *records = (fdata_records){kept, count};
+    return PGOREF_OK;
+}
+
 static pgoref_status sift_records(pass *p, fdata_records *records)
 {
-    fdata_record *kept = ARENA_NEW(p->s->memory, fdata_record, records->count);
     p->is_misfit = ARENA_NEW(&p->names.memory, bool, records->count);
-    if (!kept || !p->is_misfit) {
+    if (!p->is_misfit) {
         return PGOREF_NO_MEMORY;
+    }
+    for (size_t i = 0; i < records->count; i++) {
+        p->s->weight += (double)fdata_weight(records->items[i].count);
     }
     pgoref_status status = PGOREF_OK;
     if (p->names.type == FDATA_LISTED) {
@@ -196,18 +214,13 @@ static pgoref_status sift_records(pass *p, fdata_records *records)
     } else {
         status = sift_located(p);
     }
-    size_t kept_count = 0;
-    for (size_t i = 0; i < records->count; i++) {
-        p->s->weight += (double)fdata_weight(records->items[i].count);
-        if (!p->is_misfit[i]) {
-            kept[kept_count++] = records->items[i];
-        }
+    if (status == PGOREF_OK && p->s->fit->kept) {
+        status = keep_the_rest(p, records);
     }
-    *records = (fdata_records){kept, kept_count};
     return first_failure(status, p->reason.status);
 }
 
-pgoref_status remove_misfits(sieve *s, fdata_profile *profile)
+pgoref_status sift_profile(sieve *s, fdata_profile *profile)
 {
     pgoref_status status = PGOREF_OK;
     for (fdata_type type = 0; status == PGOREF_OK && type < FDATA_TYPES; type++) {

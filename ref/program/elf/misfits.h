@@ -19,7 +19,7 @@ typedef struct sieve {
     bool has_adopted; /* some function took the records of another member of its family */
 } sieve;
 
-/* Leaves in `profile` only the records that are in no misfit. */
-pgoref_status remove_misfits(sieve *s, fdata_profile *profile);
+/* If `fit->kept` is set, leaves in `profile` only the records that are in no misfit. */
+pgoref_status sift_profile(sieve *s, fdata_profile *profile);
 
 #endif

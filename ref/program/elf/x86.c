@@ -2,22 +2,50 @@
 #include "disassembler.h"
 
 #include <pgoref/support/bytes.h>
+#include <pgoref/support/number.h>
 
-enum { LOCK = 0xF0, VEX2 = 0xC5, VEX3 = 0xC4, EVEX = 0x62 };
+enum { LOCK = 0xF0, ESCAPE = 0x0F, VEX2 = 0xC5, VEX3 = 0xC4, EVEX = 0x62, XOP = 0x8F };
+enum { LONGEST_INSTRUCTION = 15 };
 
-/* Past the end, returns 0. The size that follows from it is then too large, and is refused. */
-static unsigned byte_at(pgoref_bytes code, size_t offset)
+/* decode_x86() gives the other functions at least this many bytes, so they check no bounds. */
+enum { WINDOW = 32 };
+
+/* ---- The layout of an instruction ---- */
+
+static bool is_prefix(unsigned byte)
 {
-    return offset < code.size ? code.data[offset] : 0;
+    const bool is_rex = (byte & 0xF0) == 0x40;
+    const bool is_old_segment = (byte & 0xE7) == 0x26;
+    return is_rex || is_old_segment || (byte >= 0x64 && byte <= 0x67) || byte == LOCK ||
+           byte == 0xF2 || byte == 0xF3;
+}
+
+static size_t skip_prefixes(const uint8_t *code)
+{
+    size_t at = 0;
+    while (at < LONGEST_INSTRUCTION && is_prefix(code[at])) {
+        at++;
+    }
+    return at;
+}
+
+static size_t skip_opcode(const uint8_t *code, size_t at)
+{
+    if (code[at] != ESCAPE) {
+        return at + 1;
+    }
+    const unsigned second = code[at + 1];
+    return at + (second == 0x38 || second == 0x3A ? 3 : 2);
 }
 
 /* Returns the offset after the ModRM byte at `at`, with its index byte and displacement. */
-static size_t skip_operand(pgoref_bytes code, size_t at)
+static size_t skip_operand(const uint8_t *code, size_t at)
 {
-    const unsigned mode = byte_at(code, at) >> 6;
-    unsigned base = byte_at(code, at) & 7;
+    const unsigned mode = code[at] >> 6;
+    unsigned base = code[at] & 7;
     if (mode != 3 && base == 4) {
-        base = byte_at(code, ++at) & 7;
+        at++;
+        base = code[at] & 7;
     }
     if (mode == 2 || (mode == 0 && base == 5)) {
         return at + 5;
@@ -25,27 +53,39 @@ static size_t skip_operand(pgoref_bytes code, size_t at)
     return at + (mode == 1 ? 2 : 1);
 }
 
-/* Capstone 4 lacks many vector instructions. None is a branch, and all have one layout. */
-static size_t vector_size(pgoref_bytes code)
+/* ---- Where Capstone 4 falls short ---- */
+
+/* It lacks many vector instructions. None of them is a branch, and all have one layout. */
+static decoded decode_vector(const uint8_t *code, size_t start)
 {
-    size_t opcode_at = 2;
+    const unsigned first = code[start];
+    size_t opcode_at = start + 2;
     unsigned map = 1;
-    if (code.data[0] != VEX2) {
-        opcode_at = code.data[0] == VEX3 ? 3 : 4;
-        map = byte_at(code, 1) & (code.data[0] == VEX3 ? 0x1F : 7);
+    if (first != VEX2) {
+        opcode_at = start + (first == VEX3 ? 3 : 4);
+        map = code[start + 1] & (first == VEX3 ? 0x1F : 7);
     }
     if (map == 0 || map == 4 || map > 6) {
-        return 0;
+        return (decoded){0};
     }
-    const unsigned opcode = byte_at(code, opcode_at);
+    const unsigned opcode = code[opcode_at];
     if (map == 1 && opcode == 0x77) {
-        return opcode_at + 1; /* vzeroupper and vzeroall */
+        return (decoded){.size = opcode_at + 1}; /* vzeroupper and vzeroall */
     }
     const bool has_immediate =
         map == 3 || (map == 1 && ((opcode >= 0x70 && opcode <= 0x73) || opcode == 0xC2 ||
                                   (opcode >= 0xC4 && opcode <= 0xC6)));
-    return skip_operand(code, opcode_at + 1) + has_immediate;
+    return (decoded){.size = skip_operand(code, opcode_at + 1) + has_immediate};
 }
+
+/* It ends `ud0` and `ud1` before their operands. Clang's traps are `ud1`. */
+static bool is_trap_with_operands(const uint8_t *code, size_t start)
+{
+    const unsigned second = code[start + 1];
+    return code[start] == ESCAPE && (second == 0xFF || second == 0xB9);
+}
+
+/* ---- Asking Capstone ---- */
 
 static bool is_in_group(const cs_insn *instruction, uint8_t group)
 {
@@ -69,17 +109,9 @@ static flow flow_of(const cs_insn *instruction, bool is_direct)
     return is_in_group(instruction, CS_GRP_BRANCH_RELATIVE) ? FLOW_CONDITIONAL_JUMP : FLOW_PLAIN;
 }
 
-decoded decode_x86(disassembler *d, pgoref_bytes code, uint64_t address)
+static decoded ask_capstone(disassembler *d, const uint8_t *code, uint64_t address)
 {
-    const uint8_t first = code.data[0];
-    if (first == LOCK) {
-        return (decoded){.size = 1, .kind = FLOW_LOCK};
-    }
-    if (first == VEX2 || first == VEX3 || first == EVEX) {
-        const size_t size = vector_size(code);
-        return (decoded){.size = size <= code.size ? size : 0, .kind = FLOW_PLAIN};
-    }
-    const cs_insn *instruction = disassemble(d, code, address);
+    const cs_insn *instruction = disassemble(d, (pgoref_bytes){code, LONGEST_INSTRUCTION}, address);
     if (!instruction) {
         return (decoded){0};
     }
@@ -87,4 +119,85 @@ decoded decode_x86(disassembler *d, pgoref_bytes code, uint64_t address)
     const bool is_direct = instruction->detail->x86.op_count > 0 && operand->type == X86_OP_IMM;
     return (decoded){instruction->size, flow_of(instruction, is_direct),
                      is_direct ? (uint64_t)operand->imm : 0};
+}
+
+/* ---- Asking it once for each form, as it also prints every instruction, slowly ---- */
+
+enum { LONGEST_FORM = 7 };
+
+static known_form *entry_for(disassembler *d, uint64_t key)
+{
+    return &d->forms[key * 0x9E3779B97F4A7C15 >> (64 - FORM_BITS)];
+}
+
+static const known_form *recall(disassembler *d, uint64_t key)
+{
+    const known_form *entry = entry_for(d, key);
+    return entry->size > 0 && entry->key == key ? entry : NULL;
+}
+
+static uint64_t relative_target(pgoref_bytes distance, uint64_t next_address)
+{
+    const uint64_t sign = distance.size == 1 ? 0x80 : 0x80000000;
+    return next_address + (load_little_endian(distance.data, distance.size) ^ sign) - sign;
+}
+
+/* The form of a relative branch is its opcode. That of any other instruction is its bytes through
+ * the one after the opcode, and the size that they would have as an operand. */
+static decoded decode_by_form(disassembler *d, const uint8_t *code, size_t start, uint64_t address)
+{
+    const size_t opcode_end = skip_opcode(code, start);
+    const bool has_later_opcode =
+        code[start] == XOP || (code[start] == ESCAPE && code[start + 1] == ESCAPE);
+    if (opcode_end >= LONGEST_FORM || has_later_opcode) {
+        return ask_capstone(d, code, address);
+    }
+    const uint64_t opcode = load_little_endian(code, opcode_end);
+    const known_form *known = recall(d, opcode);
+    if (known) {
+        const pgoref_bytes distance = {code + opcode_end, known->size - opcode_end};
+        return (decoded){known->size, known->kind,
+                         relative_target(distance, address + known->size)};
+    }
+    const uint64_t form = load_little_endian(code, opcode_end + 1) |
+                          (uint64_t)skip_operand(code, opcode_end) << 8 * LONGEST_FORM;
+    known = recall(d, form);
+    if (known) {
+        return (decoded){.size = known->size, .kind = known->kind};
+    }
+    const decoded found = ask_capstone(d, code, address);
+    const size_t operand_size = found.size - opcode_end;
+    if (!has_target(found.kind)) {
+        *entry_for(d, form) = (known_form){form, (uint8_t)found.size, (uint8_t)found.kind};
+    } else if (start == 0 && (operand_size == 1 || operand_size == 4)) {
+        *entry_for(d, opcode) = (known_form){opcode, (uint8_t)found.size, (uint8_t)found.kind};
+    }
+    return found;
+}
+
+static decoded decode(disassembler *d, const uint8_t *code, uint64_t address)
+{
+    if (code[0] == LOCK) {
+        return (decoded){.size = 1, .kind = FLOW_LOCK};
+    }
+    const size_t start = skip_prefixes(code);
+    const unsigned first = code[start];
+    if (first == VEX2 || first == VEX3 || first == EVEX) {
+        return decode_vector(code, start);
+    }
+    if (is_trap_with_operands(code, start)) {
+        return (decoded){.size = skip_operand(code, start + 2)};
+    }
+    return decode_by_form(d, code, start, address);
+}
+
+decoded decode_x86(disassembler *d, pgoref_bytes code, uint64_t address)
+{
+    if (code.size >= WINDOW) {
+        return decode(d, code.data, address);
+    }
+    uint8_t padded[WINDOW] = {0};
+    memcpy(padded, code.data, code.size);
+    const decoded found = decode(d, padded, address);
+    return found.size <= code.size ? found : (decoded){0};
 }
