@@ -10,6 +10,8 @@ cd "$(dirname "$0")/.."
 -fsanitize=$SANITIZER -fno-sanitize-recover=all}"
 poison=
 [ "$SANITIZER" != address ] || poison=-DPGOREF_POISON
+libraries='-l:libelf.a -l:libminizip.a -l:libz.a'
+libraries="$libraries -l:libdeflate.a -l:libyajl_s.a -l:libunistring.a -l:libmd.a"
 
 # Make does not see a change of flags, so each set of them has a folder.
 base=${WORK:-build}/oss-fuzz
@@ -18,9 +20,11 @@ make -s -j"$(nproc)" B="$base/plain" CC=cc CFLAGS=-O2 "$base/plain/mutator.o"
 make -s -j"$(nproc)" B="$work" CC="$CC" CFLAGS="$CFLAGS $poison" COUNT_STEPS=1 \
     ENGINE="$LIB_FUZZING_ENGINE" FUZZ_LINKER="${CXX:-$CC} ${CXXFLAGS:-$CFLAGS}" \
     WITH_MUTATOR="$base/plain/mutator.o" \
-    TOOL_LIBS='-l:libdeflate.a -l:libyajl_s.a -l:libunistring.a -l:libmd.a' fuzzers
+    LDFLAGS="-Wl,-rpath,'\$\$ORIGIN'" TOOL_LIBS="$libraries" fuzzers
 
 mkdir -p "$OUT"
+# The harnesses load Capstone when they need it, also where it is not installed.
+cp "$(dirname "$($CC -print-file-name=libcapstone.so)")"/libcapstone.so.[0-9] "$OUT"
 for program in "$work"/bin/*; do
     name=${program##*/}
     [ "$name" != all ] || continue

@@ -1,7 +1,7 @@
 # Fuzzing, and the measures of it. See README.md in this folder.
 FUZZ_SECONDS ?= 60
 LIBRARY_HARNESSES := decode encode $(FORMATS) json patch merge abc filter generate art-calls \
-	trace-calls
+	trace-calls elf
 # The slowest start first.
 HARNESSES ?= large runner command recipes $(LIBRARY_HARNESSES)
 SCRIPT = $(PYTHON) -B fuzz/scripts/$(1).py

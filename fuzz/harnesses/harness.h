@@ -25,7 +25,7 @@ typedef void harness(trial *t);
 
 harness fuzz_decode, fuzz_encode, fuzz_profile, fuzz_json, fuzz_patch, fuzz_merge, fuzz_abc,
     fuzz_filter, fuzz_generate, fuzz_art_calls, fuzz_trace_calls, fuzz_command, fuzz_recipes,
-    fuzz_runner, fuzz_large;
+    fuzz_runner, fuzz_large, fuzz_elf;
 
 /* ---- trial.c ---- */
 
@@ -64,6 +64,9 @@ bool shows(trial *t, const pgoref_input *input);
 
 /* The file must pass the check in the dialect of `output`, and hold exactly this model. */
 void require_content(trial *t, const pgoref_input *output, pgoref_bytes file, const void *model);
+
+/* True if `pgoref rules --all` has the rule. */
+bool is_listed_rule(const pgoref_rule *rule);
 
 /* With FUZZ_RULES=FOLDER, leaves a file there for each rule that is reached. */
 void note_rule(const pgoref_rule *rule);

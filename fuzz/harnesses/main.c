@@ -10,13 +10,21 @@
 static const struct {
     const char *name;
     harness *run;
-} harnesses[] = {{"decode", fuzz_decode},       {"encode", fuzz_encode},
-                 {"json", fuzz_json},           {"patch", fuzz_patch},
-                 {"merge", fuzz_merge},         {"abc", fuzz_abc},
-                 {"filter", fuzz_filter},       {"generate", fuzz_generate},
-                 {"art-calls", fuzz_art_calls}, {"trace-calls", fuzz_trace_calls},
-                 {"command", fuzz_command},     {"recipes", fuzz_recipes},
-                 {"runner", fuzz_runner},       {"large", fuzz_large}};
+} harnesses[] = {{"decode", fuzz_decode},
+                 {"encode", fuzz_encode},
+                 {"json", fuzz_json},
+                 {"patch", fuzz_patch},
+                 {"merge", fuzz_merge},
+                 {"abc", fuzz_abc},
+                 {"filter", fuzz_filter},
+                 {"generate", fuzz_generate},
+                 {"art-calls", fuzz_art_calls},
+                 {"trace-calls", fuzz_trace_calls},
+                 {"command", fuzz_command},
+                 {"recipes", fuzz_recipes},
+                 {"runner", fuzz_runner},
+                 {"large", fuzz_large},
+                 {"elf", fuzz_elf}};
 
 /* A copy of the mutator without instrumentation, if the build has one; see fuzz.mk. */
 __attribute__((weak)) __typeof__(pgoref_mutate) plain_mutate;

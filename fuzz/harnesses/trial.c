@@ -4,6 +4,7 @@
 #include "../../tools/report/list.h"
 #include "../mutator/mutator.h"
 
+#include <pgoref/program.h>
 #include <pgoref/support/number.h>
 #include <pgoref/support/report.h>
 #include <stdio.h>
@@ -89,6 +90,26 @@ typedef struct {
     size_t size;
 } watch;
 
+static bool is_program_rule(const pgoref_format *format, const pgoref_rule *rule)
+{
+    for (size_t i = 0; pgoref_program_rule(format, i); i++) {
+        if (pgoref_program_rule(format, i) == rule) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool is_listed_rule(const pgoref_rule *rule)
+{
+    for (size_t i = 0; pgoref_format_at(i); i++) {
+        if (is_program_rule(pgoref_format_at(i), rule)) {
+            return true;
+        }
+    }
+    return is_program_rule(NULL, rule) || pgoref_rule_named(rule->id) == rule;
+}
+
 static void check_error(void *context, const pgoref_error *error)
 {
     const watch *w = context;
@@ -105,7 +126,7 @@ static void check_error(void *context, const pgoref_error *error)
     REQUIRE(!error->has_offset || error->offset <= w->size);
     REQUIRE(error->line <= w->size + 1 && error->column <= w->size + 1);
     if (error->rule) {
-        REQUIRE(pgoref_rule_named(error->rule->id) == error->rule);
+        REQUIRE(is_listed_rule(error->rule));
         note_rule(error->rule);
     }
     if (error->is_note) {

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import elf_seeds
 import sessions
 from fixtures import CORPUS, PROFILES, SEPARATOR
 
@@ -23,7 +24,7 @@ DICTIONARIES = {
     "decode": ("ap",), "abc": ("ap", "abc"), "encode": ("ap",), "merge": FORMATS,
     "filter": ("filter", "art"), "art-calls": ("art",), "command": ("command", *FORMATS),
     "recipes": ("recipes", "json", "patch"), "runner": ("runner", "json"),
-    "large": ("large", "command", *FORMATS),
+    "large": ("large", "command", *FORMATS), "elf": ("elf", "fdata"),
 }
 
 
@@ -100,7 +101,7 @@ def seeds(harness: str) -> list[bytes]:
         "merge": merges, "patch": patches, "abc": profiles_with_bytecode, "filter": filters,
         "generate": requests, "art-calls": art_calls, "trace-calls": trace_calls,
         "command": sessions.commands, "recipes": sessions.recipes, "runner": sessions.runs,
-        "large": sessions.large_inputs,
+        "large": sessions.large_inputs, "elf": elf_seeds.seeds,
     }
     return list(makers[harness]())
 

@@ -97,6 +97,15 @@ static void hold(binding *b, uint32_t number)
     }
 }
 
+/* Two names have one rank only if they are spellings of one symbol. */
+static bool outranks(const profiled_name *name, const profiled_name *rival)
+{
+    if (name->place.rank != rival->place.rank) {
+        return name->place.rank > rival->place.rank;
+    }
+    return bytes_compare(name->text, rival->text) < 0;
+}
+
 static void bind_exact_names(binding *b)
 {
     for (uint32_t i = 0; i < names_count(&b->all); i++) {
@@ -108,7 +117,7 @@ static void bind_exact_names(binding *b)
         }
         name->state = NAME_SHADOWED;
         const profiled_name *rival = holder_of(b, name->place);
-        if (!rival || rival->place.rank < name->place.rank) {
+        if (!rival || outranks(name, rival)) {
             hold(b, i);
         }
     }

@@ -169,7 +169,8 @@ static bool find_linked_entry(const binary *program, pgoref_bytes name, binary_p
     if (!link) {
         return false;
     }
-    *place = (binary_place){.function = function_containing(program, link->entry)};
+    *place =
+        (binary_place){.function = function_containing(program, link->entry), .rank = target.rank};
     return true;
 }
 
