@@ -53,9 +53,9 @@ X86_PROFILES = [
     "1 gone 0 1 gone 1 0 1\n",
 ]
 
-# main: cbz, bl far_veneer, b.ne, blr, nop, bl puts@PLT, b, data, retaa, br. Then the veneer: ret.
+# main: cbz, bl far_veneer, b.ne, blr, nop, bl puts@PLT, b, data, bc.eq, br. Then the veneer: retaa.
 ARM_CODE = words(0xB4000040, 0x94000009, 0x54FFFFC1, 0xD63F0020, 0xD503201F, 0x940003FB,
-                 0x14000002, 0x12345678, 0xD65F0BFF, 0xD61F0020, 0xD65F03C0) + b"\0"
+                 0x14000002, 0x12345678, 0x54000030, 0xD61F0020, 0xD65F0BFF) + b"\0"
 ARM = elf(
     [text(ARM_CODE),
      Section(".plt", words(0xD503245F, 0xB0000010, 0xF9400211, 0x91000210, 0xD61F0220), PLT, CODE)],
@@ -74,6 +74,9 @@ ARM_PROFILES = [
 def seeds() -> Iterator[bytes]:
     for program, profiles in ((X86, X86_PROFILES), (ARM, ARM_PROFILES)):
         yield from (profile.encode() + SEPARATOR + program for profile in profiles)
+    shared = elf([text(words(0x91000400, 0x91000400, 0xD65F03C0, 0x17FFFFFE))],
+                 [Symbol("f", TEXT, 12), Symbol("g", TEXT + 12)], AARCH64)
+    yield b"1 f 0 1 f 4 0 1\n1 f 4 1 f 8 0 1\n" + SEPARATOR + shared
     profile = ARM_PROFILES[0].encode()
     yield SEPARATOR.join([profile, ARM, ARM])
     yield SEPARATOR.join([profile, ARM, b"another"])

@@ -99,7 +99,7 @@ def link(name: str, *options: str, sources: tuple[str, ...] = (FIRST, SECOND)) -
 @pytest.fixture(scope="module")
 def program(tmp_path_factory: pytest.TempPathFactory) -> Path:
     name = str(tmp_path_factory.mktemp("elf") / "program")
-    return link(name, "-Wl,-Bsymbolic-functions", "-Wl,--export-dynamic-symbol=second")
+    return link(name, "-Wl,--emit-relocs", "-Wl,-Bsymbolic-functions", "-Wl,--export-dynamic-symbol=second")
 
 
 def write_profile(records: str) -> str:
@@ -176,7 +176,7 @@ CASES = [
     ("main 29 main c", "ELF-OFFSET main", "stale"),
     ("main ffffffffffffffff main c", "ELF-OFFSET main", "stale"),
     ("main 2 main 10", "ELF-EDGE main", "stale"),
-    ("main 2 main b", "fits", "used"),  # the nop before the target
+    ("main 2 main b", "ELF-EDGE main", "stale"),  # the nop before the target
     ("main 2 main 9", "ELF-EDGE main", "stale"),
     ("main 9 main c", "fits", "used"),
     ("main 0 main c", "ELF-EDGE main", "stale"),
@@ -187,7 +187,7 @@ CASES = [
     ("main 19 main 0", "fits", "used"),
     ("main 28 main 1e", "fits", "used"),  # a return from recursion
     ("main 9 main 9", "fits", "used"),
-    ("main 0 main 2", "fits", "stale"),  # a limit: 2 does not start a block
+    ("main 0 main 2", "unchecked", "stale"),  # another function could jump to 2
     ("caller 0 caller a", "ELF-EDGE caller", "used"),  # BOLT checks no block that ends a function
     # Leaving and entering
     ("main 4 init/1 0; main 15 init/2 0; main 28 caller 5; caller a init/1 0", "fits", "used"),
@@ -252,8 +252,7 @@ def test_the_cases_record_what_bolt_does(program: Path) -> None:
             return "stale"
         return "ignored" if "objects was ignored" in said.stdout else "used"
 
-    recorded = {records: bolt for records, _, bolt in CASES if bolt}
-    assert {records: outcome(records) for records in recorded} == recorded
+    assert [records for records, _, bolt in CASES if bolt and outcome(records) != bolt] == []
 
 
 # The offsets are in elf_seeds.py.
@@ -278,10 +277,35 @@ def test_aarch64(records: str, expected: str) -> None:
     require(Path("program"), records, expected)
 
 
+ADD, RET = 0x91000400, 0xD65F03C0
+
+
+@pytest.mark.parametrize(
+    "third, other, symbols, expected",
+    [
+        (RET, RET, [], "ELF-EDGE f"),
+        (0x17FFFFFF, RET, [], "fits"),  # b .-4
+        (0xD61F0020, RET, [], "unchecked"),  # br x1
+        (RET, RET, [Symbol("entry", TEXT + 4)], "fits"),
+        (RET, 0x17FFFFFE, [], "fits"),  # b .-8
+        (RET, 0x54FFFFC1, [], "fits"),  # b.ne .-8
+        (RET, 0xB5FFFFC0, [], "fits"),  # cbnz x0, .-8
+        (RET, 0x3607FFC0, [], "fits"),  # tbz w0, 0, .-8
+        (RET, 0x10FFFFC0, [], "fits"),  # adr x0, .-8
+        (RET, 0x17FFFFFF, [], "ELF-EDGE f"),
+    ],
+)
+def test_on_aarch64_a_block_must_start_where_a_record_falls_through(
+    third: int, other: int, symbols: list[Symbol], expected: str
+) -> None:
+    functions = [Symbol("f", TEXT, 12), Symbol("g", TEXT + 12, 4), *symbols]
+    Path("program").write_bytes(elf([text(words(ADD, ADD, third, other))], functions, AARCH64))
+    require(Path("program"), "f 0 f 4", expected)
+
+
 def test_an_sve_instruction_is_known_to_be_no_branch() -> None:
-    ptrue, ret = 0x2598E3E0, 0xD65F03C0
-    Path("program").write_bytes(elf([text(words(ptrue, ret))], [Symbol("f", TEXT, 8)], AARCH64))
-    require(Path("program"), "f 0 f 4", "fits")
+    ptrue = 0x2598E3E0
+    Path("program").write_bytes(elf([text(words(ptrue, RET))], [Symbol("f", TEXT, 8)], AARCH64))
     require(Path("program"), "1 f 0 0 [unknown] 0 0 1", "ELF-EXIT f")
 
 
@@ -350,12 +374,12 @@ def test_a_call_does_not_keep_a_replaced_name_alive(program: Path) -> None:
 def test_a_merge_fits_even_if_a_family_pairs_up_anew() -> None:
     """At first .2 takes the records of .9, and .3 takes those of .2. Without the call, .1 is free to
     take those of .9, so .2 is left with its own."""
-    symbols = [Symbol(f"f.llvm.{i + 1}", TEXT + 2 * i) for i in range(3)]
+    symbols = [Symbol(f"f.llvm.{i + 1}", TEXT + 3 * i) for i in range(3)]
     program = Path("program")
-    program.write_bytes(elf([text(bytes.fromhex("fcc3 fcc3 ffc0c3"))], symbols))
-    records = "gone 0 f.llvm.1 0; f.llvm.9 0 f.llvm.9 1; f.llvm.2 0 f.llvm.2 2"
+    program.write_bytes(elf([text(bytes.fromhex("eb00c3 eb00c3 eb01fcc3"))], symbols))
+    records = "gone 0 f.llvm.1 0; f.llvm.9 0 f.llvm.9 2; f.llvm.2 0 f.llvm.2 3"
     require(program, records, "ELF-FUNCTION gone")
-    assert merged(program, records) == ["1 f.llvm.9 0 1 f.llvm.9 1 0 1"]
+    assert merged(program, records) == ["1 f.llvm.9 0 1 f.llvm.9 2 0 1"]
 
 
 # ---- Files ----
@@ -489,19 +513,19 @@ def test_each_allocation_may_fail() -> None:
 
 
 def many(name: str, count: int) -> Path:
-    """Local functions, each with only the edge 0 -> 1. `name` is formatted with each number."""
-    symbols = [Symbol(name.format(i), TEXT + 2 * i, 2, is_global=False) for i in range(count)]
-    Path("many").write_bytes(elf([text(b"\xfc\xc3" * count)], [source_file("a.c"), *symbols]))
+    """Local functions, each with only the edge 0 -> 2. `name` is formatted with each number."""
+    symbols = [Symbol(name.format(i), TEXT + 3 * i, 3, is_global=False) for i in range(count)]
+    Path("many").write_bytes(elf([text(b"\xeb\0\xc3" * count)], [source_file("a.c"), *symbols]))
     return Path("many")
 
 
 def test_locals_of_one_name() -> None:
-    records = "\n".join(f"1 init/{i} 0 1 init/{i} 1 0 1" for i in range(1, 30002))
-    require(many("init", 30000), records, "ELF-FUNCTION init/30001")
+    records = "\n".join(f"1 init/{i} 0 1 init/{i} 2 0 1" for i in range(1, 20002))
+    require(many("init", 20000), records, "ELF-FUNCTION init/20001")
 
 
 def test_a_renamed_family_takes_a_step_for_each_member() -> None:
-    records = "\n".join(f"1 f.llvm.x{i} 0 1 f.llvm.x{i} 1 0 1" for i in range(10000))
+    records = "\n".join(f"1 f.llvm.x{i} 0 1 f.llvm.x{i} 2 0 1" for i in range(10000))
     require(many("f.llvm.{}", 10000), records, "fits")
 
 

@@ -139,6 +139,8 @@ static binary_place place_within(binary *program, open_function *open, const fil
             return (binary_place){.function = NO_FUNCTION};
         }
         open->size = symbol->size > open->size ? symbol->size : open->size;
+    } else {
+        put_bytes(&program->entries, BYTES_OF_VALUE(symbol->address));
     }
     return (binary_place){.function = (uint32_t)function_count(program) - 1, .offset = offset};
 }
@@ -189,6 +191,7 @@ pgoref_status read_binary(const pgoref_input *input, binary *program)
         prepare_symbols(&file, program);
         find_functions(&file, program);
         status = first_failure(file.symbols.status, finish_names(program));
+        status = first_failure(status, program->entries.status);
     }
     free_elf_file(&file);
     status = first_failure(status, first_failure(program->marks.status, program->links.status));
@@ -198,6 +201,7 @@ pgoref_status read_binary(const pgoref_input *input, binary *program)
 void free_binary(binary *program)
 {
     pgoref_buffer_free(&program->functions);
+    pgoref_buffer_free(&program->entries);
     pgoref_buffer_free(&program->marks);
     pgoref_buffer_free(&program->links);
     names_free(&program->stems);

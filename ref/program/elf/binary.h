@@ -42,6 +42,7 @@ typedef struct family_member {
 typedef struct binary {
     bool is_aarch64;
     pgoref_buffer functions; /* of binary_function */
+    pgoref_buffer entries;   /* of uint64_t: the addresses of secondary entry points */
     pgoref_buffer marks;     /* of code_mark, sorted */
     pgoref_buffer links;     /* of plt_link, sorted */
 

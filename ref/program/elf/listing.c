@@ -16,6 +16,7 @@ void close_listings(listings *all)
 {
     close_disassembler(&all->decoder);
     pgoref_buffer_free(&all->scratch);
+    pgoref_buffer_free(&all->entered);
     arena_free(&all->memory);
 }
 
@@ -57,27 +58,30 @@ static void sweep(listings *all, const binary_function *function)
         }
         const instruction added = {.target = next.target - function->address,
                                    .offset = (uint32_t)offset,
-                                   .kind = next.kind};
+                                   .kind = (uint8_t)next.kind};
         buffer_append(&all->scratch, &added, sizeof added);
         offset += next.size;
     }
     buffer_append(&all->scratch, &(instruction){.offset = (uint32_t)offset}, sizeof(instruction));
 }
 
-/* A branch into the middle of an instruction shows that the sweep took data for code, and lost its
- * way. Returns how many instructions come before the first such place. */
-static uint32_t count_trusted(listing code)
+/* Marks the labels. A branch into the middle of an instruction shows that the sweep took data for
+ * code, and lost its way. Returns how many instructions come before the first such place. */
+static uint32_t follow_branches(listing code, instruction *instructions)
 {
-    uint32_t count = code.count;
+    uint32_t trusted = code.count;
     for (uint32_t i = 0; i < code.count; i++) {
-        const instruction *branch = &code.instructions[i];
-        const instruction *hit =
-            has_target(branch->kind) ? instruction_covering(code, branch->target) : NULL;
-        if (hit && hit->offset != branch->target && hit < code.instructions + count) {
-            count = (uint32_t)(hit - code.instructions);
+        const uint64_t target = instructions[i].target;
+        if (!has_target(instructions[i].kind) || target >= decoded_size(code)) {
+            continue;
+        }
+        const uint32_t hit = (uint32_t)(instruction_covering(code, target) - instructions);
+        instructions[hit].is_label = true;
+        if (instructions[hit].offset != target && hit < trusted) {
+            trusted = hit;
         }
     }
-    return count;
+    return trusted;
 }
 
 static bool ends_run(flow kind)
@@ -87,14 +91,17 @@ static bool ends_run(flow kind)
 }
 
 /* So that no record needs a walk over instructions. */
-static void look_ahead(instruction *instructions, uint32_t count)
+static void look_ahead(listing *code, instruction *instructions)
 {
+    const uint32_t count = code->count;
     const uint32_t end = instructions[count].offset;
     instructions[count] =
         (instruction){.offset = end, .landing = end, .run_end = count, .kind = FLOW_UNKNOWN};
     for (uint32_t i = count; i-- > 0;) {
         instruction *each = &instructions[i];
         each->landing = each->kind == FLOW_NOP ? each[1].landing : each->offset;
+        each->is_label |= each->kind == FLOW_NOP && each[1].is_label;
+        code->may_jump_anywhere |= each->kind == FLOW_INDIRECT_JUMP || each->kind == FLOW_UNKNOWN;
         each->run_end = ends_run(each->kind) ? i : each[1].run_end;
     }
 }
@@ -112,11 +119,11 @@ listing listing_of(listings *all, uint32_t function)
     instruction *instructions = arena_take(&all->memory, &all->scratch);
     if (!instructions || all->memory.status != PGOREF_OK) {
         static const instruction only_the_end = {.kind = FLOW_UNKNOWN};
-        *code = (listing){&only_the_end, 0, size};
+        *code = (listing){.instructions = &only_the_end, .size = size};
         return *code;
     }
-    *code = (listing){instructions, count, size};
-    code->count = count_trusted(*code);
-    look_ahead(instructions, code->count);
+    *code = (listing){.instructions = instructions, .count = count, .size = size};
+    code->count = follow_branches(*code, instructions);
+    look_ahead(code, instructions);
     return *code;
 }

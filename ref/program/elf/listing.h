@@ -11,7 +11,8 @@ typedef struct instruction {
     uint32_t offset;
     uint32_t landing; /* the first offset from here on that has no nop */
     uint32_t run_end; /* the index of the first jump or return from here on, or of the end */
-    flow kind;
+    uint8_t kind;     /* a flow */
+    bool is_label;    /* a direct branch of the function leads here, or to just after nops here */
 } instruction;
 
 /* After the `count` instructions comes one more, whose offset is where decoding ended. If that is
@@ -19,7 +20,8 @@ typedef struct instruction {
 typedef struct listing {
     const instruction *instructions;
     uint32_t count;
-    uint32_t size; /* of the function */
+    uint32_t size;          /* of the function */
+    bool may_jump_anywhere; /* it has an indirect jump, or an unknown instruction */
 } listing;
 
 /* All zeros is a closed one. */
@@ -28,8 +30,12 @@ typedef struct listings {
     disassembler decoder;
     listing *by_function;
     pgoref_buffer scratch;
+    pgoref_buffer entered; /* for entries.c */
+    bool has_entered;
     arena memory; /* its status tells of any failure */
 } listings;
+
+/* ---- listing.c ---- */
 
 /* Close `all` also after a failure. */
 pgoref_status open_listings(const pgoref_input *input, const binary *program, listings *all);
@@ -45,5 +51,11 @@ static inline uint32_t decoded_size(listing code)
 
 /* Returns the instruction that has this offset within it. NULL if that is not decoded. */
 const instruction *instruction_covering(listing code, uint64_t offset);
+
+/* ---- entries.c ---- */
+
+/* For AArch64: true if a symbol or another function leads to an address from `first` to `last`.
+ * These are within a function, after its start. */
+bool is_entered(listings *all, uint64_t first, uint64_t last);
 
 #endif

@@ -53,11 +53,11 @@ static finding check_spot(const record_checker *c, unsigned rule, spot s)
 
 /* ---- Branches within a function ---- */
 
-/* True if the two offsets are the same, or only nops lie between them. */
+/* True if `to` is at the offset, or follows it after only nops. */
 static bool arrives_at(uint64_t offset, spot to)
 {
     const instruction *there = instruction_covering(to.code, offset);
-    return offset == to.offset || (there && to.at && there->landing == to.at->landing);
+    return offset == to.offset || (there && offset < to.offset && to.offset <= there->landing);
 }
 
 static bool falls_to(const instruction *from, spot to)
@@ -109,7 +109,26 @@ static bool run_leads_to(const instruction *from, spot to)
            (next_last->kind == FLOW_JUMP && arrives_at(next_last->target, to));
 }
 
-static finding check_edge(const record_checker *c, spot from, spot to)
+/* A record from an instruction that is no branch says that a block starts after it. */
+static finding check_block_start(const record_checker *c, uint32_t function, spot from)
+{
+    const instruction *next = from.at + 1;
+    if (next->is_label) {
+        return fits;
+    }
+    const binary *program = c->code->program;
+    if (from.code.may_jump_anywhere || !program->is_aarch64) {
+        return unchecked;
+    }
+    const uint64_t start = function_at(program, function)->address;
+    if (is_entered(c->code, start + next->offset, start + next->landing)) {
+        return fits;
+    }
+    return break_rule(c, ELF_RULE_EDGE, "0x%x is no branch, and no block starts after it",
+                      from.at->offset);
+}
+
+static finding check_edge(const record_checker *c, uint32_t function, spot from, spot to)
 {
     const finding target = check_spot(c, ELF_RULE_OFFSET, to);
     if (target.broken || from.offset == to.offset) {
@@ -119,6 +138,9 @@ static finding check_edge(const record_checker *c, spot from, spot to)
         return unchecked;
     }
     const instruction *source = from.at;
+    if (source->kind == FLOW_PLAIN && !c->is_bolted && falls_to(source, to)) {
+        return check_block_start(c, function, from);
+    }
     if (leads_to(source, to) || (source->kind == FLOW_LOCK && leads_to(source + 1, to)) ||
         (c->is_bolted && run_leads_to(source, to))) {
         return target;
@@ -169,7 +191,8 @@ finding check_source(const record_checker *c, fdata_type type, const fdata_recor
     }
     if (stays_within(record)) {
         const finding source = check_spot(c, ELF_RULE_OFFSET, from);
-        return source.broken ? source : check_edge(c, from, spot_of(c, owner, &record->to));
+        return source.broken ? source
+                             : check_edge(c, owner.function, from, spot_of(c, owner, &record->to));
     }
     if (c->is_bolted) {
         const finding found = check_exit(&(record_checker){.code = c->code}, from);
