@@ -65,8 +65,9 @@ static void sweep(listings *all, const binary_function *function)
     buffer_append(&all->scratch, &(instruction){.offset = (uint32_t)offset}, sizeof(instruction));
 }
 
-/* Marks the labels. A branch into the middle of an instruction shows that the sweep took data for
- * code, and lost its way. Returns how many instructions come before the first such place. */
+/* Marks the targets of branches. A branch into the middle of an instruction shows that the sweep
+ * took data for code, and lost its way. Returns how many instructions come before the first such
+ * place. */
 static uint32_t follow_branches(listing code, instruction *instructions)
 {
     uint32_t trusted = code.count;
@@ -76,7 +77,7 @@ static uint32_t follow_branches(listing code, instruction *instructions)
             continue;
         }
         const uint32_t hit = (uint32_t)(instruction_covering(code, target) - instructions);
-        instructions[hit].is_label = true;
+        instructions[hit].starts_block = true;
         if (instructions[hit].offset != target && hit < trusted) {
             trusted = hit;
         }
@@ -91,16 +92,22 @@ static bool ends_run(flow kind)
 }
 
 /* So that no record needs a walk over instructions. */
-static void look_ahead(listing *code, instruction *instructions)
+static void find_blocks(listing *code, instruction *instructions)
 {
     const uint32_t count = code->count;
     const uint32_t end = instructions[count].offset;
     instructions[count] =
         (instruction){.offset = end, .landing = end, .run_end = count, .kind = FLOW_UNKNOWN};
+    instructions[0].starts_block = true;
+    for (uint32_t i = 0; i < count; i++) {
+        instruction *each = &instructions[i];
+        each[1].starts_block |=
+            ends_run(each->kind) || (each->kind == FLOW_NOP && each->starts_block);
+    }
     for (uint32_t i = count; i-- > 0;) {
         instruction *each = &instructions[i];
         each->landing = each->kind == FLOW_NOP ? each[1].landing : each->offset;
-        each->is_label |= each->kind == FLOW_NOP && each[1].is_label;
+        each->starts_block |= each->kind == FLOW_NOP && each[1].starts_block;
         code->may_jump_anywhere |= each->kind == FLOW_INDIRECT_JUMP || each->kind == FLOW_UNKNOWN;
         each->run_end = ends_run(each->kind) ? i : each[1].run_end;
     }
@@ -124,6 +131,6 @@ listing listing_of(listings *all, uint32_t function)
     }
     *code = (listing){.instructions = instructions, .count = count, .size = size};
     code->count = follow_branches(*code, instructions);
-    look_ahead(code, instructions);
+    find_blocks(code, instructions);
     return *code;
 }

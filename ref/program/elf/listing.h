@@ -9,10 +9,10 @@
 typedef struct instruction {
     uint64_t target; /* of a direct call or jump; it may be outside the function */
     uint32_t offset;
-    uint32_t landing; /* the first offset from here on that has no nop */
-    uint32_t run_end; /* the index of the first jump or return from here on, or of the end */
-    uint8_t kind;     /* a flow */
-    bool is_label;    /* a direct branch of the function leads here, or to just after nops here */
+    uint32_t landing;  /* the first offset from here on that has no nop */
+    uint32_t run_end;  /* the index of the first jump or return from here on, or of the end */
+    uint8_t kind;      /* a flow */
+    bool starts_block; /* as far as this function shows; the nops before a start have it too */
 } instruction;
 
 /* After the `count` instructions comes one more, whose offset is where decoding ended. If that is

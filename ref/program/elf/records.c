@@ -21,6 +21,7 @@ finding break_rule(const record_checker *c, unsigned rule, const char *format, .
 /* A location of a record, in the function that its name stands for. */
 typedef struct {
     listing code;
+    uint64_t base; /* the function's address */
     uint64_t offset;
     const instruction *at; /* NULL if it is not decoded */
 } spot;
@@ -29,7 +30,8 @@ static spot spot_of(const record_checker *c, binary_place place, const fdata_loc
 {
     const listing code = listing_of(c->code, place.function);
     const uint64_t offset = saturating_add(place.offset, location->offset);
-    return (spot){code, offset, instruction_covering(code, offset)};
+    const uint64_t base = function_at(c->code->program, place.function)->address;
+    return (spot){code, base, offset, instruction_covering(code, offset)};
 }
 
 static finding check_spot(const record_checker *c, unsigned rule, spot s)
@@ -98,37 +100,51 @@ static bool leads_to(const instruction *from, spot to)
 static bool run_leads_to(const instruction *from, spot to)
 {
     const instruction *last = &to.code.instructions[from->run_end];
-    if ((to.at && to.at->run_end == from->run_end) || leads_to(last, to)) {
+    if (to.at->run_end == from->run_end || leads_to(last, to)) {
         return true;
     }
     if (last->kind != FLOW_CONDITIONAL_JUMP) {
         return false;
     }
     const instruction *next_last = &to.code.instructions[last[1].run_end];
-    return (to.at && to.at->run_end == last[1].run_end) ||
+    return to.at->run_end == last[1].run_end ||
            (next_last->kind == FLOW_JUMP && arrives_at(next_last->target, to));
 }
 
-/* A record from an instruction that is no branch says that a block starts after it. */
-static finding check_block_start(const record_checker *c, uint32_t function, spot from)
+/* A jump table, an exception or another function can start a block that the listing lacks. */
+static finding check_block_start(const record_checker *c, spot within, const instruction *start)
 {
-    const instruction *next = from.at + 1;
-    if (next->is_label) {
+    if (start->starts_block) {
         return fits;
     }
     const binary *program = c->code->program;
-    if (from.code.may_jump_anywhere || !program->is_aarch64) {
+    const bool follows_call = start[-1].kind == FLOW_CALL || start[-1].kind == FLOW_INDIRECT_CALL;
+    if (within.code.may_jump_anywhere || follows_call || !program->is_aarch64) {
         return unchecked;
     }
-    const uint64_t start = function_at(program, function)->address;
-    if (is_entered(c->code, start + next->offset, start + next->landing)) {
+    if (is_entered(c->code, within.base + start->offset, within.base + start->landing)) {
         return fits;
     }
-    return break_rule(c, ELF_RULE_EDGE, "0x%x is no branch, and no block starts after it",
-                      from.at->offset);
+    return break_rule(c, ELF_RULE_EDGE, "a block must start at 0x%x, but nothing leads there",
+                      start->offset);
 }
 
-static finding check_edge(const record_checker *c, uint32_t function, spot from, spot to)
+/* For a branch of a translated profile that run_leads_to() accepts. */
+static finding check_block_ends(const record_checker *c, spot from, spot to)
+{
+    if (from.at->kind == FLOW_RETURN) {
+        return fits;
+    }
+    const finding target = check_block_start(c, to, to.at);
+    if (target.broken || from.at->kind != FLOW_PLAIN || from.at[1].starts_block ||
+        falls_to(from.at, to)) {
+        return target;
+    }
+    const finding source = check_block_start(c, from, from.at);
+    return source.broken || source.is_unchecked ? source : target;
+}
+
+static finding check_edge(const record_checker *c, spot from, spot to)
 {
     const finding target = check_spot(c, ELF_RULE_OFFSET, to);
     if (target.broken || from.offset == to.offset) {
@@ -138,11 +154,13 @@ static finding check_edge(const record_checker *c, uint32_t function, spot from,
         return unchecked;
     }
     const instruction *source = from.at;
-    if (source->kind == FLOW_PLAIN && !c->is_bolted && falls_to(source, to)) {
-        return check_block_start(c, function, from);
+    if (c->is_bolted && to.at && (leads_to(source, to) || run_leads_to(source, to))) {
+        return check_block_ends(c, from, to);
     }
-    if (leads_to(source, to) || (source->kind == FLOW_LOCK && leads_to(source + 1, to)) ||
-        (c->is_bolted && run_leads_to(source, to))) {
+    if (source->kind == FLOW_PLAIN && to.at && falls_to(source, to)) {
+        return check_block_start(c, to, source + 1);
+    }
+    if (leads_to(source, to) || (source->kind == FLOW_LOCK && leads_to(source + 1, to))) {
         return target;
     }
     const instruction *decider = c->is_bolted ? &to.code.instructions[source->run_end] : source;
@@ -191,8 +209,7 @@ finding check_source(const record_checker *c, fdata_type type, const fdata_recor
     }
     if (stays_within(record)) {
         const finding source = check_spot(c, ELF_RULE_OFFSET, from);
-        return source.broken ? source
-                             : check_edge(c, owner.function, from, spot_of(c, owner, &record->to));
+        return source.broken ? source : check_edge(c, from, spot_of(c, owner, &record->to));
     }
     if (c->is_bolted) {
         const finding found = check_exit(&(record_checker){.code = c->code}, from);
@@ -237,15 +254,15 @@ finding check_callee(const record_checker *c, const fdata_record *record,
                      const binary_place *caller, binary_place callee)
 {
     if (caller) {
-        const instruction *source = spot_of(c, *caller, &record->from).at;
+        const spot from = spot_of(c, *caller, &record->from);
+        const instruction *source = from.at;
         const bool is_recursion = source && source->kind == FLOW_CALL && record->to.offset == 0 &&
                                   record->from.offset != 0;
         if (stays_within(record) && !is_recursion) {
             return fits;
         }
         if (source && has_target(source->kind) && !c->is_bolted) {
-            const uint64_t start = function_at(c->code->program, caller->function)->address;
-            return check_direct_callee(c, record, start + source->target, callee);
+            return check_direct_callee(c, record, from.base + source->target, callee);
         }
     }
     if (record->to.offset == 0) {
