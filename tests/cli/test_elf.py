@@ -220,6 +220,7 @@ CASES = [
     # Profiles of a program that BOLT wrote
     ("boltedcollection; main 0 main c; main c main 10", "fits", "used"),
     ("boltedcollection; main 0 main 21", "ELF-EDGE main", "stale"),
+    ("boltedcollection; main 0 main 9", "unchecked", "stale"),  # 9 starts no known block
     ("boltedcollection; main 1 main c", "ELF-OFFSET main", "stale"),
     ("boltedcollection; main 0 init/2 0", "unchecked", "used"),
     ("boltedcollection; no_lbr; 1 main 1 1", "unchecked", ""),
@@ -303,6 +304,16 @@ def test_on_aarch64_a_block_must_start_where_a_record_falls_through(
     require(Path("program"), "f 0 f 4", expected)
 
 
+@pytest.mark.parametrize(
+    "edge, expected",
+    [("0 f 10", "fits"), ("0 f c", "fits"), ("4 f 10", "ELF-EDGE f"), ("0 f 4", "ELF-EDGE f")],
+)
+def test_a_translated_branch_goes_from_a_block_to_a_block(edge: str, expected: str) -> None:
+    code = words(ADD, ADD, 0x54000041, ADD, RET)  # b.ne .+8
+    Path("program").write_bytes(elf([text(code)], [Symbol("f", TEXT)], AARCH64))
+    require(Path("program"), f"boltedcollection; f {edge}", expected)
+
+
 def test_an_sve_instruction_is_known_to_be_no_branch() -> None:
     ptrue = 0x2598E3E0
     Path("program").write_bytes(elf([text(words(ptrue, RET))], [Symbol("f", TEXT, 8)], AARCH64))
@@ -318,6 +329,16 @@ def test_each_layout_of_the_plt(options: list[str]) -> None:
     require(program, "f 0 a@PLT 0; f 5 b@PLT 0; f a c@PLT 0; f f d@PLT 0", "fits")
     crossed = verdict(program, "f 0 b@PLT 0; f 5 a@PLT 0; f a d@PLT 0; f f c@PLT 0", False)
     assert crossed["by_rule"] == [{"share": 1, "misfits": 4, "rule": "ELF-CALLEE"}]
+
+
+def test_the_entries_of_ifuncs_by_the_names_of_both_versions_of_bolt() -> None:
+    """As lld writes them: the first has a symbol without a size."""
+    jumps = b"".join(b"\xff\x25" + words(0x1000 + 8 * i - 16 * i - 6) + b"\x90" * 10 for i in (0, 1))
+    sections = [text(b"\xe8" + words(0x100B) + b"\xc3"), Section(".iplt", jumps, 0x2000, CODE)]
+    symbols = [Symbol("f", TEXT, 5), Symbol("resolver", TEXT + 5), Symbol("g", 0x2000, section=2)]
+    Path("program").write_bytes(elf(sections, symbols, slots=[(0x3000, TEXT), (0x3008, TEXT + 5)]))
+    require(Path("program"), "f 0 g 10; g 10 f 0", "fits")
+    require(Path("program"), "f 0 resolver@PLT 0; resolver@PLT 0 f 0", "fits")
 
 
 MIXED = """1 main 2 1 main c 0 40

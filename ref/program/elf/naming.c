@@ -166,11 +166,12 @@ static bool find_linked_entry(const binary *program, pgoref_bytes name, binary_p
     }
     const uint64_t address = function_at(program, target.function)->address + target.offset;
     const plt_link *link = item_at(&program->links, sizeof *link, address);
-    if (!link) {
+    const uint32_t function = link ? function_containing(program, link->entry) : NO_FUNCTION;
+    if (function == NO_FUNCTION) {
         return false;
     }
-    *place =
-        (binary_place){.function = function_containing(program, link->entry), .rank = target.rank};
+    const uint64_t offset = link->entry - function_at(program, function)->address;
+    *place = (binary_place){function, (uint32_t)offset, target.rank};
     return true;
 }
 

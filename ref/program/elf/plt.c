@@ -17,13 +17,15 @@ static void add_entry(elf_file *file, binary *program, size_t section, plt_entry
     if (!slot) {
         return;
     }
+    /* An IFUNC's entry is only a label: BOLT 19 lets a symbol without a size run across it. */
     file_symbol symbol = {.address = section_at(file, section)->address + entry.start,
-                          .size = entry.size,
                           .section = (uint32_t)section,
                           .order = UINT32_MAX,
-                          .type = STT_FUNC,
-                          .is_global = true};
+                          .type = STT_NOTYPE};
     if (slot->name.size > 0) {
+        symbol.size = entry.size;
+        symbol.type = STT_FUNC;
+        symbol.is_global = true;
         put_bytes(&program->scratch, slot->name);
         put_text(&program->scratch, "@PLT");
         symbol.name = arena_copy(&program->memory, buffer_bytes(&program->scratch));
