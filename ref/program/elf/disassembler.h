@@ -38,7 +38,7 @@ typedef struct known_form {
     uint8_t kind;
 } known_form;
 
-enum { FORM_BITS = 13 };
+enum { FORM_BITS = 15 };
 
 /* All zeros is a closed one. */
 typedef struct disassembler {

@@ -53,13 +53,13 @@ static void sweep(listings *all, const binary_function *function)
     size_t offset = 0;
     while (offset < function->code.size) {
         const decoded next = decode_at(all, function, offset);
-        if (next.size == 0) {
+        instruction *added = next.size > 0 ? buffer_extend(&all->scratch, sizeof *added) : NULL;
+        if (!added) {
             break;
         }
-        const instruction added = {.target = next.target - function->address,
-                                   .offset = (uint32_t)offset,
-                                   .kind = (uint8_t)next.kind};
-        buffer_append(&all->scratch, &added, sizeof added);
+        *added = (instruction){.target = next.target - function->address,
+                               .offset = (uint32_t)offset,
+                               .kind = (uint8_t)next.kind};
         offset += next.size;
     }
     buffer_append(&all->scratch, &(instruction){.offset = (uint32_t)offset}, sizeof(instruction));
