@@ -2,7 +2,7 @@
 
 #include <pgoref/support/report.h>
 
-enum { FREE_STEPS = 1 << 24, STEPS_PER_RECORD = 16 };
+enum { FREE_STEPS = 1 << 24, STEPS_PER_RECORD = 16, NAME_BYTES_PER_STEP = 256 };
 
 static const binary *program_of(const binding *b)
 {
@@ -56,12 +56,18 @@ static pgoref_status group_records(binding *b)
     return first_failure(b->memory.status, b->all.status);
 }
 
-/* Adds the number of records that it tried to `steps`. */
+/* Comparing a long name takes longer. */
+static uint64_t steps_for(const profiled_name *name)
+{
+    return 1 + name->text.size / NAME_BYTES_PER_STEP;
+}
+
+/* Counts the records that it tried in `steps`. */
 static bool fits_at(const binding *b, const profiled_name *name, binary_place place,
                     uint64_t *steps)
 {
     for (uint32_t i = name->first; i != NO_RECORD; i = b->links[i].next) {
-        ++*steps;
+        *steps += steps_for(name);
         if (b->links[i].from != NO_NAME &&
             check_source(&b->checker, b->type, &b->records.items[i], place).broken) {
             return false;
@@ -145,7 +151,7 @@ static void add_unused(search *s, uint32_t number)
     uint32_t *link = &s->unused[family];
     while (*link != NO_NAME && bytes_compare(name_at(s->b, *link)->text, name->text) < 0) {
         link = &name_at(s->b, *link)->next_unused;
-        s->steps += 1 + name->text.size / 64;
+        s->steps += steps_for(name);
     }
     name->next_unused = *link;
     *link = number;
@@ -195,8 +201,10 @@ static pgoref_status bind_families(const pgoref_input *profile, binding *b)
     }
     /* From the last name on, so that each goes to the front of its list. */
     for (uint32_t i = names_count(&b->all); i-- > 0;) {
-        const standing state = name_at(b, sorted[i])->state;
-        if (state == NAME_MISSING || state == NAME_SHADOWED) {
+        /* An alias that is only called stays with its function. */
+        const profiled_name *name = name_at(b, sorted[i]);
+        if (name->state == NAME_MISSING ||
+            (name->state == NAME_SHADOWED && name->first != NO_RECORD)) {
             add_unused(&s, sorted[i]);
         }
     }
