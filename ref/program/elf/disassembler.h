@@ -2,7 +2,7 @@
 #ifndef PROGRAM_ELF_DISASSEMBLER_H
 #define PROGRAM_ELF_DISASSEMBLER_H
 
-#include <pgoref/pgoref.h>
+#include <pgoref/support/arena.h>
 
 #include <capstone/capstone.h>
 
@@ -38,8 +38,6 @@ typedef struct known_form {
     uint8_t kind;
 } known_form;
 
-enum { FORM_BITS = 15 };
-
 /* All zeros is a closed one. */
 typedef struct disassembler {
     void *library;
@@ -48,7 +46,8 @@ typedef struct disassembler {
     __typeof__(cs_close) *close;
     cs_insn instruction;
     cs_detail detail;
-    known_form forms[1 << FORM_BITS];
+    known_form *forms; /* a hash table, in which a new form replaces an old one */
+    unsigned form_bits;
 } disassembler;
 
 /* ---- capstone.c ---- */
@@ -61,6 +60,9 @@ void close_disassembler(disassembler *d);
 const cs_insn *disassemble(disassembler *d, pgoref_bytes code, uint64_t address);
 
 /* ---- x86.c and aarch64.c ---- */
+
+/* Call it before decode_x86(). A failure sticks in `memory`. */
+void make_room_for_forms(disassembler *d, size_t program_size, arena *memory);
 
 /* `code` is not empty. */
 decoded decode_x86(disassembler *d, pgoref_bytes code, uint64_t address);

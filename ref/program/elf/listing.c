@@ -6,6 +6,7 @@ pgoref_status open_listings(const pgoref_input *input, const binary *program, li
 {
     all->program = program;
     all->by_function = ARENA_NEW(&all->memory, listing, function_count(program));
+    make_room_for_forms(&all->decoder, input->bytes.size, &all->memory);
     if (all->memory.status != PGOREF_OK) {
         return all->memory.status;
     }

@@ -123,11 +123,20 @@ static decoded ask_capstone(disassembler *d, const uint8_t *code, uint64_t addre
 
 /* ---- Asking it once for each form, as it also prints every instruction, slowly ---- */
 
-enum { LONGEST_FORM = 7 };
+enum { LONGEST_FORM = 7, FEWEST_FORM_BITS = 6, MOST_FORM_BITS = 15, BYTES_PER_FORM = 64 };
+
+void make_room_for_forms(disassembler *d, size_t program_size, arena *memory)
+{
+    d->form_bits = FEWEST_FORM_BITS;
+    while (d->form_bits < MOST_FORM_BITS && program_size / BYTES_PER_FORM >> d->form_bits > 1) {
+        d->form_bits++;
+    }
+    d->forms = ARENA_NEW(memory, known_form, (size_t)1 << d->form_bits);
+}
 
 static known_form *entry_for(disassembler *d, uint64_t key)
 {
-    return &d->forms[key * 0x9E3779B97F4A7C15 >> (64 - FORM_BITS)];
+    return &d->forms[key * 0x9E3779B97F4A7C15 >> (64 - d->form_bits)];
 }
 
 static const known_form *recall(disassembler *d, uint64_t key)
