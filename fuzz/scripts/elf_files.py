@@ -76,8 +76,9 @@ def elf(sections: Sequence[Section], symbols: Sequence[Symbol], machine: int = X
             if isinstance(target, Symbol) else struct.pack("<QIIQ", slot, irelative, 0, target)
             for slot, target in slots
         )
+        dynamic = symbol_table(imports, strings)
         every += [Section(".rela", relocations, 0, DATA, RELA),
-                  Section(".dynsym", symbol_table(imports, strings), 0, DATA, DYNSYM, strings_index)]
+                  Section(".dynsym", dynamic, 0, DATA, DYNSYM, strings_index)]
     every.append(Section(".symtab", symbol_table(symbols, strings), 0, 0, SYMTAB, strings_index))
     for name in (*(section.name for section in every), ".strtab"):
         strings.add(name)

@@ -77,7 +77,8 @@ def seeds() -> Iterator[bytes]:
     shared = elf([text(words(0x91000400, 0x91000400, 0xD65F03C0, 0x17FFFFFE))],
                  [Symbol("f", TEXT, 12), Symbol("g", TEXT + 12)], AARCH64)
     yield b"1 f 0 1 f 4 0 1\n1 f 4 1 f 8 0 1\n" + SEPARATOR + shared
-    yield b"boltedcollection\n1 f 0 1 f 4 0 1\n1 f 8 1 f 0 0 1\n1 f 0 1 f 8 0 1\n" + SEPARATOR + shared
+    translated = b"boltedcollection\n1 f 0 1 f 4 0 1\n1 f 8 1 f 0 0 1\n1 f 0 1 f 8 0 1\n"
+    yield translated + SEPARATOR + shared
     profile = ARM_PROFILES[0].encode()
     yield SEPARATOR.join([profile, ARM, ARM])
     yield SEPARATOR.join([profile, ARM, b"another"])

@@ -99,13 +99,14 @@ def link(name: str, *options: str, sources: tuple[str, ...] = (FIRST, SECOND)) -
 @pytest.fixture(scope="module")
 def program(tmp_path_factory: pytest.TempPathFactory) -> Path:
     name = str(tmp_path_factory.mktemp("elf") / "program")
-    return link(name, "-Wl,--emit-relocs", "-Wl,-Bsymbolic-functions", "-Wl,--export-dynamic-symbol=second")
+    return link(name, "-Wl,--emit-relocs,-Bsymbolic-functions,--export-dynamic-symbol=second")
 
 
 def write_profile(records: str) -> str:
     """`f 2 g 0` stands for a branch with the count 1. Other lines stay as they are."""
     short = r"(?m)^((?:\\ |\S)+ [0-9a-f]+) ((?:\\ |\S)+ [0-9a-f]+)$"
-    Path("p.fdata").write_text(re.sub(short, r"1 \1 1 \2 0 1", records.replace("; ", "\n")) + "\n")
+    lines = re.sub(short, r"1 \1 1 \2 0 1", records.replace("; ", "\n"))
+    Path("p.fdata").write_text(lines + "\n")
     return "p.fdata"
 
 
@@ -333,7 +334,7 @@ def test_each_layout_of_the_plt(options: list[str]) -> None:
 
 def test_the_entries_of_ifuncs_by_the_names_of_both_versions_of_bolt() -> None:
     """As lld writes them: the first has a symbol without a size."""
-    jumps = b"".join(b"\xff\x25" + words(0x1000 + 8 * i - 16 * i - 6) + b"\x90" * 10 for i in (0, 1))
+    jumps = b"".join(b"\xff\x25" + words(0x1000 - 8 * i - 6) + b"\x90" * 10 for i in (0, 1))
     sections = [text(b"\xe8" + words(0x100B) + b"\xc3"), Section(".iplt", jumps, 0x2000, CODE)]
     symbols = [Symbol("f", TEXT, 5), Symbol("resolver", TEXT + 5), Symbol("g", 0x2000, section=2)]
     Path("program").write_bytes(elf(sections, symbols, slots=[(0x3000, TEXT), (0x3008, TEXT + 5)]))
@@ -393,8 +394,8 @@ def test_a_call_does_not_keep_a_replaced_name_alive(program: Path) -> None:
 
 
 def test_a_merge_fits_even_if_a_family_pairs_up_anew() -> None:
-    """At first .2 takes the records of .9, and .3 takes those of .2. Without the call, .1 is free to
-    take those of .9, so .2 is left with its own."""
+    """At first .2 takes the records of .9, and .3 takes those of .2. Without the call, .1 is free
+    to take those of .9, so .2 is left with its own."""
     symbols = [Symbol(f"f.llvm.{i + 1}", TEXT + 3 * i) for i in range(3)]
     program = Path("program")
     program.write_bytes(elf([text(bytes.fromhex("eb00c3 eb00c3 eb01fcc3"))], symbols))
