@@ -24,7 +24,8 @@ static const struct {
                  {"recipes", fuzz_recipes},
                  {"runner", fuzz_runner},
                  {"large", fuzz_large},
-                 {"zip", fuzz_zip}};
+                 {"zip", fuzz_zip},
+                 {"elf", fuzz_elf}};
 
 /* A copy of the mutator without instrumentation, if the build has one; see fuzz.mk. */
 __attribute__((weak)) __typeof__(pgoref_mutate) plain_mutate;

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import elf_seeds
 import sessions
 from fixtures import CORPUS, PROFILES, SEPARATOR, zipped
 
@@ -24,7 +25,7 @@ DICTIONARIES = {
     "decode": ("ap",), "abc": ("ap", "abc"), "encode": ("ap",), "merge": FORMATS,
     "filter": ("filter", "art"), "art-calls": ("art",), "command": ("command", *FORMATS),
     "recipes": ("recipes", "json", "patch"), "runner": ("runner", "json"),
-    "large": ("large", "command", *FORMATS),
+    "large": ("large", "command", *FORMATS), "elf": ("elf", "fdata"),
 }
 
 
@@ -107,7 +108,7 @@ def seeds(harness: str) -> list[bytes]:
         "merge": merges, "patch": patches, "abc": profiles_with_bytecode, "filter": filters,
         "generate": requests, "art-calls": art_calls, "trace-calls": trace_calls,
         "command": sessions.commands, "recipes": sessions.recipes, "runner": sessions.runs,
-        "large": sessions.large_inputs, "zip": archives,
+        "large": sessions.large_inputs, "zip": archives, "elf": elf_seeds.seeds,
     }
     return list(makers[harness]())
 

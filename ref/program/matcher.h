@@ -35,4 +35,8 @@ typedef struct matcher {
 extern const matcher ark_matcher;
 const pgoref_bytecode *ark_bytecode(const void *state);
 
+/* ---- elf/matcher.c ---- */
+
+extern const matcher elf_matcher;
+
 #endif

@@ -11,6 +11,7 @@ enum { DEEPEST_ARCHIVE = 2 };
 
 static const matcher *const matchers[] = {
     &ark_matcher,
+    &elf_matcher,
 };
 
 struct pgoref_program {
