@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import android_seeds
+import elf_seeds
 import sessions
 from fixtures import CORPUS, PROFILES, SEPARATOR, zipped
 
@@ -25,7 +26,7 @@ DICTIONARIES = {
     "decode": ("ap",), "abc": ("ap", "abc"), "encode": ("ap",), "merge": FORMATS,
     "filter": ("filter", "art"), "art-calls": ("art",), "command": ("command", *FORMATS),
     "recipes": ("recipes", "json", "patch"), "runner": ("runner", "json"),
-    "large": ("large", "command", *FORMATS),
+    "large": ("large", "command", *FORMATS), "elf": ("elf", "fdata"),
     "dex": ("dex", "art"), "class": ("class", "art"), "mapping": ("mapping", "art"),
 }
 
@@ -112,7 +113,7 @@ def seeds(harness: str) -> list[bytes]:
         "merge": merges, "patch": patches, "abc": profiles_with_bytecode, "filter": filters,
         "generate": requests, "art-calls": art_calls, "trace-calls": trace_calls,
         "recipes": sessions.recipes, "runner": sessions.runs,
-        "large": sessions.large_inputs, "zip": archives,
+        "large": sessions.large_inputs, "zip": archives, "elf": elf_seeds.seeds,
         "dex": android_seeds.dex_files, "class": android_seeds.class_files,
         "mapping": android_seeds.mappings,
     }

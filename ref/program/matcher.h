@@ -42,4 +42,8 @@ extern const matcher android_matcher;
 extern const matcher ark_matcher;
 const pgoref_bytecode *ark_bytecode(const void *state);
 
+/* ---- elf/matcher.c ---- */
+
+extern const matcher elf_matcher;
+
 #endif

@@ -12,6 +12,7 @@ enum { DEEPEST_ARCHIVE = 2 };
 static const matcher *const matchers[] = {
     &android_matcher,
     &ark_matcher,
+    &elf_matcher,
 };
 
 struct pgoref_program {
