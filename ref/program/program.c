@@ -174,7 +174,7 @@ pgoref_status pgoref_program_match(pgoref_program *program, const pgoref_input *
     if (status != PGOREF_OK) {
         return status;
     }
-    if (matcher_for(known.format) != program->kind) {
+    if (strcmp(pgoref_format_name(known.format), program->kind->format) != 0) {
         return report_unsupported(&known, "is %s, but the program is for %s profiles",
                                   pgoref_format_name(known.format), program->kind->format);
     }

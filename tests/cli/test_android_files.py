@@ -1,5 +1,6 @@
 """Reading DEX files, class files and mappings: a case on each side of each rule."""
 
+import functools
 import re
 import struct
 import zlib
@@ -157,11 +158,16 @@ MAPPING_CASES = [
 ]
 
 
+@functools.cache
+def require_accepted(good: bytes, *options: object) -> None:
+    """Runs once for a file that many cases share."""
+    pgoref("match", write("a.txt", "[I\n"), *options, write("good", good))
+
+
 def require_boundary(rule: str, good: bytes, bad: bytes, *options: object) -> None:
     """The last option takes the file."""
-    profile = write("a.txt", "[I\n")
-    pgoref("match", profile, *options, write("good", good))
-    result = pgoref("match", profile, *options, write("bad", bad), code=1)
+    require_accepted(good, *options)
+    result = pgoref("match", write("a.txt", "[I\n"), *options, write("bad", bad), code=1)
     assert re.fullmatch(rf"bad:.* \[{rule}\]\n", result.err) and result.out == ""
 
 
