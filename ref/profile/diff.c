@@ -161,24 +161,22 @@ static pgoref_status compare_functions(comparison *c, const size_t functions[2],
     return PGOREF_OK;
 }
 
-static void add_weight(void *context, size_t function, const pgoref_record *record)
+static pgoref_status sum_weights(comparison *c, size_t side)
 {
-    (void)function;
-    *(double *)context += (double)record->count;
-}
-
-static pgoref_status sum_weights(pgoref_reader *reader, double *total)
-{
-    for (size_t i = 0; i < pgoref_reader_function_count(reader); i++) {
-        const uint64_t weight = pgoref_reader_function(reader, i).weight;
+    for (size_t i = 0; i < pgoref_reader_function_count(c->readers[side]); i++) {
+        const uint64_t weight = pgoref_reader_function(c->readers[side], i).weight;
         if (weight < UINT64_MAX) {
-            *total += (double)weight;
+            c->weights[side] += (double)weight;
             continue;
         }
-        /* A saturated weight would make the shares add up to more than 1, so sum the records. */
-        const pgoref_status status = pgoref_reader_read(reader, i, add_weight, total);
+        /* The shares must add up to 1, so sum the records as they will be compared. */
+        const pgoref_status status = read_side(c, side, i);
         if (status != PGOREF_OK) {
             return status;
+        }
+        const size_t count = sort_and_combine(&c->records[side]);
+        for (size_t k = 0; k < count; k++) {
+            c->weights[side] += (double)BUFFER_ITEMS(&c->records[side], pgoref_record)[k].count;
         }
     }
     return PGOREF_OK;
@@ -232,10 +230,10 @@ pgoref_status pgoref_diff(pgoref_reader *before, pgoref_reader *after, pgoref_ch
     comparison c = {.readers = {before, after}, .visit = visit, .context = context};
     pgoref_status status = pair_functions(c.readers, &memory, c.partners);
     if (status == PGOREF_OK) {
-        status = sum_weights(before, &c.weights[BEFORE]);
+        status = sum_weights(&c, BEFORE);
     }
     if (status == PGOREF_OK) {
-        status = sum_weights(after, &c.weights[AFTER]);
+        status = sum_weights(&c, AFTER);
     }
     if (status == PGOREF_OK) {
         status = compare_all(&c);

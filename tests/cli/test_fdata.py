@@ -153,3 +153,8 @@ def test_fdata_rebuilt_zstd_is_paired_by_family() -> None:
     assert report["added"] == report["removed"] == report["changed"] == []
     (row,) = pgoref("match", "--json", old, f"{stem}1").json()["names"]
     assert (row["match"], row["function"]) == ("family", f"{stem}0.lto_priv.0/1")
+
+
+def test_a_profile_overlaps_itself_although_its_repeated_records_saturate() -> None:
+    Path("a.fdata").write_text(f"1 f 0 1 g 0 0 {2**63 - 1}\n" * 3)
+    assert pgoref("diff", "--json", "a.fdata", "a.fdata").json()["overlap"] == 1
