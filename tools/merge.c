@@ -22,7 +22,7 @@ typedef struct {
     pgoref_merge *merge;
     pgoref_buffer content;
     misfit_filter filter;
-    bool has_wider_dialect;
+    bool has_wider_dialect, replaces_input;
     pgoref_trace *trace;
     double stage_start, spent[STAGES]; /* in ms */
 } job;
@@ -75,6 +75,7 @@ static int add_file(job *j, const merge_input *file)
     pgoref_input input;
     int code;
     if (file->is_output) {
+        j->replaces_input = true;
         code = read_old_output(j->args, file->path, &j->content, &input);
     } else {
         code = read_profile(j->args, file->path, &j->content, &input);
@@ -140,6 +141,9 @@ static int save(job *j, const char *output_path)
         result.format = j->filter.format;
         pgoref_widen_dialect(&result);
         code = drop_misfits(j->args, &j->filter, &result);
+    }
+    if (code == EXIT_OK && j->replaces_input) {
+        code = refuse_total_loss(&j->filter, &result);
     }
     end_stage(j, STAGE_FINISH);
     if (code == EXIT_OK) {

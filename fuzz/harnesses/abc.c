@@ -101,10 +101,10 @@ void fuzz_abc(trial *t)
         if (random_chance(&t->random, 90)) {
             abc = resealed(t, abc, profile, given.size);
         }
-        static const char *const names[] = {"zooapp.abc", "a.hap!/ets/modules_static.abc",
+        static const char *const paths[] = {"zooapp.abc", "a.hap!/ets/modules_static.abc",
                                             "b.zip!/classes.abc"};
         pgoref_input file = watched(t, abc, NULL);
-        file.name = names[number % COUNT_OF(names)];
+        file.name = paths[number % COUNT_OF(paths)];
         look_up_everywhere(t, &file);
         succeeds(t, pgoref_bytecode_add(set, &file));
     }

@@ -212,6 +212,14 @@ def test_an_old_run_merges_with_a_new_one_once_its_stale_part_is_gone() -> None:
     assert both.raw == pgoref("merge", new, "-o", "-").raw
 
 
+def test_the_wrong_program_does_not_empty_a_running_total() -> None:
+    shutil.copy(LOOPS, "total.ap")
+    command = ["merge", LOOPS, "--program", ABC / "shapes.abc"]
+    assert "nothing in it fits" in pgoref(*command, "--update", "total.ap", code=1).err
+    assert Path("total.ap").read_bytes() == LOOPS.read_bytes()
+    assert "100.0% of the weight" in pgoref(*command, "-o", "empty.ap").err
+
+
 def test_damaged_bytecode_is_not_skipped_as_a_profile_is() -> None:
     Path("bad.abc").write_bytes(b"PANDA")
     pgoref("merge", LOOPS, "--skip-invalid", "--program", "bad.abc", "-o", "out.ap", code=1)
@@ -246,8 +254,9 @@ def test_a_rebuilt_library_takes_its_section_and_its_receivers_with_it() -> None
 
 
 def test_a_file_that_is_not_given_is_unchecked() -> None:
-    report = pgoref("match", "--json", ZOO, "--program", ABC / "zooapp.abc").json()
-    assert report["unchecked_weight"] == pytest.approx(150 / 201)
+    result = pgoref("match", "--json", ZOO, "--program", ABC / "zooapp.abc")
+    assert result.json()["unchecked_weight"] == pytest.approx(150 / 201)
+    assert "shows little" in result.err
 
 
 def place(path: str, bytecode: Path) -> str:

@@ -6,6 +6,7 @@
 
 #include <pgoref/support/names.h>
 #include <pgoref/support/number.h>
+#include <pgoref/support/report.h>
 
 const option_spec option_max_stale = {
     "max-stale", "PERCENT", "with --program: accept this share of stale weight; 0 by default", 0};
@@ -152,6 +153,10 @@ static int print_verdict(const arguments *args, const pgoref_fit *fit, double ma
     list_largest(c, fit->weight, &v);
     if (collector_status(c) != PGOREF_OK) {
         return exit_code(collector_status(c));
+    }
+    if (v.fits && v.unchecked_weight > 0.5) {
+        report(&args->settings, (pgoref_error){.is_note = true},
+               "most of the weight could not be checked, so this fit shows little");
     }
     return print_report(args, &verdict_type, &v, v.fits ? EXIT_OK : EXIT_FINDING);
 }

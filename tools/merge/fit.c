@@ -1,5 +1,6 @@
 #include "fit.h"
 
+#include <pgoref/reader.h>
 #include <pgoref/support/number.h>
 #include <pgoref/support/report.h>
 
@@ -32,6 +33,7 @@ int drop_misfits(const arguments *args, misfit_filter *filter, pgoref_input *pro
         return exit_code(status);
     }
     if (fit.misfit_count > 0) {
+        filter->has_dropped = true;
         report(&known, (pgoref_error){.is_note = true},
                "left out %ju %s, with %.1f%% of the weight; `pgoref match --program` tells why",
                (uintmax_t)fit.misfit_count, fit.misfit_count == 1 ? "misfit" : "misfits",
@@ -40,6 +42,23 @@ int drop_misfits(const arguments *args, misfit_filter *filter, pgoref_input *pro
     profile->format = known.format;
     profile->bytes = buffer_bytes(&filter->kept);
     return EXIT_OK;
+}
+
+int refuse_total_loss(const misfit_filter *filter, const pgoref_input *result)
+{
+    if (!filter->has_dropped) {
+        return EXIT_OK;
+    }
+    const pgoref_input plain = {
+        .bytes = result->bytes, .format = result->format, .dialect = result->dialect};
+    pgoref_reader *reader = NULL;
+    pgoref_status status = pgoref_reader_open(&plain, &reader);
+    if (status == PGOREF_OK && pgoref_reader_function_count(reader) == 0) {
+        status = report(result, (pgoref_error){0},
+                        "is not replaced, as nothing in it fits; is this the right program?");
+    }
+    pgoref_reader_close(reader);
+    return exit_code(status);
 }
 
 void free_misfit_filter(misfit_filter *filter)

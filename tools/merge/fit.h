@@ -10,11 +10,15 @@ typedef struct misfit_filter {
     const pgoref_format *format;
     pgoref_buffer kept;
     bool has_failed; /* to load the program, which is no fault of a profile */
+    bool has_dropped;
 } misfit_filter;
 
 /* With --program, replaces the profile's bytes by what fits, until the next call. Notes any loss.
  */
 int drop_misfits(const arguments *args, misfit_filter *filter, pgoref_input *profile);
+
+/* Refuses a result that is to replace an input, if leaving out the misfits has emptied it. */
+int refuse_total_loss(const misfit_filter *filter, const pgoref_input *result);
 
 void free_misfit_filter(misfit_filter *filter);
 

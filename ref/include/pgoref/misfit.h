@@ -24,7 +24,7 @@ typedef struct pgoref_fit {
     uint64_t misfit_count;
     double weight;           /* of the whole profile */
     double stale_weight;     /* of the misfits */
-    double unchecked_weight; /* of the parts that are about code outside the program */
+    double unchecked_weight; /* of the parts that could not be compared */
 } pgoref_fit;
 
 /* For code that compares: counts a misfit, and visits it. */

@@ -1,4 +1,4 @@
-/* Decides, as BOLT does, which function gets the records of each name (spec/elf.md, 5). */
+/* Decides, as BOLT does, which function gets the records of each name (spec/elf.md, 4). */
 #ifndef PROGRAM_ELF_BINDING_H
 #define PROGRAM_ELF_BINDING_H
 

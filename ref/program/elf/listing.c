@@ -1,4 +1,4 @@
-/* Decodes a function from its first byte to its last, as BOLT does (spec/elf.md, 3). */
+/* Decodes a function from its first byte to its last, as BOLT does (spec/elf.md, 5). */
 #include "listing.h"
 #include "search.h"
 

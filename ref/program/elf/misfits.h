@@ -1,4 +1,4 @@
-/* Finds the misfits of a profile, and what remains without them (spec/elf.md, 4). */
+/* Finds the misfits of a profile, and what remains without them (spec/elf.md, 3). */
 #ifndef PROGRAM_ELF_MISFITS_H
 #define PROGRAM_ELF_MISFITS_H
 

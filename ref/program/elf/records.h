@@ -1,4 +1,4 @@
-/* Compares one record with the code (spec/elf.md, 4). */
+/* Compares one record with the code (spec/elf.md, 5). */
 #ifndef PROGRAM_ELF_RECORDS_H
 #define PROGRAM_ELF_RECORDS_H
 
