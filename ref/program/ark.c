@@ -8,8 +8,16 @@ typedef struct {
     pgoref_bytecode *files;
 } ark_program;
 
-static bool is_code(pgoref_bytes path)
+/* An archive under a module's resources/ is its data, and none of its code. */
+static bool wants(pgoref_bytes archive, pgoref_bytes path)
 {
+    static const char *const archives[] = {".hap", ".hsp", ".app", ".zip"};
+    const bool is_data = archive.size > 0 && bytes_start_with(path, bytes_of("resources/"));
+    for (size_t i = 0; i < COUNT_OF(archives); i++) {
+        if (bytes_end_with(path, bytes_of(archives[i]))) {
+            return !is_data;
+        }
+    }
     return bytes_end_with(path, bytes_of(".abc"));
 }
 
@@ -50,9 +58,9 @@ static void release(void *state)
 const matcher ark_matcher = {
     .format = "ap",
     .state_size = sizeof(ark_program),
-    .is_code = is_code,
+    .takes_archives = true,
+    .wants = wants,
     .has_code = is_not_dynamic,
-    .archives = (const char *const[]){".hap", ".hsp", ".app", ".zip", NULL},
     .add = add,
     .match = match,
     .release = release,

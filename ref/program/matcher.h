@@ -7,16 +7,13 @@
 typedef struct matcher {
     const char *format;
     size_t state_size; /* the state starts as zeros */
+    bool takes_archives;
 
-    /* True if a file of this path, in a folder or an archive, holds the program's code. */
-    bool (*is_code)(pgoref_bytes path);
-    /* If the path cannot tell: true if a file in a folder does, by its content. May be NULL. */
-    bool (*has_code)(pgoref_bytes content);
-    /* The extensions of the archives that may hold it, ending in NULL. NULL: none may. */
-    const char *const *archives;
-    /* In place of both, if the kind of archive matters: true if the file holds code, or is an
-     * archive that may. `archive` is the name of the one that it is in, and empty for a folder. */
+    /* True if a file of this path may hold code, or be an archive that does. `archive` is the name
+     * of the one that it is in, and empty for a folder. */
     bool (*wants)(pgoref_bytes archive, pgoref_bytes path);
+    /* May be NULL. Decides on such a file by its content, where the path cannot tell. */
+    bool (*has_code)(pgoref_bytes content);
 
     /* Checks a file of code, and copies what is needed of it. */
     pgoref_status (*add)(void *state, const pgoref_input *file);

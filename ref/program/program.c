@@ -75,16 +75,7 @@ void pgoref_program_free(pgoref_program *program)
 
 bool pgoref_program_wants(const pgoref_program *program, pgoref_bytes path)
 {
-    if (program->kind->wants) {
-        return program->kind->wants(program->archive, path);
-    }
-    for (const char *const *extension = program->kind->archives; extension && *extension;
-         extension++) {
-        if (bytes_end_with(path, bytes_of(*extension))) {
-            return true;
-        }
-    }
-    return program->kind->is_code(path);
+    return program->kind->wants(program->archive, path);
 }
 
 bool pgoref_program_wants_content(const pgoref_program *program, pgoref_bytes content)
@@ -92,20 +83,9 @@ bool pgoref_program_wants_content(const pgoref_program *program, pgoref_bytes co
     return !program->kind->has_code || program->kind->has_code(content);
 }
 
-/* An archive under assets/, res/ or resources/ is the app's data, and none of its code. */
 static bool wants_entry(void *context, pgoref_bytes path)
 {
-    const pgoref_program *program = context;
-    if (program->kind->wants) {
-        return pgoref_program_wants(program, path);
-    }
-    if (program->kind->is_code(path)) {
-        return true;
-    }
-    const bool is_data = bytes_start_with(path, bytes_of("assets/")) ||
-                         bytes_start_with(path, bytes_of("res/")) ||
-                         bytes_start_with(path, bytes_of("resources/"));
-    return !is_data && pgoref_program_wants(program, path);
+    return pgoref_program_wants(context, path);
 }
 
 static pgoref_status add_entry(void *context, const pgoref_input *entry)
@@ -138,7 +118,7 @@ static pgoref_status add_archive(pgoref_program *program, const pgoref_input *ar
 
 pgoref_status pgoref_program_add(pgoref_program *program, const pgoref_input *file)
 {
-    if ((program->kind->archives || program->kind->wants) && is_zip(file->bytes)) {
+    if (program->kind->takes_archives && is_zip(file->bytes)) {
         return add_archive(program, file);
     }
     program->file_count++;

@@ -108,6 +108,7 @@ static const pgoref_rule *rule(size_t i)
 const matcher android_matcher = {
     .format = "art",
     .state_size = sizeof(android_program),
+    .takes_archives = true,
     .wants = android_wants,
     .add = add,
     .add_mapping = add_mapping,

@@ -16,8 +16,9 @@ typedef struct {
 } elf_program;
 
 /* A program's name may have any form. This only saves reading what a build has most of. */
-static bool may_be_code(pgoref_bytes path)
+static bool may_be_code(pgoref_bytes archive, pgoref_bytes path)
 {
+    (void)archive;
     return !bytes_end_with(path, bytes_of(".o")) && !bytes_end_with(path, bytes_of(".a"));
 }
 
@@ -117,7 +118,7 @@ static const pgoref_rule *rule(size_t i)
 const matcher elf_matcher = {
     .format = "fdata",
     .state_size = sizeof(elf_program),
-    .is_code = may_be_code,
+    .wants = may_be_code,
     .has_code = is_linked_elf,
     .add = add,
     .match = match,
