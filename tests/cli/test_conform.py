@@ -35,9 +35,13 @@ def test_pgoref_passes_in_every_mode(dialect: str) -> None:
     option = f"--dialect={dialect}"
     name = next(name for name in DIALECTS if dialect in DIALECTS[name])
     generated = f"--generated={30 if has_generator(name) else 0}"
-    pgoref("conform", option, generated, "--", RELEASE, "decode", "--strict", option, "{}")
-    pgoref("conform", option, "--encoder", "--", RELEASE, "encode", option, "{}", "-o", "-")
-    if dialect == DIALECTS[name][0] and has_merge_cases(name):
+    is_default = dialect == DIALECTS[name][0]
+    runner = CHECKED if is_default else RELEASE  # the runner's code is the same for each dialect
+    reader = [RELEASE, "decode", "--strict", option, "{}"]
+    writer = [RELEASE, "encode", option, "{}", "-o", "-"]
+    pgoref("conform", option, generated, "--", *reader, program=runner)
+    pgoref("conform", option, "--encoder", "--", *writer, program=runner)
+    if is_default and has_merge_cases(name):
         pgoref("conform", option, "--merge", "--", RELEASE, "merge", option, "{}", "-o", "-")
 
 

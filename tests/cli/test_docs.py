@@ -16,6 +16,15 @@ PAGES = sorted(
     if page.parent.name != "build"
 )
 COMMANDS = re.findall(r"^  (\w+) ", pgoref("--help").out.split("\n\n")[2], re.MULTILINE)
+# test_conform.py runs the whole suite. Here a part is enough, unless the example picks its cases.
+FEWER_CASES = """
+pgoref() {
+    if [[ $1 == conform && ! $* =~ --(case|rule|rerun|known|fuzz|corpus) ]]; then
+        set -- conform --skip '[c-z]*' "${@:2}"
+    fi
+    command pgoref "$@"
+}
+"""
 
 
 def run_as_a_user(script: str) -> None:
@@ -40,7 +49,7 @@ def run_as_a_user(script: str) -> None:
     # The goals of make take minutes, and CI runs them; here they must exist.
     prelude = f'make() {{ MAKEFLAGS= command make -C "{ROOT}" -n MAKE=: "$@" >/dev/null; }}\n'
     done = subprocess.run(
-        ["bash", "-exo", "pipefail", "-c", prelude + script],
+        ["bash", "-exo", "pipefail", "-c", prelude + FEWER_CASES + script],
         env={**os.environ, "PATH": f"{BUILD}:/usr/bin:{os.environ['PATH']}"},
         capture_output=True,
         text=True,

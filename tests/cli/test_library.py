@@ -127,15 +127,27 @@ def test_the_core_can_be_copied_and_calls_only_adler32() -> None:
     assert output_of("./a.out", CORPUS_CASE) == "1 0"
 
 
-@pytest.mark.parametrize("library, option", [("libpgoref.a", "-g"), ("libpgoref.so.0", "-D")])
+@pytest.mark.parametrize(
+    "library, option",
+    [("libpgoref.a", "-g"), ("libpgoref-program.a", "-g"), ("libpgoref.so.0", "-D")],
+)
 def test_exactly_the_public_names_are_exported(library: str, option: str) -> None:
     declared = {
         name
         for header in HEADERS
-        for name in re.findall(r"^(?!typedef)\w[\w *]*\b(pgoref_\w+)\(", header.read_text(), re.M)
+        if (header.name == "program.h") == ("program" in library)
+        for name in re.findall(
+            r"^(?!typedef|static)\w[\w *]*\b(pgoref_\w+)\(", header.read_text(), re.M
+        )
     }
     listed = output_of("nm", option, "--defined-only", "-j", BUILD / library).split()
     assert {name for name in listed if not name.endswith(":")} == declared
+
+
+def test_the_library_for_profiles_needs_none_of_those_for_programs() -> None:
+    needed = output_of("nm", "-Duj", BUILD / "libpgoref.so.0").split()
+    assert "malloc" in [name.split("@")[0] for name in needed]
+    assert [name for name in needed if re.match("g?elf|unz|cs_|dlopen", name)] == []
 
 
 def test_a_release_build_has_no_mutant_switch() -> None:

@@ -75,7 +75,7 @@ def files_in(folder: Path) -> dict[Path, bytes]:
 
 
 def test_the_corpus_is_what_its_recipes_make() -> None:
-    pgoref("corpus", "--small", "-o", "small")
+    pgoref("corpus", "--small", "-o", "small", program=RELEASE)
     assert files_in(Path("small/cases")) == files_in(CORPUS / "cases"), "run `make corpus`"
     for name in ("manifest.json", "writers.json"):
         assert Path("small", name).read_bytes() == (CORPUS / name).read_bytes()

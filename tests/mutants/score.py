@@ -210,7 +210,7 @@ class Bench:
 
 
 def library_sources() -> list[Path]:
-    return sorted(Path("ref").rglob("*.c"))
+    return sorted(path for path in Path("ref").rglob("*.c") if path.parts[1] != "program")
 
 
 def code_digest() -> str:
