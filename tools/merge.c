@@ -81,7 +81,7 @@ static int add_file(job *j, const merge_input *file)
         code = read_profile(j->args, file->path, &j->content, &input);
     }
     if (code == EXIT_OK) {
-        code = drop_misfits(j->args, &j->filter, &input);
+        code = drop_misfits(j->args, &j->filter, &input, file->is_output);
     }
     end_stage(j, STAGE_READ);
     bool is_invalid = code == EXIT_FINDING && !j->filter.has_failed;
@@ -140,10 +140,7 @@ static int save(job *j, const char *output_path)
     if (code == EXIT_OK && j->filter.program) {
         result.format = j->filter.format;
         pgoref_widen_dialect(&result);
-        code = drop_misfits(j->args, &j->filter, &result);
-    }
-    if (code == EXIT_OK && j->replaces_input) {
-        code = refuse_total_loss(&j->filter, &result);
+        code = drop_misfits(j->args, &j->filter, &result, j->replaces_input);
     }
     end_stage(j, STAGE_FINISH);
     if (code == EXIT_OK) {

@@ -50,6 +50,11 @@ static pgoref_bytes resealed(trial *t, pgoref_bytes abc, uint8_t *profile, size_
     return (pgoref_bytes){copy, abc.size};
 }
 
+static void require_rule(void *context, const pgoref_misfit *misfit)
+{
+    REQUIRE(misfit->rule == *(const pgoref_rule **)context);
+}
+
 /* Returns the number of misfits, or UINT64_MAX if there is no verdict. What is kept must fit. */
 static uint64_t count_misfits(trial *t, const pgoref_input *input)
 {
@@ -62,14 +67,12 @@ static uint64_t count_misfits(trial *t, const pgoref_input *input)
     }
     REQUIRE(fit.misfit_count > 0 || bytes_equal(rest.bytes, input->bytes));
     rest.bytecode = input->bytecode;
-    pgoref_fit again = {0};
-    REQUIRE(succeeds(t, pgoref_ap_match(&rest, &again)) && again.misfit_count == 0);
+    /* Without a stale file, only unpaired ones may be left, or that file may be paired by name. */
+    const pgoref_rule *unmatched = &abc_rules[ABC_RULE_UNMATCHED];
+    pgoref_fit again = {.visit = require_rule, .context = &unmatched};
+    const pgoref_status status = pgoref_ap_match(&rest, &again);
+    REQUIRE(succeeds(t, status) || status == PGOREF_CONFLICT);
     return fit.misfit_count;
-}
-
-static void require_rule(void *context, const pgoref_misfit *misfit)
-{
-    REQUIRE(misfit->rule == ((const pgoref_request *)context)->breaks);
 }
 
 /* A generated profile fits, or has misfits of just the chosen rule. */
@@ -83,7 +86,7 @@ static void generate_for(trial *t, const pgoref_bytecode *set)
     pgoref_input made = watched(t, keep(t, &file), &ap_format);
     made.bytecode = set;
     if (status == PGOREF_OK) {
-        pgoref_fit fit = {.visit = require_rule, .context = &request};
+        pgoref_fit fit = {.visit = require_rule, .context = &request.breaks};
         REQUIRE(succeeds(t, pgoref_ap_match(&made, &fit)));
         REQUIRE(fit.misfit_count > 0 || !request.breaks);
     }

@@ -110,11 +110,11 @@ uint32_t abc_method_id(const abc_isa *isa, pgoref_bytes call)
 
 /* ---- Spelling ---- */
 
-/* Reads the low `bits` of `value` as two's complement. */
+/* Reads the low `bits` of `value`, which are at most 32, as two's complement. */
 static int64_t as_signed(uint32_t value, size_t bits)
 {
-    const int64_t sign = (int64_t)1 << (bits - 1);
-    return ((int64_t)value ^ sign) - sign;
+    const int64_t range = (int64_t)1 << min_size(bits, 32);
+    return value < range / 2 ? value : value - range;
 }
 
 /* A conditional jump has two opcodes, for a distance of one byte and of two. */

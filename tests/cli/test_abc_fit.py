@@ -1,5 +1,5 @@
-"""Whether an .ap profile fits its bytecode. The offsets are those that upstream's disassembler gives
-for corpus/recorded/abc/kinds.abc and kindslib.abc."""
+"""Whether an .ap profile fits its bytecode. The offsets are those that upstream's disassembler
+gives for corpus/recorded/abc/kinds.abc and kindslib.abc."""
 
 import copy
 import json
@@ -13,7 +13,7 @@ from typing import Any
 
 import pytest
 
-from ap_files import ABC, AP_SAMPLES, LOOPS, ZOO, profile, sealed
+from ap_files import ABC, AP_SAMPLES, LOOPS, SHAPES, ZOO, profile, sealed
 from common import CHECKED, RELEASE, encode, pgoref
 
 KINDS = ABC / "kinds.ap"
@@ -144,10 +144,25 @@ def test_every_real_profile_fits() -> None:
         assert (report["misfits"], report["unchecked_weight"]) == (0, 0), path
 
 
-def test_an_ancestor_in_a_missing_file_leaves_the_type_unknown() -> None:
+def test_an_ancestor_is_looked_for_in_every_given_file() -> None:
     source = real()
     receiver(LEAF)(methods(source)[ASK])
-    assert misfits(encode(source, "in.ap"), "--program", ABC / "kinds.abc") == []
+    del source["files"][1:]
+    path = encode(source, "in.ap")
+    assert misfits(path, "--program", *BOTH[1::2]) == [("ABC-RECEIVER-TYPE", 0)]
+    assert "could not be checked (6)" in pgoref("match", path, "--program", BOTH[1]).err
+
+
+def test_a_second_checksum_does_not_hide_a_file() -> None:
+    source = real()
+    source["context"] += ":/opt/demo/kindslib.abc*00000001"
+    assert misfits(encode(source, "in.ap"), "--program", ABC) == [("ABC-STALE", 0)]
+
+
+def test_a_decoy_does_not_hide_the_file_at_the_very_path() -> None:
+    source = real()
+    source["context"] += f":{ABC}/kinds.abc*00000001"
+    assert misfits(encode(source, "in.ap"), "--program", ABC) == [("ABC-STALE", 0)]
 
 
 # ---- The verdict, and merge ----
@@ -156,7 +171,7 @@ def test_an_ancestor_in_a_missing_file_leaves_the_type_unknown() -> None:
 def test_the_limit() -> None:
     source = real()
     methods(source)[JUMPS]["branches"] = [{"pc": 7, "taken": 600}]
-    methods(source)[LOOP]["class_idx"] = DOG  # 100 of 900
+    methods(source)[LOOP]["method_idx"] += 1  # 100 of 900
     command = ["match", encode(source, "in.ap"), "--program", ABC, "--max-stale"]
     assert "11.1%" in pgoref(*command, "11.2").out
     pgoref(*command, "12%")
@@ -166,11 +181,34 @@ def test_the_limit() -> None:
         assert "from 0 to 100" in pgoref(*command, wrong, code=2).err
 
 
-@pytest.mark.parametrize("change, code", [(record("caches", 1), 0), (receiver(SIZE), 1)])
-def test_no_limit_accepts_what_can_crash_the_compiler(change: Any, code: int) -> None:
+@pytest.mark.parametrize(
+    "change, code",
+    [
+        (record("caches", 1), 0),
+        (lambda m: m.update(method_idx=0x1FF), 0),
+        (lambda m: m.update(class_idx=DOG), 1),
+        (receiver(SIZE), 1),
+    ],
+)
+def test_no_limit_accepts_what_is_fatal_to_the_compiler(change: Any, code: int) -> None:
     source = real()
     change(methods(source)[ASK])
-    pgoref("match", encode(source, "in.ap"), "--program", ABC, "--max-stale", 100, code=code)
+    command = ["match", "--json", encode(source, "in.ap"), "--program", ABC, "--max-stale"]
+    assert ("can crash" in pgoref(*command, 99, code=code).err) == bool(code)
+    assert pgoref(*command, 100).json()["fits"] == (code == 0)
+
+
+def test_no_limit_accepts_a_stale_file_without_weight() -> None:
+    shutil.copy(ABC / "loops.abc", "kindslib.abc")
+    pgoref("match", KINDS, "--program", ABC / "kinds.abc", ".", "--max-stale", 99, code=1)
+
+
+def test_the_stale_weight_is_at_most_all() -> None:
+    source = real()
+    for branch in methods(source)[JUMPS]["branches"]:
+        branch["taken"] = 2**64 - 1
+    report = pgoref("match", "--json", encode(source, "in.ap"), "--program", ABC, code=1).json()
+    assert report["stale_weight"] == pytest.approx(1)
 
 
 def test_the_largest_misfits_come_first() -> None:
@@ -204,20 +242,27 @@ def test_a_sum_that_is_too_large_is_left_out() -> None:
     assert misfits("sum.ap", "--program", ABC) == []
 
 
-def test_an_old_run_merges_with_a_new_one_once_its_stale_part_is_gone() -> None:
+@pytest.mark.parametrize("name", ["loops.abc", "renamed.abc"])
+def test_an_old_run_merges_with_a_new_one_once_its_stale_part_is_gone(name: str) -> None:
     new = AP_SAMPLES / "vm/profiles/loops-v2.ap"
-    shutil.copy(ABC / "loops-v2.abc", "loops.abc")
+    shutil.copy(ABC / "loops-v2.abc", name)
     pgoref("merge", LOOPS, new, "-o", "-", code=1)
-    both = pgoref("merge", LOOPS, new, "--program", "loops.abc", "-o", "-")
+    both = pgoref("merge", LOOPS, new, "--program", name, "-o", "-")
     assert both.raw == pgoref("merge", new, "-o", "-").raw
+
+
+def test_a_skipped_input_does_not_choose_the_kind_of_program() -> None:
+    Path("bad.txt").write_text("La/B;\njunk junk\n")
+    result = pgoref("merge", "bad.txt", LOOPS, "--skip-invalid", "--program", ABC, "-o", "-")
+    assert result.raw == pgoref("merge", LOOPS, "-o", "-").raw
 
 
 def test_the_wrong_program_does_not_empty_a_running_total() -> None:
     shutil.copy(LOOPS, "total.ap")
-    command = ["merge", LOOPS, "--program", ABC / "shapes.abc"]
-    assert "nothing in it fits" in pgoref(*command, "--update", "total.ap", code=1).err
+    command = ["merge", LOOPS, SHAPES, "--program", ABC / "shapes.abc"]
+    assert "is not replaced" in pgoref(*command, "--update", "total.ap", code=1).err
     assert Path("total.ap").read_bytes() == LOOPS.read_bytes()
-    assert "100.0% of the weight" in pgoref(*command, "-o", "empty.ap").err
+    assert "100.0% of the weight" in pgoref(*command, "-o", "other.ap").err
 
 
 def test_damaged_bytecode_is_not_skipped_as_a_profile_is() -> None:

@@ -1,7 +1,6 @@
 """decode --to aptool, against what ark_aptool dump prints."""
 
 import re
-from pathlib import Path
 
 import pytest
 

@@ -71,7 +71,7 @@ typedef struct {
     pgoref_buffer rows; /* of misfit_row: those that were among the largest when they came */
     ranking largest;    /* by their positions in `rows` */
     names rules;        /* their IDs, each with a rule_row */
-    bool has_corruption;
+    bool has_fatal;
 } collector;
 
 static void collect(void *context, const pgoref_misfit *misfit)
@@ -84,7 +84,7 @@ static void collect(void *context, const pgoref_misfit *misfit)
         total->misfits++;
         total->weight += (double)misfit->weight;
     }
-    c->has_corruption |= misfit->rule->is_corruption;
+    c->has_fatal |= misfit->is_fatal;
     if (ranking_add(&c->largest, misfit->weight, BUFFER_COUNT(&c->rows, misfit_row))) {
         const misfit_row row = {.weight = misfit->weight,
                                 .rule = id,
@@ -145,7 +145,7 @@ static bool is_within_limit(const pgoref_fit *fit, double max_percent)
 static int print_verdict(const arguments *args, const pgoref_fit *fit, double max_percent,
                          collector *c)
 {
-    verdict v = {.fits = is_within_limit(fit, max_percent) && !c->has_corruption,
+    verdict v = {.fits = is_within_limit(fit, max_percent) && !c->has_fatal,
                  .stale_weight = share_of(fit->stale_weight, fit->weight),
                  .unchecked_weight = share_of(fit->unchecked_weight, fit->weight),
                  .misfits = fit->misfit_count};
@@ -154,11 +154,18 @@ static int print_verdict(const arguments *args, const pgoref_fit *fit, double ma
     if (collector_status(c) != PGOREF_OK) {
         return exit_code(collector_status(c));
     }
-    if (v.fits && v.unchecked_weight > 0.5) {
-        report(&args->settings, (pgoref_error){.is_note = true},
-               "most of the weight could not be checked, so this fit shows little");
+    const pgoref_error note = {.is_note = true};
+    if (v.fits && (fit->weight == 0 || v.unchecked_weight > 0.5)) {
+        report(&args->settings, note,
+               "little or no weight could be checked, so this fit shows little");
     }
-    return print_report(args, &verdict_type, &v, v.fits ? EXIT_OK : EXIT_FINDING);
+    if (c->has_fatal && max_percent > 0 && is_within_limit(fit, max_percent)) {
+        report(&args->settings, note,
+               "a misfit can crash the compiler, or make it refuse the whole profile; `pgoref "
+               "merge --program` leaves it out");
+    }
+    const bool only_reports = max_percent == 100;
+    return print_report(args, &verdict_type, &v, v.fits || only_reports ? EXIT_OK : EXIT_FINDING);
 }
 
 static int compare(const arguments *args, const pgoref_input *profile, pgoref_program *program,

@@ -1,22 +1,60 @@
 #include "fit.h"
 
-#include <pgoref/reader.h>
+#include <pgoref/content.h>
 #include <pgoref/support/number.h>
 #include <pgoref/support/report.h>
 
-int drop_misfits(const arguments *args, misfit_filter *filter, pgoref_input *profile)
+/* Even a wrong program has some names of the profile, such as those of the C runtime. */
+#define MOST_LOSS_IN_PLACE 0.9
+
+/* Identifies the profile, and reports nothing. Until there is a program, it must also be valid, as
+ * its format will decide which files are read. */
+static pgoref_status admit(const misfit_filter *filter, pgoref_input *profile)
 {
-    if (!option_value(args, &option_program)) {
+    const pgoref_reporter reporter = profile->reporter;
+    profile->reporter.report = NULL;
+    pgoref_status status = pgoref_identify(profile);
+    if (status == PGOREF_OK && !filter->program) {
+        arena memory = {0};
+        status = pgoref_read_content(profile, &memory, &(void *){NULL});
+        arena_free(&memory);
+    }
+    profile->reporter = reporter;
+    return status;
+}
+
+static int report_loss(misfit_filter *filter, const pgoref_input *profile, const pgoref_fit *fit,
+                       bool is_replaced)
+{
+    const double percent = 100 * share_of(fit->stale_weight, fit->weight);
+    const char *noun = fit->misfit_count == 1 ? "misfit" : "misfits";
+    if (is_replaced && fit->stale_weight >= MOST_LOSS_IN_PLACE * fit->weight) {
+        filter->has_failed = true;
+        return exit_code(report(profile, (pgoref_error){0},
+                                "is not replaced, as it would lose %ju %s, with %.1f%% of the "
+                                "weight; if the program is right, write to another file",
+                                (uintmax_t)fit->misfit_count, noun, percent));
+    }
+    report(profile, (pgoref_error){.is_note = true},
+           "left out %ju %s, with %.1f%% of the weight; `pgoref match --program` tells why",
+           (uintmax_t)fit->misfit_count, noun, percent);
+    return EXIT_OK;
+}
+
+int drop_misfits(const arguments *args, misfit_filter *filter, pgoref_input *profile,
+                 bool is_replaced)
+{
+    if (!option_value(args, &option_program) || profile->bytes.size == 0) {
         return EXIT_OK;
     }
-    /* The merge itself deals with a file that is empty, or of no format or another. */
     pgoref_input known = *profile;
-    known.reporter.report = NULL;
-    if (known.bytes.size == 0 || pgoref_identify(&known) != PGOREF_OK ||
-        (filter->format && known.format != filter->format)) {
-        return EXIT_OK;
+    pgoref_status status = admit(filter, &known);
+    if (status == PGOREF_NO_MEMORY) {
+        return exit_code(status);
     }
-    known.reporter = profile->reporter;
+    if (status != PGOREF_OK || (filter->program && known.format != filter->format)) {
+        return EXIT_OK; /* the merge itself deals with such a file */
+    }
     if (!filter->program) {
         filter->format = known.format;
         const int code = load_program(args, &known, NULL, 0, &filter->program);
@@ -27,38 +65,14 @@ int drop_misfits(const arguments *args, misfit_filter *filter, pgoref_input *pro
     }
     buffer_clear(&filter->kept);
     pgoref_fit fit = {.kept = &filter->kept};
-    const pgoref_status status = pgoref_program_match(filter->program, &known, &fit);
+    status = pgoref_program_match(filter->program, &known, &fit);
     if (status != PGOREF_OK) {
         filter->has_failed = status == PGOREF_CONFLICT;
         return exit_code(status);
     }
-    if (fit.misfit_count > 0) {
-        filter->has_dropped = true;
-        report(&known, (pgoref_error){.is_note = true},
-               "left out %ju %s, with %.1f%% of the weight; `pgoref match --program` tells why",
-               (uintmax_t)fit.misfit_count, fit.misfit_count == 1 ? "misfit" : "misfits",
-               100 * share_of(fit.stale_weight, fit.weight));
-    }
     profile->format = known.format;
     profile->bytes = buffer_bytes(&filter->kept);
-    return EXIT_OK;
-}
-
-int refuse_total_loss(const misfit_filter *filter, const pgoref_input *result)
-{
-    if (!filter->has_dropped) {
-        return EXIT_OK;
-    }
-    const pgoref_input plain = {
-        .bytes = result->bytes, .format = result->format, .dialect = result->dialect};
-    pgoref_reader *reader = NULL;
-    pgoref_status status = pgoref_reader_open(&plain, &reader);
-    if (status == PGOREF_OK && pgoref_reader_function_count(reader) == 0) {
-        status = report(result, (pgoref_error){0},
-                        "is not replaced, as nothing in it fits; is this the right program?");
-    }
-    pgoref_reader_close(reader);
-    return exit_code(status);
+    return fit.misfit_count > 0 ? report_loss(filter, &known, &fit, is_replaced) : EXIT_OK;
 }
 
 void free_misfit_filter(misfit_filter *filter)

@@ -9,16 +9,13 @@ typedef struct misfit_filter {
     pgoref_program *program; /* loaded for the first profile */
     const pgoref_format *format;
     pgoref_buffer kept;
-    bool has_failed; /* to load the program, which is no fault of a profile */
-    bool has_dropped;
+    bool has_failed; /* in a way that is no fault of the profile */
 } misfit_filter;
 
 /* With --program, replaces the profile's bytes by what fits, until the next call. Notes any loss.
- */
-int drop_misfits(const arguments *args, misfit_filter *filter, pgoref_input *profile);
-
-/* Refuses a result that is to replace an input, if leaving out the misfits has emptied it. */
-int refuse_total_loss(const misfit_filter *filter, const pgoref_input *result);
+ * Refuses to leave out nearly all of a profile that the result will replace. */
+int drop_misfits(const arguments *args, misfit_filter *filter, pgoref_input *profile,
+                 bool is_replaced);
 
 void free_misfit_filter(misfit_filter *filter);
 

@@ -1,6 +1,7 @@
 #include "fit.h"
 
 #include <inttypes.h>
+#include <pgoref/support/report.h>
 
 typedef struct {
     ap_comparison *job;
@@ -32,6 +33,15 @@ static pgoref_bytes name_method(checker *c)
     return buffer_bytes(&c->scratch);
 }
 
+static bool is_fatal(const checker *c, size_t rule)
+{
+    if (rule == ABC_RULE_METHOD) { /* if it is a method, of another class */
+        const abc_file *file = c->pairing.bytecode[c->file];
+        return abc_has_bit(file, file->listed_methods, c->method->method_idx);
+    }
+    return rule == ABC_RULE_STALE || abc_rules[rule].is_corruption;
+}
+
 /* Reports a misfit, with the reason that was put in `c->reason`. Returns false, for "fits". */
 static bool add_misfit(checker *c, size_t rule, pgoref_ap_field_id field, uint64_t weight)
 {
@@ -39,8 +49,8 @@ static bool add_misfit(checker *c, size_t rule, pgoref_ap_field_id field, uint64
         c->name = name_method(c);
     }
     c->job->spot = (ap_spot){field, c->place};
-    pgoref_fit_add(c->job->fit,
-                   &(pgoref_misfit){&abc_rules[rule], weight, c->name, buffer_bytes(&c->reason)});
+    pgoref_fit_add(c->job->fit, &(pgoref_misfit){&abc_rules[rule], weight, c->name,
+                                                 buffer_bytes(&c->reason), is_fatal(c, rule)});
     buffer_clear(&c->reason);
     return false;
 }
@@ -89,14 +99,16 @@ static bool receiver_type_fits(checker *c, uint32_t pc, abc_class_ref receiver)
     const abc_file *caller = c->pairing.bytecode[c->file];
     const pgoref_bytes called = abc_called_class(&c->reader, caller, c->method->method_idx, pc);
     const abc_class_head head = abc_read_class(receiver.file, receiver.offset);
+    const abc_answer is_subtype = abc_is_subtype(&c->hierarchy, receiver, called);
     if (head.is_interface) {
         put_format(&c->reason,
                    "a receiver at pc %" PRIu32 " is the interface %.*s, must be a class", pc,
                    QUOTED(head.descriptor));
-    } else if (abc_is_subtype(&c->hierarchy, receiver, called) == ABC_NO) {
+    } else if (is_subtype == ABC_NO) {
         put_format(&c->reason, "a receiver at pc %" PRIu32 " is %.*s, must be a subtype of %.*s",
                    pc, QUOTED(head.descriptor), QUOTED(called));
     } else {
+        c->job->unchecked_receivers += is_subtype == ABC_UNKNOWN;
         return true;
     }
     return add_misfit(c, ABC_RULE_RECEIVER_TYPE, PGOREF_AP_FIELD_SLOT_CLASS, 0);
@@ -114,6 +126,7 @@ static bool slot_fits(checker *c, uint32_t pc, pgoref_ap_slot slot)
     }
     const abc_file *file = c->pairing.bytecode[slot.file];
     if (!file) {
+        c->job->unchecked_receivers++;
         return true;
     }
     if (!abc_has_bit(file, file->defined_classes, slot.class_idx)) {
@@ -256,7 +269,20 @@ static pgoref_status check_methods(checker *c, pgoref_ap_section *section)
 
 /* ---- Files ---- */
 
-/* Returns the weight of each file's section, and adds them up in the fit. NULL without memory. */
+/* Unlike pgoref_ap_method_weight(), this does not saturate, so no misfits can add up to more. */
+static double whole_weight(const pgoref_ap_method *method)
+{
+    double weight = 0;
+    for (size_t i = 0; i < method->branch_count; i++) {
+        weight += (double)ap_branch_runs(&method->branches[i]);
+    }
+    for (size_t i = 0; i < method->throw_count; i++) {
+        weight += (double)method->throws[i].taken;
+    }
+    return weight;
+}
+
+/* Returns the weight of each file's section, and sets that of the fit. NULL without memory. */
 static uint64_t *weigh_files(checker *c)
 {
     const pgoref_ap_profile *profile = c->job->profile;
@@ -266,42 +292,26 @@ static uint64_t *weigh_files(checker *c)
         for (size_t i = 0; i < section->method_count; i++) {
             const uint64_t weight = pgoref_ap_method_weight(&section->methods[i]);
             weights[section->file] = saturating_add(weights[section->file], weight);
+            c->job->fit->weight += whole_weight(&section->methods[i]);
         }
-        c->job->fit->weight += (double)weights[section->file];
     }
     return weights;
 }
 
-/* A stale entry's misfit includes its file's section. Returns the context without such entries. */
-static pgoref_bytes check_context(checker *c, uint64_t *weights)
+/* A stale entry's misfit includes its file's section. */
+static void check_context(checker *c, uint64_t *weights)
 {
-    const pgoref_bytes context = c->job->profile->context;
-    if (c->pairing.stale.count == 0) {
-        return context;
-    }
-    pgoref_buffer kept = {0};
-    size_t next = 0;
-    ap_entry entry;
-    for (pgoref_bytes rest = context; ap_next_entry(&rest, &entry);) {
-        const ap_stale_entry *stale = &c->pairing.stale.items[next];
-        if (next == c->pairing.stale.count || stale->entry.path.data != entry.path.data) {
-            put_text(&kept, kept.size > 0 ? ":" : "");
-            put_bytes(&kept, entry.path);
-            put_text(&kept, entry.checksum.size > 0 ? "*" : "");
-            put_bytes(&kept, entry.checksum);
-            continue;
-        }
-        next++;
+    for (size_t i = 0; i < c->pairing.stale.count; i++) {
+        const ap_stale_entry *stale = &c->pairing.stale.items[i];
         uint64_t weight = 0;
         if (stale->file != NO_NAME) {
             weight = weights[stale->file];
             weights[stale->file] = 0;
         }
-        c->name = entry.path;
+        c->name = stale->entry.path;
         ap_put_stale(&c->reason, stale);
         add_misfit(c, ABC_RULE_STALE, PGOREF_AP_FIELD_CONTEXT, weight);
     }
-    return arena_keep(c->memory, &kept);
 }
 
 /* Leaves in the section what is to be kept. */
@@ -329,8 +339,9 @@ static pgoref_status check_profile(checker *c)
     const pgoref_ap_profile *profile = c->job->profile;
     for (size_t i = 0; i < profile->file_count; i++) {
         const abc_file *file = c->pairing.bytecode[i];
-        if (file && abc_require_readable(&c->reader, file) != PGOREF_OK) {
-            return PGOREF_INVALID;
+        const pgoref_status status = file ? abc_require_readable(&c->reader, file) : PGOREF_OK;
+        if (status != PGOREF_OK) {
+            return status;
         }
     }
     uint64_t *weights = weigh_files(c);
@@ -339,7 +350,8 @@ static pgoref_status check_profile(checker *c)
     }
     pgoref_ap_profile *kept = &c->job->kept;
     *kept = *profile;
-    kept->context = check_context(c, weights);
+    kept->context = c->pairing.fitting_context;
+    check_context(c, weights);
     pgoref_buffer sections = {0};
     pgoref_status status = PGOREF_OK;
     for (uint32_t i = 0; status == PGOREF_OK && i < profile->section_count; i++) {
@@ -354,6 +366,19 @@ static pgoref_status check_profile(checker *c)
     return status;
 }
 
+/* Ancestors are looked for in the paired files first, and then in all the given ones. */
+static void list_hierarchy(checker *c)
+{
+    pgoref_buffer files = {0};
+    buffer_append(&files, c->pairing.bytecode, c->job->profile->file_count * sizeof(abc_file *));
+    const abc_file *given = NULL;
+    for (size_t i = 0; (given = abc_file_at(c->job->input->bytecode, i)); i++) {
+        buffer_append(&files, &given, sizeof(abc_file *));
+    }
+    c->hierarchy.files =
+        arena_keep_items(c->memory, &files, sizeof(abc_file *), &c->hierarchy.file_count);
+}
+
 pgoref_status ap_compare(ap_comparison *comparison, arena *memory)
 {
     const pgoref_input *input = comparison->input;
@@ -363,8 +388,7 @@ pgoref_status ap_compare(ap_comparison *comparison, arena *memory)
         return status;
     }
     comparison->naming = (ap_naming){comparison->profile, c.pairing.bytecode};
-    c.hierarchy =
-        (abc_hierarchy){.files = c.pairing.bytecode, .file_count = comparison->profile->file_count};
+    list_hierarchy(&c);
     c.reader.allowance = abc_code_allowance(input->bytecode, input->bytes.size);
     status = check_profile(&c);
     const pgoref_status memory_status =
@@ -385,6 +409,14 @@ pgoref_status pgoref_ap_match(const pgoref_input *input, pgoref_fit *fit)
     pgoref_status status = ap_read(input, &memory, &profile);
     if (status == PGOREF_OK) {
         status = ap_compare(&comparison, &memory);
+        if (status == PGOREF_INVALID) {
+            status = PGOREF_CONFLICT; /* the fault is not the profile's */
+        }
+    }
+    if (status == PGOREF_OK && comparison.unchecked_receivers > 0) {
+        report(input, (pgoref_error){.is_note = true},
+               "has receivers that could not be checked (%zu); give every file of its context",
+               comparison.unchecked_receivers);
     }
     if (status == PGOREF_OK && fit->kept) {
         status = ap_write(input, &comparison.kept, true, fit->kept);

@@ -19,6 +19,7 @@ typedef struct ap_comparison {
     ap_spot spot;           /* of the misfit that is being visited */
     ap_naming naming;       /* set unless memory ran out */
     pgoref_ap_profile kept; /* without the misfits */
+    size_t unchecked_receivers;
 } ap_comparison;
 
 pgoref_status ap_compare(ap_comparison *comparison, arena *memory);

@@ -17,13 +17,18 @@ bool ap_next_entry(pgoref_bytes *rest, ap_entry *entry)
 }
 
 typedef struct {
+    bool has_entry, has_section;
+    const abc_file *first_match; /* of the entries for its path */
+} file_facts;
+
+typedef struct {
     const pgoref_input *input;
     const pgoref_ap_profile *profile;
     ap_pairing *result;
-    names paths;     /* of the profile's files, which are distinct */
-    bool *has_entry; /* by file */
-    names matched;   /* the checksums of the given files that some entry has */
-    names by_name;   /* each key has the namesakes of the given files */
+    names paths;       /* of the profile's files, which are distinct */
+    file_facts *facts; /* by file */
+    names matched;     /* the checksums of the given files that some entry has */
+    names by_name;     /* each key has the namesakes of the given files */
     pgoref_buffer key;
 } pairer;
 
@@ -51,9 +56,12 @@ static void pair_by_checksum(pairer *p)
         const uint32_t file = names_find(&p->paths, entry.path);
         if (file != NO_NAME) {
             /* If one path has two checksums, it is unknown which file the offsets refer to. */
-            const bool is_ambiguous = p->has_entry[file] && bytecode[file] != found;
+            const bool is_ambiguous = p->facts[file].has_entry && bytecode[file] != found;
             bytecode[file] = is_ambiguous ? NULL : found;
-            p->has_entry[file] = true;
+            p->facts[file].has_entry = true;
+            if (!p->facts[file].first_match) {
+                p->facts[file].first_match = found;
+            }
         }
     }
 }
@@ -98,7 +106,7 @@ static pgoref_bytes module_key(pairer *p, pgoref_bytes module, pgoref_bytes name
 {
     buffer_clear(&p->key);
     put_bytes(&p->key, module);
-    put_char(&p->key, '/');
+    put_char(&p->key, 0); /* which no path has */
     put_bytes(&p->key, name);
     return buffer_bytes(&p->key);
 }
@@ -123,6 +131,7 @@ static void add_keys(pairer *p, const abc_file *given)
     const pgoref_bytes path = bytes_of(given->name);
     const pgoref_bytes name = base_name(path);
     add_key(p, name, given);
+    add_key(p, path, given);
     const pgoref_bytes archive = {path.data, bytes_find(path, bytes_of("!/"))};
     if (archive.size < path.size) {
         add_key(p, base_name(archive), given);
@@ -170,7 +179,7 @@ static void pair_by_name(pairer *p)
 {
     for (size_t i = 0; i < p->profile->file_count; i++) {
         const pgoref_bytes path = p->profile->files[i].name;
-        const namesakes found = p->has_entry[i] ? (namesakes){0} : find_namesakes(p, path);
+        const namesakes found = p->facts[i].has_entry ? (namesakes){0} : find_namesakes(p, path);
         if (found.first && !found.has_several) {
             p->result->bytecode[i] = found.first;
             report(p->input, (pgoref_error){.is_note = true},
@@ -182,17 +191,34 @@ static void pair_by_name(pairer *p)
 
 /* ---- What is left ---- */
 
+/* Returns the given file that shows the entry to be stale, or NULL. */
+static const abc_file *rebuilt_file(pairer *p, ap_entry entry, uint32_t file)
+{
+    const abc_file *own = bytecode_of(p, entry);
+    const abc_file *first_match = file != NO_NAME ? p->facts[file].first_match : NULL;
+    if (first_match && first_match != own) {
+        return first_match;
+    }
+    if (own) {
+        return NULL;
+    }
+    /* A file at the very path is the one that the compiler will use, whatever else it matches. */
+    const abc_file *at_path =
+        base_name(entry.path).size < entry.path.size ? find_key(p, entry.path).first : NULL;
+    return at_path ? at_path : find_namesakes(p, entry.path).unmatched;
+}
+
 static void find_stale_entries(pairer *p, arena *memory)
 {
     pgoref_buffer list = {0};
     ap_entry entry;
     for (pgoref_bytes rest = p->profile->context; ap_next_entry(&rest, &entry);) {
-        const ap_stale_entry stale = {entry, find_namesakes(p, entry.path).unmatched,
-                                      names_find(&p->paths, entry.path)};
-        if (stale.rebuilt && !bytecode_of(p, entry)) {
+        const uint32_t file = names_find(&p->paths, entry.path);
+        const ap_stale_entry stale = {entry, rebuilt_file(p, entry, file), file};
+        if (stale.rebuilt) {
             buffer_append(&list, &stale, sizeof stale);
-            if (stale.file != NO_NAME) {
-                p->result->is_stale[stale.file] = true;
+            if (file != NO_NAME) {
+                p->result->is_stale[file] = true;
             }
         }
     }
@@ -206,6 +232,7 @@ static void find_unpaired_sections(pairer *p)
     uint32_t first = 0;
     for (size_t i = profile->section_count; i > 0; i--) {
         const uint32_t file = profile->sections[i - 1].file;
+        p->facts[file].has_section = true;
         if (!p->result->bytecode[file] && !p->result->is_stale[file]) {
             unpaired++;
             first = file;
@@ -217,6 +244,30 @@ static void find_unpaired_sections(pairer *p)
                "no given bytecode matches %zu of the %zu files with methods, such as %.*s",
                unpaired, profile->section_count, QUOTED(profile->files[first].name));
     }
+}
+
+static pgoref_bytes fitting_context(const pairer *p, arena *memory)
+{
+    const ap_pairing *pairing = p->result;
+    if (pairing->stale.count == 0 && !pairing->is_unmatched) {
+        return p->profile->context;
+    }
+    pgoref_buffer kept = {0};
+    size_t next = 0; /* of the stale entries */
+    ap_entry entry;
+    for (pgoref_bytes rest = p->profile->context; ap_next_entry(&rest, &entry);) {
+        const uint32_t file = names_find(&p->paths, entry.path);
+        if (next < pairing->stale.count &&
+            pairing->stale.items[next].entry.path.data == entry.path.data) {
+            next++;
+        } else if (!(pairing->is_unmatched && file != NO_NAME && p->facts[file].has_section)) {
+            put_text(&kept, kept.size > 0 ? ":" : "");
+            put_bytes(&kept, entry.path);
+            put_text(&kept, entry.checksum.size > 0 ? "*" : "");
+            put_bytes(&kept, entry.checksum);
+        }
+    }
+    return arena_keep(memory, &kept);
 }
 
 static pgoref_status pairer_status(const pairer *p, const arena *memory)
@@ -235,7 +286,7 @@ pgoref_status ap_pair(const pgoref_input *input, const pgoref_ap_profile *profil
     }
     pairer p = {input, profile, pairing, .paths.borrows = true};
     pairing->is_stale = ARENA_NEW(memory, bool, profile->file_count);
-    p.has_entry = ARENA_NEW(memory, bool, profile->file_count);
+    p.facts = ARENA_NEW(memory, file_facts, profile->file_count);
     for (size_t i = 0; i < profile->file_count; i++) {
         names_add(&p.paths, profile->files[i].name);
     }
@@ -247,6 +298,7 @@ pgoref_status ap_pair(const pgoref_input *input, const pgoref_ap_profile *profil
         pair_by_name(&p);
         find_stale_entries(&p, memory);
         find_unpaired_sections(&p);
+        pairing->fitting_context = fitting_context(&p, memory);
     }
     const pgoref_status status = pairer_status(&p, memory);
     names_free(&p.paths);

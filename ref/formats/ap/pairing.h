@@ -24,6 +24,7 @@ typedef struct ap_pairing {
     bool *is_stale;                /* by file */
     LIST_OF(ap_stale_entry) stale; /* in the order of the context */
     bool is_unmatched;             /* ABC-UNMATCHED */
+    pgoref_bytes fitting_context;  /* without the entries of misfits */
 } ap_pairing;
 
 /* Notes the files that are paired by name alone, or not at all. The input may have no bytecode. */

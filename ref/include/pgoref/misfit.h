@@ -8,10 +8,11 @@ PGOREF_BEGIN_PUBLIC
 
 /* Valid only during the visitor's call. No part of a profile is in two misfits. */
 typedef struct pgoref_misfit {
-    const pgoref_rule *rule; /* if it is of the class corruption, no share of it is harmless */
-    uint64_t weight;         /* saturating; it may be 0 */
-    pgoref_bytes name;       /* of the function, file or ART rule */
-    pgoref_bytes reason;     /* what was found and expected */
+    const pgoref_rule *rule;
+    uint64_t weight;     /* saturating; it may be 0 */
+    pgoref_bytes name;   /* of the function, file or ART rule */
+    pgoref_bytes reason; /* what was found and expected */
+    bool is_fatal;       /* it can crash the compiler, or make it refuse the whole profile */
 } pgoref_misfit;
 
 /* One comparison of a profile with a program. The caller sets the first three, or leaves them NULL.

@@ -35,7 +35,7 @@ size_t pgoref_program_file_count(const pgoref_program *program);
 const pgoref_bytecode *pgoref_program_bytecode(const pgoref_program *program);
 
 /* Compares a profile with the program, and sets the results in `fit`. Misfits are no failure.
- * Returns PGOREF_CONFLICT if the program's files do not belong together. */
+ * Returns PGOREF_CONFLICT if the program's files do not belong together, or cannot be compared. */
 pgoref_status pgoref_program_match(pgoref_program *program, const pgoref_input *profile,
                                    pgoref_fit *fit);
 

@@ -25,7 +25,7 @@ static const fdata_record *record_at(const pass *p, uint32_t index)
 static void add_misfit(pass *p, finding found, pgoref_bytes name, uint64_t weight)
 {
     pgoref_fit_add(p->s->fit,
-                   &(pgoref_misfit){found.broken, weight, name, buffer_bytes(&p->reason)});
+                   &(pgoref_misfit){found.broken, weight, name, buffer_bytes(&p->reason), false});
     buffer_clear(&p->reason);
 }
 
