@@ -23,6 +23,9 @@ void vouch_for_string(const char *text)
 
 #else
 
+#include <capstone/capstone.h>
+#include <dlfcn.h>
+#include <libdeflate.h>
 #include <sanitizer/msan_interface.h>
 #include <setjmp.h>
 #include <sha2.h>
@@ -47,6 +50,46 @@ char *sandboxed_SHA256Data(const uint8_t *data, size_t size, char *digest)
     __msan_check_mem_is_initialized(data, size);
     vouch_for_string(SHA256Data(data, size, digest));
     return digest;
+}
+
+REPLACES(libdeflate_deflate_decompress);
+enum libdeflate_result
+sandboxed_libdeflate_deflate_decompress(struct libdeflate_decompressor *decompressor,
+                                        const void *in, size_t in_size, void *out, size_t out_size,
+                                        size_t *written)
+{
+    const enum libdeflate_result result =
+        libdeflate_deflate_decompress(decompressor, in, in_size, out, out_size, written);
+    if (result == LIBDEFLATE_SUCCESS) {
+        __msan_unpoison(out, out_size);
+    }
+    return result;
+}
+
+/* ---- Capstone, which spells each instruction on its own stack ---- */
+
+static __typeof__(cs_disasm_iter) *real_disasm_iter;
+
+static bool disasm_iter(csh handle, const uint8_t **code, size_t *size, uint64_t *address,
+                        cs_insn *instruction)
+{
+    __msan_scoped_disable_interceptor_checks();
+    const bool is_known = real_disasm_iter(handle, code, size, address, instruction);
+    __msan_scoped_enable_interceptor_checks();
+    __msan_unpoison(instruction, sizeof *instruction);
+    __msan_unpoison(instruction->detail, sizeof *instruction->detail);
+    return is_known;
+}
+
+REPLACES(dlsym);
+void *sandboxed_dlsym(void *library, const char *name)
+{
+    void *found = dlsym(library, name);
+    if (!found || strcmp(name, "cs_disasm_iter") != 0) {
+        return found;
+    }
+    real_disasm_iter = __extension__(__typeof__(cs_disasm_iter) *) found;
+    return __extension__(void *) disasm_iter;
 }
 
 /* ---- YAJL, which unescapes strings on its own stack ---- */
