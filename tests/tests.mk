@@ -104,7 +104,7 @@ lint-python:
 	$(PYTHON) -m mypy --strict --cache-dir $(B)/mypy $(filter-out tests/%,$(ALL_PYTHON))
 
 lint-shell:
-	shellcheck $(shell grep -rlE '^#!/bin/(ba)?sh' .ci tools tests fuzz)
+	shellcheck $(shell grep -rIlE '^#!/bin/(ba)?sh' .ci tools tests fuzz)
 
 # Some of gcc's warnings need its optimiser.
 lint-gcc:

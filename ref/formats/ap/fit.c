@@ -35,7 +35,7 @@ static pgoref_bytes name_method(checker *c)
 
 static bool is_fatal(const checker *c, size_t rule)
 {
-    if (rule == ABC_RULE_METHOD) { /* if it is a method, of another class */
+    if (c->method && rule == ABC_RULE_METHOD) { /* if it is a method, of another class */
         const abc_file *file = c->pairing.bytecode[c->file];
         return abc_has_bit(file, file->listed_methods, c->method->method_idx);
     }
