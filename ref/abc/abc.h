@@ -112,8 +112,8 @@ void abc_put_instruction(pgoref_buffer *out, const abc_isa *isa, pgoref_bytes co
 
 /* Reads methods' code, within a limit on their total size. Free `sites` afterwards. */
 typedef struct abc_code_reader {
-    pgoref_reporter reporter;
-    uint64_t allowance; /* in bytes */
+    const pgoref_input *profile; /* for errors */
+    uint64_t allowance;          /* in bytes */
     pgoref_bytes code;
     pgoref_buffer sites; /* an abc_site for each byte of `code` */
 } abc_code_reader;

@@ -1,7 +1,6 @@
 /* Reading a method's instructions, or saying why that cannot be done (spec/abc.md, 6). */
 #include "abc.h"
 
-#include <pgoref/support/number.h>
 #include <pgoref/support/report.h>
 
 enum { CODE_PER_BYTECODE = 4, CODE_PER_PROFILE = 256 };
@@ -15,19 +14,20 @@ uint64_t abc_code_allowance(const pgoref_bytecode *set, size_t profile_size)
     return allowance;
 }
 
+/* The place is in the message, as an error's own offset would be taken for one in the profile. */
 __attribute__((format(printf, 5, 6))) static pgoref_status refuse(const abc_code_reader *reader,
                                                                   const abc_file *file, size_t rule,
                                                                   size_t offset, const char *format,
                                                                   ...)
 {
-    const pgoref_input input = {.name = file->name, .reporter = reader->reporter};
-    const pgoref_error error = {
-        .rule = &abc_rules[rule], .has_offset = true, .offset = min_size(offset, file->bytes.size)};
+    pgoref_buffer message = {0};
+    put_format(&message, "cannot use %s, offset 0x%zx: ", file->name, offset);
     va_list arguments;
     va_start(arguments, format);
-    report_list(&input, error, format, arguments);
+    put_format_list(&message, format, arguments);
     va_end(arguments);
-    return PGOREF_INVALID;
+    return report_built(reader->profile, (pgoref_error){.rule = &abc_rules[rule]},
+                        &(pgoref_buffer){0}, &message);
 }
 
 pgoref_status abc_require_readable(const abc_code_reader *reader, const abc_file *file)

@@ -320,7 +320,7 @@ pgoref_status ap_generate_fitted(generator *g, const pgoref_rule *breaks, pgoref
         return PGOREF_NO_MEMORY;
     }
     fitted f = {g, .receivers.borrows = true,
-                .reader = {.reporter = g->output.reporter,
+                .reader = {.profile = &g->output,
                            .allowance = abc_code_allowance(g->output.bytecode, g->size)}};
     ap_spot spot = {0};
     pgoref_status status = make_profile(&f, breaks, profile, &spot);

@@ -389,7 +389,7 @@ def changed(source: Any, *edits: tuple[int, bytes]) -> list[object]:
 def test_bytecode_that_cannot_be_compared(offset: int, new: bytes, rule: str) -> None:
     args = changed(real(), (offset, new))
     result = pgoref("match", *args, code=1)
-    assert result.out == "" and result.err.startswith("kinds.abc: offset")
+    assert result.out == "" and result.err.startswith("in.ap: cannot use kinds.abc, offset")
     assert f"[ABC-{rule}]" in result.err
     assert "ask:(Pet)" in pgoref("decode", "--to", "aptool", "in.ap", "--abc", "kinds.abc").out
 

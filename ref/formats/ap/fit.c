@@ -382,7 +382,7 @@ static void list_hierarchy(checker *c)
 pgoref_status ap_compare(ap_comparison *comparison, arena *memory)
 {
     const pgoref_input *input = comparison->input;
-    checker c = {comparison, memory, .reader.reporter = input->reporter};
+    checker c = {comparison, memory, .reader.profile = input};
     pgoref_status status = ap_pair(input, comparison->profile, memory, &c.pairing);
     if (status != PGOREF_OK) {
         return status;
