@@ -60,11 +60,12 @@ $(B)/pgoref: $(TOOL_OBJECTS) $(ARCHIVES)
 	$(QUIETLY)$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LIBS) -o $@
 
 # One object with the private names made local, so that they cannot clash with a program's.
+# On 32-bit x86 some of those are in section groups, which a linker would then wrongly discard.
 $(B)/libpgoref.a: $(LIBRARY_OBJECTS)
 $(B)/libpgoref-program.a: $(PROGRAM_OBJECTS)
 $(B)/libpgoref.a $(B)/libpgoref-program.a:
 	$(QUIETLY)$(CC) -r -nostdlib $^ -o $(B)/obj/$(@F:.a=.o)
-	$(OBJCOPY) --localize-hidden $(B)/obj/$(@F:.a=.o)
+	$(OBJCOPY) --localize-hidden --remove-section=.group $(B)/obj/$(@F:.a=.o)
 	$(AR) rcs $@ $(B)/obj/$(@F:.a=.o)
 
 # The helpers of <pgoref/support/...>, under their short names. The pgoref_ names are libpgoref's.

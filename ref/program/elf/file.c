@@ -328,7 +328,7 @@ static pgoref_status read_slot(reader *r, const table *relocations, const table 
         return libelf_failed(r, at(ELF_RULE_ENTRY, place), "the relocation");
     }
     got_slot slot = {.address = raw.r_offset};
-    const size_t symbol_index = GELF_R_SYM(raw.r_info);
+    const size_t symbol_index = (size_t)GELF_R_SYM(raw.r_info);
     file_symbol symbol = {0};
     pgoref_status status = PGOREF_OK;
     switch (GELF_R_TYPE(raw.r_info)) {
