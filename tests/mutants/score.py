@@ -44,7 +44,10 @@ TARGETS = {
     ),
     "ap-encoder": Target("ap", (WRITER,), 100, ["ap/core/encode.c", "formats/ap/write.c"]),
     "ap-merge": Target(
-        "ap", (MERGER,), 100, within("formats/ap", "merge.c merge_records.c pairing.c:ap_next_entry")
+        "ap",
+        (MERGER,),
+        100,
+        within("formats/ap", "merge.c merge_records.c pairing.c:ap_next_entry"),
     ),
     "fdata": Target("fdata", ALL, 95, within("formats/fdata", "parse.c names.c faults.c faults.h")),
     "art": Target("art", ALL, 95, within("formats/art", "scan.c lines.c parse.c recognise.c")),
