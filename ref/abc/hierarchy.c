@@ -39,11 +39,8 @@ abc_class_ref abc_find_class(abc_hierarchy *program, pgoref_bytes descriptor)
     if (!program->is_indexed) {
         index_program(program);
     }
-    const uint32_t number = names_find(&program->classes, descriptor);
-    if (number >= BUFFER_COUNT(&program->classes.values, abc_class_ref)) {
-        return (abc_class_ref){0};
-    }
-    return BUFFER_ITEMS(&program->classes.values, abc_class_ref)[number];
+    const abc_class_ref *found = NAMES_FIND_VALUE(&program->classes, abc_class_ref, descriptor);
+    return found ? *found : (abc_class_ref){0};
 }
 
 /* The root classes of the core VM and of ArkTS. */

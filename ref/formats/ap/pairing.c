@@ -156,11 +156,8 @@ static void add_keys(pairer *p, const abc_file *given)
 
 static namesakes find_key(const pairer *p, pgoref_bytes key)
 {
-    const uint32_t number = names_find(&p->by_name, key);
-    if (number >= BUFFER_COUNT(&p->by_name.values, namesakes)) {
-        return (namesakes){0};
-    }
-    return BUFFER_ITEMS(&p->by_name.values, namesakes)[number];
+    const namesakes *found = NAMES_FIND_VALUE(&p->by_name, namesakes, key);
+    return found ? *found : (namesakes){0};
 }
 
 static namesakes find_namesakes(pairer *p, pgoref_bytes path)

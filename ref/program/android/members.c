@@ -13,8 +13,8 @@ void add_member(names *members, pgoref_bytes name, unsigned facts)
 
 unsigned facts_of(const names *members, pgoref_bytes name)
 {
-    const uint32_t number = names_find(members, name);
-    return number == NO_NAME ? 0 : facts_at(members, number);
+    const uint8_t *facts = NAMES_FIND_VALUE(members, uint8_t, name);
+    return facts ? *facts : 0;
 }
 
 /* ---- ANDROID-NAME-TOTAL ---- */

@@ -34,9 +34,8 @@ static pgoref_status find_overloads(explainer *e, const stale_rule *rules, size_
     for (uint32_t i = 0; i < names_count(members); i++) {
         const pgoref_bytes name = names_at(members, i);
         const pgoref_bytes start = without_signature(name);
-        const uint32_t number = names_find(&e->wanted, start);
-        if (number != NO_NAME && (facts_at(members, i) & IS_DEFINED)) {
-            overloads *found = &BUFFER_ITEMS(&e->wanted.values, overloads)[number];
+        overloads *found = NAMES_FIND_VALUE(&e->wanted, overloads, start);
+        if (found && (facts_at(members, i) & IS_DEFINED)) {
             if (found->count++ == 0) {
                 found->first = bytes_after(name, start.size);
             }
@@ -61,9 +60,7 @@ static size_t explain_class(const android_view *program, pgoref_bytes type, pgor
 
 static size_t explain_method(const explainer *e, pgoref_bytes name, pgoref_buffer *reason)
 {
-    const uint32_t number = names_find(&e->wanted, without_signature(name));
-    const overloads *found =
-        number == NO_NAME ? NULL : &BUFFER_ITEMS(&e->wanted.values, overloads)[number];
+    const overloads *found = NAMES_FIND_VALUE(&e->wanted, overloads, without_signature(name));
     if (!found || found->count == 0) {
         put_text(reason, "the class has no method of this name");
         return ANDROID_RULE_METHOD;

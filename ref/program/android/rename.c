@@ -15,8 +15,8 @@ typedef struct {
 
 static pgoref_bytes renamed_class(const names *classes, pgoref_bytes name)
 {
-    const uint32_t number = names_find(classes, name);
-    return number == NO_NAME ? name : BUFFER_ITEMS(&classes->values, pgoref_bytes)[number];
+    const pgoref_bytes *renamed = NAMES_FIND_VALUE(classes, pgoref_bytes, name);
+    return renamed ? *renamed : name;
 }
 
 static void put_renamed_types(name_writer *writer, const names *classes, pgoref_bytes types)

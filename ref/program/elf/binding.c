@@ -86,11 +86,8 @@ static uint64_t address_of(const binding *b, binary_place place)
 profiled_name *holder_of(const binding *b, binary_place place)
 {
     const uint64_t address = address_of(b, place);
-    const uint32_t entry = names_find(&b->holders, BYTES_OF_VALUE(address));
-    if (entry == NO_NAME || b->holders.status != PGOREF_OK) {
-        return NULL;
-    }
-    return name_at(b, BUFFER_ITEMS(&b->holders.values, uint32_t)[entry]);
+    const uint32_t *holder = NAMES_FIND_VALUE(&b->holders, uint32_t, BYTES_OF_VALUE(address));
+    return holder && b->holders.status == PGOREF_OK ? name_at(b, *holder) : NULL;
 }
 
 static void hold(binding *b, uint32_t number)

@@ -20,8 +20,7 @@ typedef struct {
 
 static const stem *find_stem(const binary *program, pgoref_bytes text)
 {
-    const uint32_t number = names_find(&program->stems, text);
-    return number == NO_NAME ? NULL : &BUFFER_ITEMS(&program->stems.values, stem)[number];
+    return NAMES_FIND_VALUE(&program->stems, stem, text);
 }
 
 /* ---- Adding ---- */

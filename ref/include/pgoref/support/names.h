@@ -49,6 +49,15 @@ static inline void *names_value(names *set, uint32_t number, size_t size)
     return at < set->values.size ? set->values.data + (size_t)at : NULL;
 }
 
+/* Returns the value of a name, or NULL if the name is absent or has no value yet. */
+#define NAMES_FIND_VALUE(set, type, name) ((type *)names_find_value(set, name, sizeof(type)))
+
+static inline void *names_find_value(const names *set, pgoref_bytes name, size_t size)
+{
+    const uint64_t at = (uint64_t)names_find(set, name) * size;
+    return at < set->values.size ? set->values.data + (size_t)at : NULL;
+}
+
 /* Returns the numbers, in bytewise order of their names. NULL without memory. */
 uint32_t *names_sorted(const names *set, arena *memory);
 
