@@ -25,17 +25,40 @@ pgoref_error error_in_text(const pgoref_input *input, line_counter *counted,
     return error;
 }
 
-void visit_text(const field_sink *sink, pgoref_bytes piece, const char *meaning, const char *path,
-                ...)
+static void visit_piece(const field_sink *sink, pgoref_bytes piece, const char *meaning,
+                        const char *path)
 {
-    char full_path[80];
-    va_list arguments;
-    va_start(arguments, path);
-    vsnprintf(full_path, sizeof full_path, path, arguments);
-    va_end(arguments);
-    sink->visit(sink->context, &(pgoref_field){.path = full_path,
+    sink->visit(sink->context, &(pgoref_field){.path = path,
                                                .offset = offset_of(sink->input, piece),
                                                .size = piece.size,
                                                .type = PGOREF_FIELD_TEXT,
                                                .meaning = meaning});
+}
+
+void visit_text(const field_sink *sink, pgoref_bytes piece, const char *meaning, const char *path,
+                ...)
+{
+    char full_path[PATH_CAPACITY];
+    va_list arguments;
+    va_start(arguments, path);
+    vsnprintf(full_path, sizeof full_path, path, arguments);
+    va_end(arguments);
+    visit_piece(sink, piece, meaning, full_path);
+}
+
+void enter_element(field_sink *sink, const char *list, size_t index)
+{
+    path_truncate(&sink->part, 0);
+    path_add_member(&sink->part, list);
+    path_add_index(&sink->part, index);
+}
+
+void visit_member(field_sink *sink, pgoref_bytes piece, const char *meaning, const char *group,
+                  const char *member)
+{
+    const size_t part_size = sink->part.size;
+    path_add_member(&sink->part, group);
+    path_add_member(&sink->part, member);
+    visit_piece(sink, piece, meaning, sink->part.text);
+    path_truncate(&sink->part, part_size);
 }

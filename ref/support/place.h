@@ -2,6 +2,8 @@
 #ifndef SUPPORT_PLACE_H
 #define SUPPORT_PLACE_H
 
+#include "path.h"
+
 #include <pgoref/support/report.h>
 
 /* Starts the note for a line that salvage drops. */
@@ -20,10 +22,20 @@ typedef struct field_sink {
     const pgoref_input *input;
     pgoref_field_visitor *visit;
     void *context;
+    field_path part; /* for visit_member() */
 } field_sink;
 
 /* Visits `piece` as a field. It must lie within the input, and `sink->visit` must not be NULL. */
 __attribute__((cold, format(printf, 4, 5))) void
 visit_text(const field_sink *sink, pgoref_bytes piece, const char *meaning, const char *path, ...);
+
+/* The next two do the same without printf(), for the records of which a file has many. */
+
+/* Makes LIST[INDEX] the sink's part. */
+void enter_element(field_sink *sink, const char *list, size_t index);
+
+/* Visits `piece` as PART.GROUP.MEMBER. Either name may be empty. */
+void visit_member(field_sink *sink, pgoref_bytes piece, const char *meaning, const char *group,
+                  const char *member);
 
 #endif

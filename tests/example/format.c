@@ -107,7 +107,7 @@ static pgoref_status parse(const field_sink *sink, arena *memory, folded_profile
 
 static pgoref_status check(const pgoref_input *input, pgoref_field_visitor *visit, void *context)
 {
-    return parse(&(field_sink){input, visit, context}, NULL, NULL);
+    return parse(&(field_sink){input, visit, .context = context}, NULL, NULL);
 }
 
 static pgoref_status read_profile(const pgoref_input *input, arena *memory, void *model)

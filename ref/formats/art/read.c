@@ -30,10 +30,10 @@ static void visit_line(const art_parser *parser, const art_line *line)
         {"comment", rule->comment, "ignored"},
         {"end", line->ending, "of the line"},
     };
+    enter_element(&w->fields, "lines", w->entry);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         if (parts[i].text.size > 0) {
-            visit_text(&w->fields, parts[i].text, parts[i].meaning, "lines[%zu].%s", w->entry,
-                       parts[i].key);
+            visit_member(&w->fields, parts[i].text, parts[i].meaning, "", parts[i].key);
         }
     }
     w->entry++;
@@ -41,7 +41,8 @@ static void visit_line(const art_parser *parser, const art_line *line)
 
 pgoref_status art_check(const pgoref_input *input, pgoref_field_visitor *visit, void *context)
 {
-    return art_parse(input, visit ? visit_line : NULL, &(walker){{input, visit, context}, 0});
+    return art_parse(input, visit ? visit_line : NULL,
+                     &(walker){.fields = {input, visit, .context = context}});
 }
 
 /* ---- The model ---- */

@@ -12,13 +12,19 @@ enum { DIGITS_THAT_FIT = 16 }; /* in 64 bits, in either base */
 
 /* ---- Fields ---- */
 
-/* `location` is NULL for a field of the record itself. */
-static inline void visit_part(const fdata_parser *p, const char *location, const char *part,
+static inline void enter_record(fdata_parser *p)
+{
+    if (p->fields.visit) {
+        enter_element(&p->fields, fdata_terms_of[p->type].list, p->counts[p->type]);
+    }
+}
+
+/* `location` is empty for a field of the record itself. */
+static inline void visit_part(fdata_parser *p, const char *location, const char *part,
                               pgoref_bytes text, const char *meaning)
 {
     if (p->fields.visit) {
-        visit_text(&p->fields, text, meaning, "%s[%zu].%s%s%s", fdata_terms_of[p->type].list,
-                   p->counts[p->type], location ? location : "", location ? "." : "", part);
+        visit_member(&p->fields, text, meaning, location, part);
     }
 }
 
@@ -194,7 +200,7 @@ static inline bool read_count(fdata_parser *p, const char *part, const char *mea
     if (text.size == 0) {
         return lacks_field(p);
     }
-    visit_part(p, NULL, part, text, meaning);
+    visit_part(p, "", part, text, meaning);
     *count = (int64_t)value;
     return is_plain_number || parse_count(p, text, count);
 }
@@ -204,6 +210,7 @@ static bool read_record(fdata_parser *p)
     const bool is_code = *p->at >= '0' && *p->at <= '2';
     p->type = fdata_type_of(*p->at, p->no_lbr);
     p->record.mispredicts = 0;
+    enter_record(p);
     const fdata_terms *terms = &fdata_terms_of[p->type];
     if (is_code && p->counts[FDATA_MEMORY] > 0 &&
         !fdata_tolerates(p, FDATA_RULE_MEMORY_LAST, (pgoref_bytes){p->at, 1},
@@ -221,7 +228,7 @@ static bool read_record(fdata_parser *p)
         !end_line(p, terms->layout)) {
         return false;
     }
-    visit_part(p, NULL, "end", (pgoref_bytes){p->at - 1, 1}, "of the line");
+    visit_part(p, "", "end", (pgoref_bytes){p->at - 1, 1}, "of the line");
     p->counts[p->type]++;
     return true;
 }
@@ -241,14 +248,15 @@ static bool read_listed_symbol(fdata_parser *p)
         name.size++;
     }
     p->record = (fdata_record){.from = {name, 0, FDATA_SYMBOL, true}, .count = 1};
-    visit_part(p, NULL, "name", name, "of a function that ran");
+    enter_record(p);
+    visit_part(p, "", "name", name, "of a function that ran");
     if (name.size < line.size &&
         !fdata_tolerates(p, FDATA_RULE_LINE_END, bytes_after(line, name.size),
                          "the name ends in a blank, so it matches no function")) {
         return false;
     }
     p->at = line.data + line.size + 1;
-    visit_part(p, NULL, "end", (pgoref_bytes){p->at - 1, 1}, "of the line");
+    visit_part(p, "", "end", (pgoref_bytes){p->at - 1, 1}, "of the line");
     p->counts[FDATA_LISTED]++;
     return true;
 }

@@ -4,7 +4,7 @@
 pgoref_status fdata_check(const pgoref_input *input, pgoref_field_visitor *visit, void *context)
 {
     fdata_parser p = fdata_start(input);
-    p.fields = (field_sink){input, visit, context};
+    p.fields = (field_sink){input, visit, .context = context};
     while (fdata_next(&p)) {
     }
     return p.status;

@@ -6,8 +6,6 @@
 #include <pgoref/support/number.h>
 #include <pgoref/support/text.h>
 
-#include <stdio.h>
-
 /* The parser's state for one source of lines. */
 typedef struct {
     bool is_open;         /* a table has started and not ended */
@@ -34,7 +32,7 @@ typedef struct {
     pgoref_bytes line_end;
     line_counter counted;
     pgoref_buffer scratch;
-    char path[80];
+    field_path path;
 } parser;
 
 typedef struct {
@@ -46,29 +44,46 @@ typedef struct {
 enum { ID, CODE_SIZE, HOTNESS, COUNT, AVG, TOTAL };
 
 static const cell_form cells[TRACE_CELLS] = {
-    {".id", "the method's offset in its file", TRACE_RULE_ID, "from 0 to 4294967295"},
-    {".code_size", "bytes of bytecode", TRACE_RULE_CODE_SIZE, "from 0 to 4294967295"},
-    {".hotness", "1 if it was hot", TRACE_RULE_HOTNESS, "0 or 1"},
-    {".count", "times profiled", TRACE_RULE_COUNT, "from 1 to 1e+15, like 999999 or 1.5e+06"},
-    {".avg_us", "mean time, in ms", TRACE_RULE_TIME, "like 1.250, and at most 10^12"},
-    {".total_us", "total time, in ms", TRACE_RULE_TIME, "like 1.250, and at most 10^12"},
+    {"id", "the method's offset in its file", TRACE_RULE_ID, "from 0 to 4294967295"},
+    {"code_size", "bytes of bytecode", TRACE_RULE_CODE_SIZE, "from 0 to 4294967295"},
+    {"hotness", "1 if it was hot", TRACE_RULE_HOTNESS, "0 or 1"},
+    {"count", "times profiled", TRACE_RULE_COUNT, "from 1 to 1e+15, like 999999 or 1.5e+06"},
+    {"avg_us", "mean time, in ms", TRACE_RULE_TIME, "like 1.250, and at most 10^12"},
+    {"total_us", "total time, in ms", TRACE_RULE_TIME, "like 1.250, and at most 10^12"},
 };
 
 /* ---- Fields and faults ---- */
 
-/* `member` is used only for a row. The result is valid until the next call. */
-static const char *path_of(parser *p, const stream *s, trace_line_kind kind, const char *member)
+static void set_line_path(field_path *path, const stream *s, trace_line_kind kind)
 {
-    snprintf(p->path, sizeof p->path, kind == TRACE_ROW ? "tables[%u].%s[%zu]%s" : "tables[%u].%s",
-             (unsigned)s->number, trace_lines[kind].field, s->table.row_count, member);
-    return p->path;
+    path_truncate(path, 0);
+    path_add_member(path, "tables");
+    path_add_index(path, s->number);
+    path_add_member(path, trace_lines[kind].field);
+    if (kind == TRACE_ROW) {
+        path_add_index(path, s->table.row_count);
+    }
 }
 
-static void visit_field(parser *p, const stream *s, const char *member, pgoref_bytes text,
-                        const char *meaning)
+/* `member` is empty except for a row. The result is valid until the next call. */
+static const char *path_of(parser *p, const stream *s, trace_line_kind kind, const char *member)
+{
+    set_line_path(&p->path, s, kind);
+    path_add_member(&p->path, member);
+    return p->path.text;
+}
+
+static void enter_line(parser *p, const stream *s)
+{
+    if (p->fields.visit) {
+        set_line_path(&p->fields.part, s, s->last);
+    }
+}
+
+static void visit_field(parser *p, const char *member, pgoref_bytes text, const char *meaning)
 {
     if (p->fields.visit && text.size > 0 && p->status == PGOREF_OK) {
-        visit_text(&p->fields, text, meaning, "%s", path_of(p, s, s->last, member));
+        visit_member(&p->fields, text, meaning, "", member);
     }
 }
 
@@ -139,10 +154,10 @@ static bool parse_row(parser *p, const stream *s, trace_row *row)
         return false;
     }
     const pgoref_bytes name = {message.data, message.size - (size_t)TRACE_CELLS * TRACE_CELL};
-    visit_field(p, s, ".prefix", p->line.prefix, "the logger's");
-    visit_field(p, s, ".name", name, "padded to 40 bytes");
+    visit_field(p, "prefix", p->line.prefix, "the logger's");
+    visit_field(p, "name", name, "padded to 40 bytes");
     if (name.size < TRACE_NAME_WIDTH && is_strict(p->input)) {
-        refuse(p, TRACE_RULE_NAME_WIDTH, name, path_of(p, s, TRACE_ROW, ".name"),
+        refuse(p, TRACE_RULE_NAME_WIDTH, name, path_of(p, s, TRACE_ROW, "name"),
                "takes %zu bytes, must be padded to 40", name.size);
     }
     uint64_t values[TRACE_CELLS];
@@ -151,7 +166,7 @@ static bool parse_row(parser *p, const stream *s, trace_row *row)
         while (bytes_start_with(text, bytes_of(" "))) {
             text = bytes_after(text, 1);
         }
-        visit_field(p, s, cells[i].field, text, cells[i].meaning);
+        visit_field(p, cells[i].field, text, cells[i].meaning);
         if (!parse_cell(p, i, text, &values[i])) {
             refuse(p, cells[i].rule, text, path_of(p, s, TRACE_ROW, cells[i].field),
                    "is \"%.*s\", must be %s", QUOTED(text), cells[i].expected);
@@ -179,7 +194,7 @@ static void read_row(parser *p, stream *s)
                (unsigned)row.id);
         s->table.is_partial = true;
     } else {
-        visit_field(p, s, ".newline", p->line_end, "the end of the line");
+        visit_field(p, "newline", p->line_end, "the end of the line");
         if (p->memory) {
             buffer_append(&s->rows, &row, sizeof row);
         }
@@ -193,7 +208,7 @@ static void read_footer(parser *p, stream *s)
     const pgoref_bytes label = {message.data, min_size(message.size, TRACE_NAME_WIDTH)};
     const pgoref_bytes text = bytes_after(message, label.size);
     double ms = 0;
-    visit_field(p, s, "", text, "a stage of the latest save, in ms");
+    visit_field(p, "", text, "a stage of the latest save, in ms");
     if (trace_unpadded(label).size == trace_lines[s->last].text.size &&
         trace_parse_footer(text, &p->scratch, &ms)) {
         s->table.footers[s->last - TRACE_FOOTER] = ms;
@@ -270,12 +285,13 @@ static void continue_table(parser *p, stream *s, trace_line_kind kind)
     }
     s->line_count++;
     s->last = kind;
+    enter_line(p, s);
     if (kind == TRACE_ROW) {
         read_row(p, s);
     } else if (kind >= TRACE_FOOTER && kind < TRACE_END) {
         read_footer(p, s);
     } else {
-        visit_field(p, s, "", p->line.message, trace_lines[kind].description);
+        visit_field(p, "", p->line.message, trace_lines[kind].description);
     }
     if (kind == TRACE_END) {
         close_table(p, s);
@@ -416,7 +432,7 @@ static pgoref_status parse(parser *p)
 
 pgoref_status trace_check(const pgoref_input *input, pgoref_field_visitor *visit, void *context)
 {
-    parser p = {.input = input, .fields = {input, visit, context}};
+    parser p = {.input = input, .fields = {input, visit, .context = context}};
     const pgoref_status status = parse(&p);
     pgoref_buffer_free(&p.tables);
     return status;
