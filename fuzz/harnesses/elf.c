@@ -61,6 +61,11 @@ static bool is_same_record(const fdata_record *a, const fdata_record *b)
            a->mispredicts == b->mispredicts && a->count == b->count;
 }
 
+static bool may_be_placeholder(fdata_type type, const fdata_record *record)
+{
+    return type != FDATA_LISTED && record->count == 0 && !fdata_owner(type, record);
+}
+
 /* The kept records are the given ones in order, without at least one for each misfit. */
 static void require_only_misfits_lost(const fdata_profile *given, const fdata_profile *kept,
                                       const pgoref_fit *fit)
@@ -81,15 +86,14 @@ static void require_only_misfits_lost(const fdata_profile *given, const fdata_pr
             weight += (double)fdata_weight(record->count);
             if (next < rest.count && is_same_record(record, &rest.items[next])) {
                 next++;
-            } else {
+            } else if (!may_be_placeholder(type, record)) {
                 lost++;
                 lost_weight += (double)fdata_weight(record->count);
             }
         }
         found += next;
         added += rest.count - next;
-        REQUIRE(next == rest.count ||
-                (rest.items[next].count == 0 && !fdata_owner(type, &rest.items[next])));
+        REQUIRE(next == rest.count || may_be_placeholder(type, &rest.items[next]));
     }
     REQUIRE(added == (found == 0 && !given->lists_symbols));
     REQUIRE(lost >= fit->misfit_count && (lost == 0) == (fit->misfit_count == 0));

@@ -388,6 +388,12 @@ def test_a_merge_of_only_misfits_is_valid(program: Path, records: str, expected:
     assert merged(program, records) == expected
 
 
+def test_an_input_of_only_misfits_leaves_nothing_in_a_sum(program: Path) -> None:
+    Path("stale").write_text("1 gone 0 1 gone 1 0 1\n")
+    Path("fresh").write_text("1 first 2 1 first 5 0 1\n")
+    assert pgoref("merge", "stale", "fresh", "--program", program).raw == Path("fresh").read_bytes()
+
+
 def test_a_call_does_not_keep_a_replaced_name_alive(program: Path) -> None:
     records = "f.llvm.1/1 2 f.llvm.1/1 9; f.llvm.9/1 2 f.llvm.9/1 5; caller 0 f.llvm.1/1 0"
     assert merged(program, records) == ["1 f.llvm.9/1 2 1 f.llvm.9/1 5 0 1"]

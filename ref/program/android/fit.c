@@ -1,5 +1,6 @@
 /* Finding the rules of an ART profile that name nothing in the program (spec/android.md, 2). */
 #include "android.h"
+#include "formats/art/join.h"
 
 #include <pgoref/content/art.h>
 #include <pgoref/support/number.h>
@@ -17,7 +18,6 @@ typedef struct {
     names rule_names;      /* each with a verdict */
     names rules;           /* a name's number and an annotation, each with a counted_rule */
     pgoref_buffer scratch; /* for keys */
-    pgoref_buffer *kept;
 } comparison;
 
 static verdict *verdicts_of(const comparison *c)
@@ -171,26 +171,63 @@ static pgoref_status weigh(const comparison *c, pgoref_fit *fit)
     return status;
 }
 
-static void keep_line(void *context, pgoref_bytes text, const pgoref_art_rule *rule)
+/* ---- What is kept ---- */
+
+/* A rule's comments go with it. spec/art.md says which those are, and which are the header. */
+typedef struct {
+    const comparison *c;
+    pgoref_buffer *out;
+    size_t block_start; /* in `out`, of the comments that belong to the next rule */
+    bool has_seen_rule, has_kept_rule;
+} keeper;
+
+static void drop_block(keeper *k)
 {
-    const comparison *c = context;
-    if (rule->name.size == 0 || verdicts_of(c)[names_find(&c->rule_names, rule->name)] != STALE) {
-        put_bytes(c->kept, text);
-        put_char(c->kept, '\n');
+    const bool is_header =
+        !k->has_seen_rule && k->block_start == 0 && art_closes_header(buffer_bytes(k->out));
+    if (!is_header) {
+        buffer_truncate(k->out, k->block_start);
+    }
+    /* Without a blank line, the next rule's comments could be read as the header. */
+    if (k->block_start == 0) {
+        put_char(k->out, '\n');
     }
 }
 
-static pgoref_status write_kept(comparison *c, const pgoref_input *profile)
+static void keep_line(void *context, pgoref_bytes text, const pgoref_art_rule *rule)
+{
+    keeper *k = context;
+    const bool is_rule = rule->name.size > 0;
+    const bool is_blank = !is_rule && bytes_index(text, '#') == text.size;
+    if (is_blank && k->has_seen_rule && !k->has_kept_rule) {
+        return; /* it would move the end of the header */
+    }
+    if (is_rule && *NAMES_FIND_VALUE(&k->c->rule_names, verdict, rule->name) == STALE) {
+        drop_block(k);
+    } else {
+        put_bytes(k->out, text);
+        put_char(k->out, '\n');
+        k->has_kept_rule |= is_rule;
+    }
+    if (is_rule || (is_blank && !k->has_seen_rule)) {
+        k->block_start = k->out->size;
+    }
+    k->has_seen_rule |= is_rule;
+}
+
+static pgoref_status write_kept(const comparison *c, const pgoref_input *profile,
+                                pgoref_buffer *out)
 {
     pgoref_input again = *profile;
     again.reporter = (pgoref_reporter){0};
-    const pgoref_status status = pgoref_art_visit_lines(&again, keep_line, c);
-    return first_failure(status, c->kept->status);
+    const pgoref_status status =
+        pgoref_art_visit_lines(&again, keep_line, &(keeper){.c = c, .out = out});
+    return first_failure(status, out->status);
 }
 
 pgoref_status android_fit(const android_view *program, const pgoref_input *profile, pgoref_fit *fit)
 {
-    comparison c = {.program = program, .rule_names.borrows = true, .kept = fit->kept};
+    comparison c = {.program = program, .rule_names.borrows = true};
     pgoref_status status = pgoref_art_visit_lines(profile, add_rule, &c);
     status = first_failure(status, comparison_status(&c));
     if (status == PGOREF_OK) {
@@ -200,7 +237,7 @@ pgoref_status android_fit(const android_view *program, const pgoref_input *profi
         status = weigh(&c, fit);
     }
     if (status == PGOREF_OK && fit->kept) {
-        status = write_kept(&c, profile);
+        status = write_kept(&c, profile, fit->kept);
     }
     names_free(&c.rule_names);
     names_free(&c.rules);

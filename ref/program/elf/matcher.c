@@ -64,12 +64,9 @@ static pgoref_status settle_families(sieve *s, fdata_profile *profile)
 static pgoref_status write_kept(const pgoref_input *input, fdata_profile *profile,
                                 pgoref_buffer *kept)
 {
-    /* FDATA-EMPTY asks for a record. BOLT reads this one, and drops it. */
-    static const fdata_record placeholder = {.from.name = BYTES_LITERAL("[unknown]"),
-                                             .to.name = BYTES_LITERAL("[unknown]")};
     fdata_records *records = &profile->records[profile->no_lbr ? FDATA_SAMPLE : FDATA_BRANCH];
     if (!profile->lists_symbols && records->count + profile->records[FDATA_MEMORY].count == 0) {
-        *records = (fdata_records){&placeholder, 1};
+        *records = (fdata_records){&placeholder_record, 1};
     }
     return pgoref_write_content(input, profile, kept);
 }

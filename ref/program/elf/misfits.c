@@ -183,6 +183,15 @@ static void sift_listed(pass *p)
     }
 }
 
+const fdata_record placeholder_record = {.from.name = BYTES_LITERAL("[unknown]"),
+                                         .to.name = BYTES_LITERAL("[unknown]")};
+
+static bool is_placeholder(fdata_type type, const fdata_record *record)
+{
+    return type != FDATA_LISTED && !fdata_owner(type, record) && record->count == 0 &&
+           record->from.offset == 0 && bytes_equal(record->from.name, placeholder_record.from.name);
+}
+
 static pgoref_status keep_the_rest(const pass *p, fdata_records *records)
 {
     fdata_record *kept = arena_allocate(p->s->memory, records->count, sizeof *kept);
@@ -191,7 +200,7 @@ static pgoref_status keep_the_rest(const pass *p, fdata_records *records)
     }
     size_t count = 0;
     for (size_t i = 0; i < records->count; i++) {
-        if (!p->is_misfit[i]) {
+        if (!p->is_misfit[i] && !is_placeholder(p->names.type, &records->items[i])) {
             kept[count++] = records->items[i];
         }
     }

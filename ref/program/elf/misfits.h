@@ -19,7 +19,11 @@ typedef struct sieve {
     bool has_adopted; /* some function took the records of another member of its family */
 } sieve;
 
-/* If `fit->kept` is set, leaves in `profile` only the records that are in no misfit. */
+/* Stands in a profile that has lost all records, as FDATA-EMPTY asks for one. BOLT drops it. */
+extern const fdata_record placeholder_record;
+
+/* If `fit->kept` is set, leaves in `profile` only the records that are in no misfit, and no
+ * placeholder. */
 pgoref_status sift_profile(sieve *s, fdata_profile *profile);
 
 #endif
