@@ -7,12 +7,12 @@
 
 extern const command check_command, decode_command, encode_command, explain_command, rules_command,
     patch_command, gen_command, corpus_command, conform_command, shrink_command, merge_command,
-    show_command, diff_command, match_command;
+    merge_fdata_command, show_command, diff_command, match_command;
 
 static const command *const commands[] = {
-    &check_command, &decode_command, &encode_command, &explain_command, &rules_command,
-    &patch_command, &gen_command,    &corpus_command, &conform_command, &shrink_command,
-    &merge_command, &show_command,   &diff_command,   &match_command,
+    &check_command, &decode_command,      &encode_command, &explain_command, &rules_command,
+    &patch_command, &gen_command,         &corpus_command, &conform_command, &shrink_command,
+    &merge_command, &merge_fdata_command, &show_command,   &diff_command,    &match_command,
 };
 
 static void put_overview(pgoref_buffer *out)
@@ -20,11 +20,11 @@ static void put_overview(pgoref_buffer *out)
     put_text(out, "Usage: pgoref COMMAND [OPTION...] [ARGUMENT...]\n\n"
                   "Check, read, make and test profile-guided-optimisation files.\n\nCommands:\n");
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        put_format(out, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+        put_format(out, "  %-12s %s\n", commands[i]->name, commands[i]->summary);
     }
     put_text(out, "\nFormats and their dialects, the default first:\n");
     for (size_t i = 0; pgoref_format_at(i); i++) {
-        put_format(out, "  %-9s", pgoref_format_name(pgoref_format_at(i)));
+        put_format(out, "  %-12s", pgoref_format_name(pgoref_format_at(i)));
         const char *dialect = NULL;
         for (unsigned d = 0; (dialect = pgoref_format_dialect(pgoref_format_at(i), d)); d++) {
             put_format(out, " %s", dialect);
@@ -74,15 +74,24 @@ static bool reserve_standard_descriptors(void)
     return true;
 }
 
+/* A version may follow the name, as in Debian's merge-fdata-19. */
+static bool is_merge_fdata(const char *path)
+{
+    return bytes_start_with(bytes_after_last(bytes_of(path), '/'), bytes_of("merge-fdata"));
+}
+
 int main(int argc, char **argv)
 {
     if (!reserve_standard_descriptors()) {
         return EXIT_ERROR;
     }
+    handle_signals();
+    if (argc > 0 && is_merge_fdata(argv[0])) {
+        return run_command(&merge_fdata_command, argc, argv);
+    }
     if (argc < 2) {
         return tool_error("needs a command; `pgoref --help` lists them");
     }
-    handle_signals();
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (strcmp(argv[1], commands[i]->name) == 0) {
             return run_command(commands[i], argc - 1, argv + 1);

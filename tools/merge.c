@@ -1,8 +1,9 @@
 /* `pgoref merge`: merges profiles into a new file, or into a running total. */
+#include "merge.h"
+
 #include "cli/input.h"
 #include "cli/lock.h"
 #include "merge/fit.h"
-#include "merge/inputs.h"
 
 #include <pgoref/merge.h>
 #include <pgoref/support/report.h>
@@ -11,6 +12,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 static const option_spec option_trace = {
     "trace", NULL, "print the time of each stage on standard error, as a PGO Trace table", 0};
@@ -22,6 +24,7 @@ typedef struct {
     pgoref_merge *merge;
     pgoref_buffer content;
     misfit_filter filter;
+    bool has_sums; /* of several inputs, or by a weight */
     bool has_wider_dialect, replaces_input;
     pgoref_trace *trace;
     double stage_start, spent[STAGES]; /* in ms */
@@ -114,47 +117,61 @@ static bool is_new_total(const job *j, const merge_input *file)
            stat(file->path, &info) == 0 && info.st_size == 0;
 }
 
-static int add_inputs(job *j, const char *output_path)
+static int add_inputs(job *j, const pgoref_buffer *inputs)
 {
-    pgoref_buffer inputs = {0};
-    int code = find_merge_inputs(j->args, output_path, &inputs);
-    for (size_t i = 0; code == EXIT_OK && i < BUFFER_COUNT(&inputs, merge_input); i++) {
-        const merge_input *file = &BUFFER_ITEMS(&inputs, merge_input)[i];
+    int code = EXIT_OK;
+    for (size_t i = 0; code == EXIT_OK && i < BUFFER_COUNT(inputs, merge_input); i++) {
+        const merge_input *file = &BUFFER_ITEMS(inputs, merge_input)[i];
+        j->has_sums |= i > 0 || file->weight > 1;
         if (!is_new_total(j, file)) {
             code = add_file(j, file);
         }
     }
-    pgoref_buffer_free(&inputs);
     pgoref_buffer_free(&j->content);
     return code;
 }
 
-static int save(job *j, const char *output_path)
+/* A binary result goes to a terminal only if `-o -` asks for that. */
+static int check_destination(const arguments *args, pgoref_bytes bytes)
+{
+    if (option_value(args, &option_output) || option_value(args, &option_update) ||
+        !isatty(STDOUT_FILENO)) {
+        return EXIT_OK;
+    }
+    pgoref_input result = {.bytes = bytes};
+    if (pgoref_identify(&result) == PGOREF_OK && !pgoref_format_is_text(result.format)) {
+        return usage_error(args, "needs -o OUT, as the result is binary and this is a terminal");
+    }
+    return EXIT_OK;
+}
+
+static int save(job *j, pgoref_input result)
 {
     pgoref_buffer file = {0};
     int code = exit_code(pgoref_merge_finish(j->merge, &file));
-    /* Sums can misfit where no input did, as by a counter that is too large. */
-    pgoref_input result = j->args->settings;
-    result.name = output_path;
     result.bytes = buffer_bytes(&file);
-    if (code == EXIT_OK && j->filter.program) {
+    /* Sums can misfit where no input did, as by a counter that is too large. */
+    if (code == EXIT_OK && j->filter.program && j->has_sums) {
         result.format = j->filter.format;
         pgoref_widen_dialect(&result);
         code = drop_misfits(j->args, &j->filter, &result, j->replaces_input);
     }
     end_stage(j, STAGE_FINISH);
     if (code == EXIT_OK) {
-        code = write_file(output_path, result.bytes);
+        code = check_destination(j->args, result.bytes);
+    }
+    if (code == EXIT_OK) {
+        code = write_file(merge_output_path(j->args), result.bytes);
     }
     pgoref_buffer_free(&file);
     end_stage(j, STAGE_SAVE);
     return worse_code(code, print_trace(j));
 }
 
-static int merge_into(const arguments *args, const char *output_path)
+int merge_files(const arguments *args, pgoref_input result, const pgoref_buffer *inputs)
 {
-    pgoref_input result = args->settings;
-    result.name = output_path;
+    const char *path = merge_output_path(args);
+    result.name = strcmp(path, "-") == 0 ? "standard output" : path;
     job j = {.args = args,
              .merge = pgoref_merge_new(&result),
              .trace = pgoref_trace_new(),
@@ -162,14 +179,25 @@ static int merge_into(const arguments *args, const char *output_path)
     int code = exit_code(j.merge && j.trace ? PGOREF_OK : PGOREF_NO_MEMORY);
     if (code == EXIT_OK) {
         pgoref_trace_enable(j.trace, option_value(args, &option_trace) != NULL);
-        code = add_inputs(&j, output_path);
+        code = add_inputs(&j, inputs);
     }
     if (code == EXIT_OK) {
-        code = save(&j, output_path);
+        code = save(&j, result);
     }
     free_misfit_filter(&j.filter);
     pgoref_trace_free(j.trace);
     pgoref_merge_free(j.merge);
+    return code;
+}
+
+static int find_and_merge(const arguments *args)
+{
+    pgoref_buffer inputs = {0};
+    int code = find_merge_inputs(args, &inputs);
+    if (code == EXIT_OK) {
+        code = merge_files(args, args->settings, &inputs);
+    }
+    pgoref_buffer_free(&inputs);
     return code;
 }
 
@@ -184,45 +212,44 @@ static int update(const arguments *args, const char *total)
     if (lock_file(total, &lock) != EXIT_OK) {
         return EXIT_ERROR;
     }
-    const int code = merge_into(args, total);
+    const int code = find_and_merge(args);
     unlock_file(&lock);
     return code;
 }
 
 static int run(const arguments *args)
 {
-    const char *output_path = option_value(args, &option_output);
     const char *total = option_value(args, &option_update);
     if (args->operand_count == 0 && !option_value(args, &option_list) &&
         !option_value(args, &option_weight)) {
         return usage_error(args, "needs something to merge");
     }
-    if ((output_path && total) || (!output_path && !total)) {
-        return usage_error(args, "needs -o OUT, where - is standard output, or else --update OUT");
+    if (total && option_value(args, &option_output)) {
+        return usage_error(args, "takes -o or --update, but not both");
     }
-    if (total) {
-        return update(args, total);
-    }
-    return merge_into(args, output_path);
+    return total ? update(args, total) : find_and_merge(args);
 }
 
 const command merge_command = {
     .name = "merge",
-    .usage = "[OPTION...] FILE|DIR... -o OUT",
+    .usage = "[OPTION...] FILE|DIR... [-o OUT]",
     .summary = "Merge profiles of one format; one input is normalised.",
     .details =
         "The order of the inputs does not matter. A file counts once, however often it is given.\n"
-        "Any loss, as from saturation, is noted. -o replaces OUT; --update adds to it.\n\n"
+        "Any loss, as from saturation, is noted. -o replaces OUT; --update adds to it.\n"
+        "Without either, the result goes to standard output.\n\n"
         "Examples:\n"
         "  pgoref merge app.ap rerun.ap -o all.ap\n"
+        "  pgoref merge -q *.fdata > all.fdata\n"
         "  pgoref merge --skip-invalid runs --weight 3,app.ap -o all.ap\n"
         "  pgoref merge rerun.ap --update all.ap\n",
     .options =
         (const option_spec *const[]){
             &option_output, &option_update, &option_list, &option_weight, &option_skip,
-            &option_trace, &option_salvage, &option_tables, &option_format, &option_dialect,
-            &option_abc, &option_program, &option_mapping, &option_filters[PGOREF_FILTER_FLAGS],
-            &option_filters[PGOREF_FILTER_PATTERN], &option_filters[PGOREF_FILTER_EXCLUDE], NULL},
+            &option_no_notes, &option_trace, &option_salvage, &option_tables, &option_format,
+            &option_dialect, &option_abc, &option_program, &option_mapping,
+            &option_filters[PGOREF_FILTER_FLAGS], &option_filters[PGOREF_FILTER_PATTERN],
+            &option_filters[PGOREF_FILTER_EXCLUDE], NULL},
     .most_operands = SIZE_MAX,
     .takes_any_dialect = true,
     .run = run,

@@ -127,6 +127,17 @@ static bool is_plain_merge(const forecaster *f)
     return true;
 }
 
+/* Frees the merge. */
+static void expect_merged(forecaster *f, pgoref_merge *merge, pgoref_status status)
+{
+    pgoref_buffer file = {0};
+    if (status == PGOREF_OK) {
+        status = pgoref_merge_finish(merge, &file);
+    }
+    pgoref_merge_free(merge);
+    expect_output(f, status, &file);
+}
+
 static void forecast_merge(forecaster *f)
 {
     if (!is_plain_merge(f)) {
@@ -142,12 +153,31 @@ static void forecast_merge(forecaster *f)
             pgoref_merge_set_dialect(merge, f->inputs[i].dialect);
         }
     }
-    pgoref_buffer file = {0};
-    if (status == PGOREF_OK) {
-        status = pgoref_merge_finish(merge, &file);
+    expect_merged(f, merge, status);
+}
+
+/* Each operand counts, unless it is empty. One that has a comma, or is a stream, is not forecast.
+ */
+static void forecast_merge_fdata(forecaster *f)
+{
+    if (given(f->args, "version")) {
+        f->result.output = NULL;
+        return;
     }
-    pgoref_merge_free(merge);
-    expect_output(f, status, &file);
+    for (size_t i = 0; i < f->args->operand_count; i++) {
+        const char *path = f->args->operands[i];
+        if (strchr(path, ',') || strcmp(path, "-") == 0 || strstr(path, "dev")) {
+            return;
+        }
+    }
+    pgoref_merge *merge = pgoref_merge_new(&(pgoref_input){.format = pgoref_format_named("fdata")});
+    pgoref_status status = PGOREF_OK;
+    for (size_t i = 0; status == PGOREF_OK && i < f->args->operand_count; i++) {
+        if (f->inputs[i].bytes.size > 0) {
+            status = pgoref_merge_add(merge, &f->inputs[i], 1);
+        }
+    }
+    expect_merged(f, merge, status);
 }
 
 static void forecast_show(forecaster *f)
@@ -244,13 +274,17 @@ forecast make_forecast(trial *t, const session *s, const arguments *args)
     static const struct {
         const char *name;
         void (*make)(forecaster *f);
-    } makers[] = {
-        {"check", forecast_check},   {"explain", forecast_check}, {"decode", forecast_decode},
-        {"encode", forecast_encode}, {"patch", forecast_patch},   {"gen", forecast_gen},
-        {"merge", forecast_merge},   {"show", forecast_show},     {"diff", forecast_diff},
-        {"match", forecast_match},   {"shrink", forecast_shrink}, {"conform", forecast_conform},
-        {"corpus", forecast_corpus}};
+    } makers[] = {{"check", forecast_check},   {"explain", forecast_check},
+                  {"decode", forecast_decode}, {"encode", forecast_encode},
+                  {"patch", forecast_patch},   {"gen", forecast_gen},
+                  {"merge", forecast_merge},   {"show", forecast_show},
+                  {"diff", forecast_diff},     {"match", forecast_match},
+                  {"shrink", forecast_shrink}, {"conform", forecast_conform},
+                  {"corpus", forecast_corpus}, {"merge-fdata", forecast_merge_fdata}};
     const char *output = given(args, "update") ? given(args, "update") : given(args, "output");
+    if (output) { /* a word of a response file is freed when the command returns */
+        output = (const char *)arena_copy(&t->memory, bytes_of(output)).data;
+    }
     forecaster f = {t, s, args,
                     .result = {.code = ANY_CODE,
                                .output = output && !is_standard_output(output) ? output : "-",

@@ -59,6 +59,12 @@ merge a.fdata b.fdata --salvage --weight 2,c.fdata -o -
 merge --flags H --pattern La/** a.txt -o out
 merge --exclude La/B;->m*(**)** a.txt -o out
 merge --tables separate a.log b.log -o out
+merge -q a.fdata c.fdata
+merge a.ap
+merge-fdata a.fdata c.fdata a.fdata -print=exec --q
+merge-fdata a.fdata,c.fdata -o=c.fdata
+merge-fdata runs
+merge-fdata -version
 merge old.log new.log -o out
 merge --skip-invalid a.fdata b.fdata c.fdata -o out
 check --abc loops.abc loops.ap
@@ -89,6 +95,8 @@ def commands() -> Iterator[bytes]:
     for line in lines:
         files = named_in(line, PROFILES) | (suite("g/man") if line.endswith(" g") else {})
         yield from (session(conditions, line, files) for conditions in CONDITIONS)
+    words = {"words": b"'a.fdata' d\n-o \"o\\ut\"", "d/.e": b"", "a.fdata": PROFILES["a.fdata"]}
+    yield from (session(conditions, "merge-fdata @words", words) for conditions in CONDITIONS)
 
 
 def recipes() -> Iterator[bytes]:

@@ -90,10 +90,7 @@ static bool wants_entry(void *context, pgoref_bytes path)
 
 static pgoref_status add_entry(void *context, const pgoref_input *entry)
 {
-    if (!pgoref_program_wants_content(context, entry->bytes)) {
-        return PGOREF_OK;
-    }
-    return pgoref_program_add(context, entry);
+    return pgoref_program_add_if_code(context, entry);
 }
 
 static pgoref_status add_archive(pgoref_program *program, const pgoref_input *archive)
@@ -123,6 +120,14 @@ pgoref_status pgoref_program_add(pgoref_program *program, const pgoref_input *fi
     }
     program->file_count++;
     return program->kind->add(program->state, file);
+}
+
+pgoref_status pgoref_program_add_if_code(pgoref_program *program, const pgoref_input *file)
+{
+    if (!pgoref_program_wants_content(program, file->bytes)) {
+        return PGOREF_OK;
+    }
+    return pgoref_program_add(program, file);
 }
 
 pgoref_status pgoref_program_add_mapping(pgoref_program *program, const pgoref_input *file)

@@ -188,6 +188,21 @@ def test_merge_keeps_all_but_the_misfits() -> None:
     assert merged.out.splitlines() == fitting and "left out 3 misfits" in merged.err
 
 
+@pytest.mark.parametrize(
+    "lines, expected",
+    [
+        ("Lshop/Cart;|# gone||Lgone;|# its own|Lshop/Shape;", "Lshop/Cart;|# its own|Lshop/Shape;"),
+        ("# gone|Lgone;|Lshop/Cart;", "Lshop/Cart;"),
+        ("# head||# gone|Lgone;|# its own||Lshop/Cart;", "# head||# its own|Lshop/Cart;"),
+        ("# head|#|Lgone;|Lshop/Cart;", "# head|#||Lshop/Cart;"),
+        ("Lgone;|# its own|#|Lshop/Cart;", "|# its own|#|Lshop/Cart;"),
+    ],
+)
+def test_merge_drops_a_rule_with_its_comments(lines: str, expected: str) -> None:
+    merged = pgoref("merge", write("a.txt", lines.replace("|", "\n")), "--program", JAR)
+    assert merged.out.splitlines() == expected.split("|")
+
+
 def test_merge_also_filters_and_salvages() -> None:
     lines = ["HLshop/Cart;->add(I)V", "HLa;->m()V", "Lshop/Cart;", "HLshop/C", "HLshop/T*;->*"]
     options = ["--salvage", "--flags", "H", "--exclude", "Lshop/T**", "--program", JAR]

@@ -15,7 +15,7 @@ PAGES = sorted(
     for page in ROOT.glob(pattern)
     if page.parent.name != "build"
 )
-COMMANDS = re.findall(r"^  (\w+) ", pgoref("--help").out.split("\n\n")[2], re.MULTILINE)
+COMMANDS = re.findall(r"^  ([\w-]+) ", pgoref("--help").out.split("\n\n")[2], re.MULTILINE)
 # test_conform.py runs the whole suite. Here a part is enough, unless the example picks its cases.
 FEWER_CASES = """
 pgoref() {
@@ -81,6 +81,7 @@ def test_the_manual_names_every_command() -> None:
     "line, expected",
     [
         ("co", "corpus conform"),
+        ("mer", "merge merge-fdata"),
         ("gen --br", "--break"),
         ("gen --break AP-PC", "AP-PC-ORDER"),
         ("check --dialect oh", "ohos6 ohos7"),

@@ -3,6 +3,7 @@
 #include "input.h"
 #include "output.h"
 #include "program.h"
+#include "response_files.h"
 
 #include <getopt.h>
 
@@ -57,6 +58,14 @@ static void add_option(option_table *table, const option_spec *spec)
     }
 }
 
+static int next_option(const command *which, const option_table *table, int argc, char **argv)
+{
+    if (which->has_llvm_syntax) {
+        return getopt_long_only(argc, argv, table->short_forms, table->long_forms, NULL);
+    }
+    return getopt_long(argc, argv, table->short_forms, table->long_forms, NULL);
+}
+
 /* Returns the value that getopt_long() just found in `word`, without the "=" of -o=X. */
 static const char *value_of_option(const char *word)
 {
@@ -98,8 +107,7 @@ static int parse_options(arguments *args, int argc, char **argv)
     if (!given) {
         return exit_code(PGOREF_NO_MEMORY);
     }
-    for (int code;
-         (code = getopt_long(argc, argv, table.short_forms, table.long_forms, NULL)) != -1;) {
+    for (int code; (code = next_option(args->command, &table, argc, argv)) != -1;) {
         size_t i = 0;
         while (i < table.count && table.long_forms[i].val != code) {
             i++;
@@ -154,7 +162,8 @@ static int choose_tables(arguments *args)
 static int choose_settings(arguments *args)
 {
     args->settings.lenient = true;
-    args->settings.reporter.report = print_error;
+    args->settings.reporter.report =
+        option_value(args, &option_no_notes) ? print_unless_note : print_error;
     args->settings.salvage = option_value(args, &option_salvage) != NULL;
     for (size_t f = 0; f < PGOREF_FILTERS; f++) {
         if (option_value(args, &option_filters[f])) {
@@ -211,7 +220,10 @@ static int print_help(const command *which)
 static int parse_and_run(arguments *args, int argc, char **argv, pgoref_program **bytecode)
 {
     const command *which = args->command;
-    int code = parse_options(args, argc, argv);
+    int code = which->has_llvm_syntax ? expand_response_files(&argc, &argv, args->memory) : EXIT_OK;
+    if (code == EXIT_OK) {
+        code = parse_options(args, argc, argv);
+    }
     if (code != EXIT_OK) {
         return code;
     }

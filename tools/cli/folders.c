@@ -17,12 +17,18 @@ file_identity identify_file(const char *path, int standard)
 typedef struct {
     file_visitor *visit;
     void *context;
+    bool takes_all;
     names folders; /* the identities of those entered so far */
 } walk;
 
 static int is_visible(const struct dirent *entry)
 {
     return entry->d_name[0] != '.';
+}
+
+static int is_below(const struct dirent *entry)
+{
+    return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
 }
 
 static int visit_path(walk *w, const char *path, bool is_in_folder);
@@ -43,7 +49,7 @@ static int visit_entry(walk *w, const char *folder, const char *name)
 static int visit_folder(walk *w, const char *path)
 {
     struct dirent **entries = NULL;
-    const int count = scandir(path, &entries, is_visible, alphasort);
+    const int count = scandir(path, &entries, w->takes_all ? is_below : is_visible, alphasort);
     if (count < 0) {
         return tool_error("%s: cannot be read: %s", path, strerror(errno));
     }
@@ -84,6 +90,9 @@ static int visit_path(walk *w, const char *path, bool is_in_folder)
     const file_identity identity = {info.st_dev, info.st_ino};
     const uint32_t known = names_count(&w->folders);
     if (names_add(&w->folders, BYTES_OF_VALUE(identity)) != known) {
+        if (w->takes_all && w->folders.status == PGOREF_OK) {
+            return tool_error("%s: leads to a folder that was already read", path);
+        }
         return exit_code(w->folders.status);
     }
     if (is_in_folder && lstat(path, &info) == 0 && S_ISLNK(info.st_mode)) {
@@ -92,10 +101,19 @@ static int visit_path(walk *w, const char *path, bool is_in_folder)
     return visit_folder(w, path);
 }
 
-int visit_files(const char *path, file_visitor *visit, void *context)
+static int walk_from(const char *path, walk w)
 {
-    walk w = {.visit = visit, .context = context};
     const int code = visit_path(&w, path, false);
     names_free(&w.folders);
     return code;
+}
+
+int visit_files(const char *path, file_visitor *visit, void *context)
+{
+    return walk_from(path, (walk){.visit = visit, .context = context});
+}
+
+int visit_all_files(const char *path, file_visitor *visit, void *context)
+{
+    return walk_from(path, (walk){.visit = visit, .context = context, .takes_all = true});
 }

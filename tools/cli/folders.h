@@ -23,4 +23,8 @@ static inline bool is_same_file(file_identity a, file_identity b)
 typedef int file_visitor(void *context, const char *path, bool is_in_folder);
 int visit_files(const char *path, file_visitor *visit, void *context);
 
+/* As visit_files(), but leaves nothing out: it visits hidden files, and refuses a second way into a
+ * folder. */
+int visit_all_files(const char *path, file_visitor *visit, void *context);
+
 #endif

@@ -27,6 +27,13 @@ void print_error(void *context, const pgoref_error *error)
     print_line(&line);
 }
 
+void print_unless_note(void *context, const pgoref_error *error)
+{
+    if (!error->is_note) {
+        print_error(context, error);
+    }
+}
+
 static const pgoref_input tool_input = {.reporter = {print_error, NULL}};
 
 int tool_error(const char *format, ...)

@@ -12,6 +12,9 @@ __attribute__((format(printf, 1, 2))) int tool_error(const char *format, ...);
 /* A reporter's function that prints on standard error. */
 void print_error(void *context, const pgoref_error *error);
 
+/* As print_error(), but ignores notes. */
+void print_unless_note(void *context, const pgoref_error *error);
+
 /* Prints a line that replaces the last one, if standard error is a terminal. "" clears it. */
 __attribute__((format(printf, 1, 2))) void show_progress(const char *format, ...);
 

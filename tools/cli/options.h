@@ -15,7 +15,7 @@ typedef struct option_spec {
 
 /* Options that mean the same wherever they are taken. */
 extern const option_spec option_format, option_dialect, option_output, option_json, option_abc,
-    option_salvage, option_tables, option_top, option_filters[PGOREF_FILTERS];
+    option_salvage, option_no_notes, option_tables, option_top, option_filters[PGOREF_FILTERS];
 
 #define FILTER_OPTIONS                                                                             \
     &option_filters[0], &option_filters[1], &option_filters[2], &option_filters[3],                \
@@ -51,6 +51,7 @@ typedef struct command {
     bool runs_a_program;
     const option_spec *needs_no_program; /* with this option; may be NULL */
     bool takes_any_dialect;              /* unless --dialect names one */
+    bool has_llvm_syntax;                /* @FILE, and long options with one dash */
     /* Set one of the two. The second is given the first operand, read but not yet checked. */
     int (*run)(const arguments *args);
     int (*run_on_profile)(const arguments *args, pgoref_input *input);

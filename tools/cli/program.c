@@ -12,6 +12,7 @@ typedef pgoref_status file_adder(pgoref_program *program, const pgoref_input *fi
 
 typedef struct {
     pgoref_program *program;
+    pgoref_reporter reporter;
     pgoref_buffer content;
     pgoref_bytes folder; /* that is being searched */
 } loader;
@@ -25,7 +26,7 @@ static int load_file(loader *l, const char *path, file_adder *add)
     const pgoref_input file = {.name = input_name(path),
                                .bytes = buffer_bytes(&l->content),
                                .lenient = true,
-                               .reporter.report = print_error};
+                               .reporter = l->reporter};
     return exit_code(add(l->program, &file));
 }
 
@@ -35,21 +36,13 @@ static pgoref_bytes path_within(pgoref_bytes folder, pgoref_bytes path)
     return bytes_start_with(path, folder) ? bytes_after(path, folder.size) : path;
 }
 
-static pgoref_status add_if_wanted(pgoref_program *program, const pgoref_input *file)
-{
-    if (!pgoref_program_wants_content(program, file->bytes)) {
-        return PGOREF_OK;
-    }
-    return pgoref_program_add(program, file);
-}
-
 static int load_if_wanted(void *context, const char *path, bool is_in_folder)
 {
     loader *l = context;
     if (is_in_folder && !pgoref_program_wants(l->program, path_within(l->folder, bytes_of(path)))) {
         return EXIT_OK;
     }
-    return load_file(l, path, is_in_folder ? add_if_wanted : pgoref_program_add);
+    return load_file(l, path, is_in_folder ? pgoref_program_add_if_code : pgoref_program_add);
 }
 
 /* `wanted` says what the path must hold. */
@@ -82,7 +75,7 @@ int load_bytecode(const arguments *args, pgoref_program **program)
     }
     const pgoref_input any_profile = {.format = pgoref_format_named("ap")};
     int code = exit_code(pgoref_program_new(&any_profile, program));
-    loader l = {.program = *program};
+    loader l = {.program = *program, .reporter = args->settings.reporter};
     if (code == EXIT_OK) {
         code = load_option(args, &option_abc, ".abc file", &l);
     }
@@ -94,7 +87,7 @@ int load_program(const arguments *args, const pgoref_input *profile, char *const
                  size_t more_count, pgoref_program **program)
 {
     int code = exit_code(pgoref_program_new(profile, program));
-    loader l = {.program = *program};
+    loader l = {.program = *program, .reporter = args->settings.reporter};
     const char *wanted =
         (const char *)arena_format(args->memory, "code for a profile of the format %s",
                                    pgoref_format_name(profile->format))

@@ -6,7 +6,7 @@ _pgoref() {
     if [[ " ${COMP_WORDS[*]:0:COMP_CWORD} " == *' -- '* ]]; then
         return
     elif ((COMP_CWORD == 1)); then
-        words="--help --version $("$program" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p')"
+        words="--help --version $("$program" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z-]*\) .*/\1/p')"
     elif [[ $current == -* ]]; then
         words=$("$program" "${COMP_WORDS[1]}" --help 2>/dev/null |
             sed -n 's/^  \(-., \)\?\(--[a-z-]*\) .*/\2/p')

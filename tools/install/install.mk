@@ -11,8 +11,11 @@ PACKAGE_FILES := pgoref.pc pgoref-support.pc pgoref-program.pc
 $(B)/pgoref.1: $(B)/pgoref tools/install/manual-page
 	tools/install/manual-page $(B)/pgoref > $@
 
+# The link merge-fdata is not in bin/, where it would hide LLVM's tool.
 install: all $(B)/pgoref.1 ## install under PREFIX (/usr/local), inside DESTDIR if set
 	install -D -m 755 -t '$(ROOT)/bin' $(B)/pgoref
+	install -d '$(ROOT)/libexec/pgoref'
+	ln -sf ../../bin/pgoref '$(ROOT)/libexec/pgoref/merge-fdata'
 	install -D -m 644 -t '$(LIB)' $(ARCHIVES) $(B)/$(SONAME)
 	ln -sf $(SONAME) '$(LIB)/libpgoref.so'
 	install -D -m 644 -t '$(ROOT)/include/pgoref' ref/include/pgoref/*.h
@@ -38,7 +41,7 @@ install: all $(B)/pgoref.1 ## install under PREFIX (/usr/local), inside DESTDIR 
 	chmod -R u+w,a+rX '$(ROOT)/share/pgoref'
 
 uninstall: ## remove what `make install` put there
-	rm -rf '$(ROOT)/include/pgoref' '$(ROOT)/share/pgoref'
+	rm -rf '$(ROOT)/include/pgoref' '$(ROOT)/libexec/pgoref' '$(ROOT)/share/pgoref'
 	rm -f '$(ROOT)/bin/pgoref' '$(LIB)/libpgoref.so' '$(LIB)/$(SONAME)' \
 		$(ARCHIVES:$(B)/%='$(LIB)/%') $(PACKAGE_FILES:%='$(LIB)/pkgconfig/%') \
 		'$(ROOT)/share/man/man1/pgoref.1' \

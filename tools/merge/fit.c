@@ -1,5 +1,7 @@
 #include "fit.h"
 
+#include "inputs.h"
+
 #include <pgoref/content.h>
 #include <pgoref/support/number.h>
 #include <pgoref/support/report.h>
@@ -7,14 +9,21 @@
 /* Even a wrong program has some names of the profile, such as those of the C runtime. */
 #define MOST_LOSS_IN_PLACE 0.9
 
-/* Identifies the profile, and reports nothing. Until there is a program, it must also be valid, as
- * its format will decide which files are read. */
-static pgoref_status admit(const misfit_filter *filter, pgoref_input *profile)
+/* The first profile's format decides which files are read as the program. A profile that the merge
+ * leaves out must not decide that. */
+static bool must_validate(const arguments *args, const misfit_filter *filter)
+{
+    return !filter->program && !args->settings.format &&
+           (option_value(args, &option_skip) || args->settings.salvage);
+}
+
+/* Identifies the profile, and reports nothing. */
+static pgoref_status admit(pgoref_input *profile, bool validates)
 {
     const pgoref_reporter reporter = profile->reporter;
     profile->reporter.report = NULL;
     pgoref_status status = pgoref_identify(profile);
-    if (status == PGOREF_OK && !filter->program) {
+    if (status == PGOREF_OK && validates) {
         arena memory = {0};
         status = pgoref_read_content(profile, &memory, &(void *){NULL});
         arena_free(&memory);
@@ -48,7 +57,7 @@ int drop_misfits(const arguments *args, misfit_filter *filter, pgoref_input *pro
         return EXIT_OK;
     }
     pgoref_input known = *profile;
-    pgoref_status status = admit(filter, &known);
+    pgoref_status status = admit(&known, must_validate(args, filter));
     if (status == PGOREF_NO_MEMORY) {
         return exit_code(status);
     }

@@ -1,6 +1,5 @@
 #include "inputs.h"
 
-#include "../cli/folders.h"
 #include "../cli/input.h"
 
 #include <pgoref/support/names.h>
@@ -46,6 +45,14 @@ static bool leads_nowhere(const char *path, bool is_in_folder)
            (is_in_folder || lstat(path, &info) == 0);
 }
 
+/* True after `merge *.fdata > all.fdata`, where the shell has emptied the last result. */
+static bool is_emptied_output(const finder *f, const char *path)
+{
+    struct stat info;
+    return strcmp(merge_output_path(f->args), "-") == 0 && stat(path, &info) == 0 &&
+           info.st_size == 0;
+}
+
 static int add_again(const finder *f, const char *path, const merge_input *known)
 {
     if (f->next.has_weight && known->weight != f->next.weight) {
@@ -66,6 +73,9 @@ static int add_file(void *context, const char *path, bool is_in_folder)
             return EXIT_OK;
         }
         return note(f, path, "is the output, so it is left out; --update adds to it");
+    }
+    if (input.is_output && is_emptied_output(f, path)) {
+        return note(f, path, "is the output, and is empty, so it is left out");
     }
     if (is_in_folder && bytes_end_with(bytes_of(path), bytes_of(".tmp"))) {
         return note(f, path, "is left out, as a temporary file; name it to merge it");
@@ -149,28 +159,41 @@ static int check_output(finder *f, const char *output_path)
         return add_file(f, output_path, false);
     }
     if (is_named && BUFFER_COUNT(f->inputs, merge_input) > 1) {
+        const bool is_printed = strcmp(output_path, "-") == 0;
         return tool_error(
             "%s: is the output and one of several inputs, so running this again would "
             "count the others twice; leave it out of the inputs, or add only new "
             "profiles to it with --update %s",
-            output_path, output_path);
+            is_printed ? "standard output" : output_path, is_printed ? "OUT" : output_path);
     }
     return EXIT_OK;
 }
 
-int find_merge_inputs(const arguments *args, const char *output_path, pgoref_buffer *inputs)
+const char *merge_output_path(const arguments *args)
 {
-    finder f = {.args = args, .inputs = inputs};
+    const char *total = option_value(args, &option_update);
+    const char *path = total ? total : option_value(args, &option_output);
+    return path ? path : "-";
+}
+
+/* A terminal or a socket may be both the input and the output. */
+file_identity identify_merge_output(const arguments *args)
+{
+    const char *path = merge_output_path(args);
     struct stat info;
-    /* A terminal or a socket may be both the input and the output. */
-    const int result =
-        strcmp(output_path, "-") == 0 ? fstat(STDOUT_FILENO, &info) : stat(output_path, &info);
-    if (result == 0 && S_ISREG(info.st_mode)) {
-        f.output = (file_identity){info.st_dev, info.st_ino};
+    const int result = strcmp(path, "-") == 0 ? fstat(STDOUT_FILENO, &info) : stat(path, &info);
+    if (result != 0 || !S_ISREG(info.st_mode)) {
+        return (file_identity){0};
     }
+    return (file_identity){info.st_dev, info.st_ino};
+}
+
+int find_merge_inputs(const arguments *args, pgoref_buffer *inputs)
+{
+    finder f = {.args = args, .output = identify_merge_output(args), .inputs = inputs};
     int code = add_given(&f);
     if (code == EXIT_OK) {
-        code = check_output(&f, output_path);
+        code = check_output(&f, merge_output_path(args));
     }
     names_free(&f.seen);
     return code;

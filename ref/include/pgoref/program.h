@@ -25,6 +25,9 @@ bool pgoref_program_wants_content(const pgoref_program *program, pgoref_bytes co
  * input may be freed after the call. After a failure, the program can only be freed. */
 pgoref_status pgoref_program_add(pgoref_program *program, const pgoref_input *file);
 
+/* As pgoref_program_add(), but only if pgoref_program_wants_content(): for a file in a folder. */
+pgoref_status pgoref_program_add_if_code(pgoref_program *program, const pgoref_input *file);
+
 /* As pgoref_program_add(), for the mapping.txt with which R8 renamed the program. */
 pgoref_status pgoref_program_add_mapping(pgoref_program *program, const pgoref_input *file);
 
