@@ -6,37 +6,55 @@
 
 #include <pgoref/diff.h>
 #include <pgoref/support/number.h>
+#include <pgoref/support/report.h>
+#include <pgoref/support/text.h>
 
 enum { TABLES = PGOREF_RECORD_CHANGED + 1 };
 
 enum { ROWS_ON_A_SCREEN = 5 };
 
-/* All tables use this row type. Each shows only some of the members. */
+/* A profile may spell a long name once for many records, and each row repeats it. Such names may
+ * take this much in all. */
+enum { ROOM_PER_INPUT_BYTE = 16, LEAST_ROOM = 1 << 20 };
+
+/* The tables can be far larger than the profiles, so each has a row type of its own. */
+typedef struct {
+    uint64_t weight;
+    pgoref_bytes function;
+} function_row;
+
+typedef struct {
+    uint64_t change;
+    pgoref_bytes old_name, function;
+} renumbered_row;
+
 typedef struct {
     uint64_t before, after;
-    pgoref_bytes function, old_name, site, was, now;
-} row;
-
-typedef LIST_OF(row) rows;
+    pgoref_bytes function, site, was, now;
+} record_row;
 
 typedef struct {
     double overlap;
     uint64_t totals[TABLES], more_rows_if_piped;
-    rows tables[TABLES];
+    LIST_OF(function_row) added, removed;
+    LIST_OF(renumbered_row) renumbered;
+    LIST_OF(record_row) changed;
 } difference;
 
-#define MODEL_OWNER row
 #define TEXT(field) MODEL_MEMBER(field, model_bytes, OMIT_DEFAULT)
 #define COUNT(key, field) MODEL_MEMBER_AS(key, field, model_u64, REQUIRED)
-DESCRIBE_TABLE(added, COUNT("weight", after), TEXT(function));
-DESCRIBE_TABLE(removed, COUNT("weight", before), TEXT(function));
+#define MODEL_OWNER function_row
+DESCRIBE_TABLE(function, COUNT("weight", weight), TEXT(function));
+#undef MODEL_OWNER
+#define MODEL_OWNER renumbered_row
 DESCRIBE_TABLE(renumbered, TEXT(old_name), TEXT(function));
-DESCRIBE_TABLE(changed, COUNT("before", before), COUNT("after", after), TEXT(was), TEXT(now),
+#undef MODEL_OWNER
+#define MODEL_OWNER record_row
+DESCRIBE_TABLE(record, COUNT("before", before), COUNT("after", after), TEXT(was), TEXT(now),
                TEXT(function), TEXT(site));
 #undef MODEL_OWNER
 
 #define TOTAL(key, kind) COUNT(key, totals[kind])
-#define TABLE(name, kind) MODEL_LIST_MEMBER_AS(#name, tables[kind], name##_table, REQUIRED)
 #define MODEL_OWNER difference
 static const model_member difference_members[] = {
     MODEL_MEMBER(overlap, model_share, REQUIRED),
@@ -45,18 +63,21 @@ static const model_member difference_members[] = {
     TOTAL("functions_renumbered", PGOREF_FUNCTION_RENUMBERED),
     TOTAL("records_changed", PGOREF_RECORD_CHANGED),
     MODEL_MEMBER(more_rows_if_piped, model_u64, OMIT_DEFAULT),
-    TABLE(added, PGOREF_FUNCTION_ADDED),
-    TABLE(removed, PGOREF_FUNCTION_REMOVED),
-    TABLE(renumbered, PGOREF_FUNCTION_RENUMBERED),
-    TABLE(changed, PGOREF_RECORD_CHANGED),
+    MODEL_LIST_MEMBER(added, function_table, REQUIRED),
+    MODEL_LIST_MEMBER(removed, function_table, REQUIRED),
+    MODEL_LIST_MEMBER(renumbered, renumbered_table, REQUIRED),
+    MODEL_LIST_MEMBER(changed, record_table, REQUIRED),
 };
 static DESCRIBE_OBJECT(difference_type, difference_members, MODEL_INDENTED);
 #undef MODEL_OWNER
 
 typedef struct {
     arena *memory;
+    size_t top;
     pgoref_buffer rows[TABLES];
     pgoref_buffer text;
+    uint64_t room, long_size;      /* for long names, and what they would take whole */
+    pgoref_bytes name, short_name; /* of the function that was last shortened */
 } collector;
 
 static pgoref_bytes take_text(collector *c)
@@ -67,6 +88,23 @@ static pgoref_bytes take_text(collector *c)
     }
     const uint8_t *text = arena_take(c->memory, &c->text);
     return (pgoref_bytes){text, text ? size : 0};
+}
+
+static pgoref_bytes function_of(collector *c, pgoref_bytes name)
+{
+    if (name.size <= LONGEST_REPEATED) {
+        return name;
+    }
+    c->long_size += name.size;
+    if (c->long_size <= c->room) {
+        return name;
+    }
+    if (name.data != c->name.data) {
+        put_shortened(&c->text, name);
+        c->name = name;
+        c->short_name = take_text(c);
+    }
+    return c->short_name;
 }
 
 /* Returns a text such as "branch +0x1c -> main+0x0". */
@@ -106,33 +144,82 @@ static pgoref_bytes state_of(collector *c, const pgoref_record *record, const pg
     return take_text(c);
 }
 
+static uint64_t distance(uint64_t a, uint64_t b)
+{
+    return a > b ? a - b : b - a;
+}
+
+static record_row record_row_of(collector *c, const pgoref_change *change)
+{
+    const pgoref_record *a = change->record_before;
+    const pgoref_record *b = change->record_after;
+    record_row row = {.before = a ? a->count : 0, .after = b ? b->count : 0};
+    row.function = function_of(c, change->after.name);
+    row.site = site_of(c, b ? b : a);
+    row.was = state_of(c, a, b);
+    row.now = state_of(c, b, a);
+    return row;
+}
+
 static void collect(void *context, const pgoref_change *change)
 {
     collector *c = context;
-    const pgoref_record *a = change->record_before;
-    const pgoref_record *b = change->record_after;
-    row added = {.before = change->before.weight,
-                 .after = change->after.weight,
-                 .old_name = change->before.name,
-                 .function = change->kind == PGOREF_FUNCTION_REMOVED ? change->before.name
-                                                                     : change->after.name};
-    if (a || b) {
-        added.before = a ? a->count : 0;
-        added.after = b ? b->count : 0;
-        added.site = site_of(c, b ? b : a);
-        added.was = state_of(c, a, b);
-        added.now = state_of(c, b, a);
+    pgoref_buffer *rows = &c->rows[change->kind];
+    const pgoref_function before = change->before;
+    const pgoref_function after = change->after;
+    if (change->record_before || change->record_after) {
+        const record_row row = record_row_of(c, change);
+        buffer_append(rows, &row, sizeof row);
+    } else if (change->kind == PGOREF_FUNCTION_RENUMBERED) {
+        const renumbered_row row = {distance(before.weight, after.weight), before.name, after.name};
+        buffer_append(rows, &row, sizeof row);
+    } else {
+        const pgoref_function only = change->kind == PGOREF_FUNCTION_ADDED ? after : before;
+        buffer_append(rows, &(function_row){only.weight, only.name}, sizeof(function_row));
     }
-    buffer_append(&c->rows[change->kind], &added, sizeof added);
 }
 
-static uint64_t change_size(const void *change)
+static uint64_t function_change(const void *row)
 {
-    const row *r = change;
-    return r->before > r->after ? r->before - r->after : r->after - r->before;
+    return ((const function_row *)row)->weight;
 }
 
-static int compare(const arguments *args, pgoref_reader *const readers[2], uint64_t top)
+static uint64_t renumbered_change(const void *row)
+{
+    return ((const renumbered_row *)row)->change;
+}
+
+static uint64_t record_change(const void *row)
+{
+    const record_row *changed = row;
+    return distance(changed->before, changed->after);
+}
+
+/* Moves a table's rows into the arena, counts them in `found`, and returns those to show. */
+static const void *rows_to_show(const arguments *args, collector *c, pgoref_change_kind kind,
+                                difference *found, size_t *count)
+{
+    static const struct {
+        size_t row_size;
+        uint64_t (*change)(const void *row);
+    } tables[TABLES] = {[PGOREF_FUNCTION_ADDED] = {sizeof(function_row), function_change},
+                        [PGOREF_FUNCTION_REMOVED] = {sizeof(function_row), function_change},
+                        [PGOREF_FUNCTION_RENUMBERED] = {sizeof(renumbered_row), renumbered_change},
+                        [PGOREF_RECORD_CHANGED] = {sizeof(record_row), record_change}};
+    const void *rows = arena_keep_items(c->memory, &c->rows[kind], tables[kind].row_size, count);
+    found->totals[kind] = *count;
+    const bool has_top = option_value(args, &option_top) != NULL;
+    if (has_top || (is_for_a_screen(args) && *count > c->top)) {
+        rows =
+            best_rows(rows, count, tables[kind].row_size, tables[kind].change, c->top, c->memory);
+    }
+    if (!has_top) {
+        found->more_rows_if_piped += found->totals[kind] - *count;
+    }
+    return rows;
+}
+
+static int compare(const arguments *args, pgoref_reader *const readers[2], collector *c)
 {
     const pgoref_traits *a = pgoref_reader_traits(readers[0]);
     const pgoref_traits *b = pgoref_reader_traits(readers[1]);
@@ -140,30 +227,30 @@ static int compare(const arguments *args, pgoref_reader *const readers[2], uint6
         return tool_error("%s is %s and %s is %s; they must be of one format", a->file_name,
                           a->reader_name, b->file_name, b->reader_name);
     }
-    const bool has_top = option_value(args, &option_top) != NULL;
     difference found = {0};
-    collector c = {.memory = args->memory};
-    pgoref_status status = pgoref_diff(readers[0], readers[1], collect, &c, &found.overlap);
+    pgoref_status status = pgoref_diff(readers[0], readers[1], collect, c, &found.overlap);
+    found.added.items = rows_to_show(args, c, PGOREF_FUNCTION_ADDED, &found, &found.added.count);
+    found.removed.items =
+        rows_to_show(args, c, PGOREF_FUNCTION_REMOVED, &found, &found.removed.count);
+    found.renumbered.items =
+        rows_to_show(args, c, PGOREF_FUNCTION_RENUMBERED, &found, &found.renumbered.count);
+    found.changed.items =
+        rows_to_show(args, c, PGOREF_RECORD_CHANGED, &found, &found.changed.count);
+    status = first_failure(status, first_failure(c->text.status, args->memory->status));
+    pgoref_buffer_free(&c->text);
+    if (status != PGOREF_OK) {
+        return exit_code(status);
+    }
+    if (c->long_size > c->room) {
+        report(&args->settings, (pgoref_error){.file = "pgoref", .is_note = true},
+               "some names of over %d bytes are shortened, since very many rows repeat them",
+               LONGEST_REPEATED);
+    }
     int code = EXIT_OK;
     for (size_t i = 0; i < TABLES; i++) {
-        rows *table = &found.tables[i];
-        KEEP_LIST(*table, args->memory, &c.rows[i]);
-        found.totals[i] = table->count;
-        if (has_top || (is_for_a_screen(args) && table->count > top)) {
-            table->items = best_rows(table->items, &table->count, sizeof(row), change_size,
-                                     (size_t)top, args->memory);
-            if (!has_top) {
-                found.more_rows_if_piped += found.totals[i] - table->count;
-            }
-        }
         if (found.totals[i] > 0) {
             code = EXIT_FINDING;
         }
-    }
-    status = first_failure(status, first_failure(c.text.status, args->memory->status));
-    pgoref_buffer_free(&c.text);
-    if (status != PGOREF_OK) {
-        return exit_code(status);
     }
     return print_report(args, &difference_type, &found, code);
 }
@@ -188,7 +275,11 @@ static int run(const arguments *args)
         }
     }
     if (code == EXIT_OK) {
-        code = compare(args, readers, top);
+        const uint64_t size = (uint64_t)contents[0].size + contents[1].size;
+        collector c = {.memory = args->memory,
+                       .top = (size_t)top,
+                       .room = LEAST_ROOM + ROOM_PER_INPUT_BYTE * size};
+        code = compare(args, readers, &c);
     }
     for (size_t i = 0; i < 2; i++) {
         pgoref_reader_close(readers[i]);

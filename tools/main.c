@@ -3,6 +3,7 @@
 #include "cli/output.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <signal.h>
 
 extern const command check_command, decode_command, encode_command, explain_command, rules_command,
@@ -80,8 +81,18 @@ static bool is_merge_fdata(const char *path)
     return bytes_start_with(bytes_after_last(bytes_of(path), '/'), bytes_of("merge-fdata"));
 }
 
+/* By default glibc puts ever larger blocks on its heap, where what is freed stays in use. That adds
+ * a fifth to the memory of a large `diff`. */
+static void keep_large_blocks_apart(void)
+{
+    enum { LARGE = 2 << 20 };
+    mallopt(M_MMAP_THRESHOLD, LARGE);
+    mallopt(M_TRIM_THRESHOLD, 2 * LARGE);
+}
+
 int main(int argc, char **argv)
 {
+    keep_large_blocks_apart();
     if (!reserve_standard_descriptors()) {
         return EXIT_ERROR;
     }

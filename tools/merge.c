@@ -30,6 +30,12 @@ typedef struct {
     double stage_start, spent[STAGES]; /* in ms */
 } job;
 
+static bool goes_to_terminal_unasked(const arguments *args)
+{
+    return !option_value(args, &option_output) && !option_value(args, &option_update) &&
+           isatty(STDOUT_FILENO);
+}
+
 static double now(void)
 {
     struct timespec time;
@@ -134,8 +140,7 @@ static int add_inputs(job *j, const pgoref_buffer *inputs)
 /* A binary result goes to a terminal only if `-o -` asks for that. */
 static int check_destination(const arguments *args, pgoref_bytes bytes)
 {
-    if (option_value(args, &option_output) || option_value(args, &option_update) ||
-        !isatty(STDOUT_FILENO)) {
+    if (!goes_to_terminal_unasked(args)) {
         return EXIT_OK;
     }
     pgoref_input result = {.bytes = bytes};
@@ -145,7 +150,8 @@ static int check_destination(const arguments *args, pgoref_bytes bytes)
     return EXIT_OK;
 }
 
-static int save(job *j, pgoref_input result)
+/* For a result that must be examined before it is written. */
+static int save_whole(job *j, pgoref_input result)
 {
     pgoref_buffer file = {0};
     int code = exit_code(pgoref_merge_finish(j->merge, &file));
@@ -164,6 +170,29 @@ static int save(job *j, pgoref_input result)
         code = write_file(merge_output_path(j->args), result.bytes);
     }
     pgoref_buffer_free(&file);
+    return code;
+}
+
+static int save_in_pieces(job *j)
+{
+    output out;
+    int code = open_output(&out, merge_output_path(j->args));
+    if (code != EXIT_OK) {
+        return code;
+    }
+    code = exit_code(pgoref_merge_finish(j->merge, &out.buffer));
+    end_stage(j, STAGE_FINISH);
+    return close_output(&out, code);
+}
+
+static int save(job *j, pgoref_input result)
+{
+    int code;
+    if ((j->filter.program && j->has_sums) || goes_to_terminal_unasked(j->args)) {
+        code = save_whole(j, result);
+    } else {
+        code = save_in_pieces(j);
+    }
     end_stage(j, STAGE_SAVE);
     return worse_code(code, print_trace(j));
 }

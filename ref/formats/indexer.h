@@ -21,13 +21,15 @@ static inline void index_function(const index_sink *index, pgoref_bytes name, ui
 }
 
 typedef struct record_sink {
-    void (*emit)(void *context, const pgoref_record *record);
+    pgoref_record_visitor *visit;
     void *context;
+    size_t function;
 } record_sink;
 
+/* A profile may spell a text once for many records. If so, the record gives it put_shortened(). */
 static inline void emit_record(const record_sink *sink, const pgoref_record *record)
 {
-    sink->emit(sink->context, record);
+    sink->visit(sink->context, sink->function, record);
 }
 
 typedef struct indexer {

@@ -2,32 +2,40 @@
 #include "pair.h"
 
 #include <pgoref/diff.h>
-#include <pgoref/support/names.h>
 #include <pgoref/support/number.h>
+#include <pgoref/support/text.h>
 
 enum { BEFORE, AFTER };
 
+/* Past this size, the copies of texts are dropped between two functions. */
+enum { MOST_COPIED = 32 << 10 };
+
 typedef struct {
     pgoref_reader *readers[2];
-    size_t *partners[2];
+    uint32_t *partners[2];
     double weights[2];
     bool has_renumbering;
     pgoref_change_visitor *visit;
     void *context;
     double overlap;
-    names texts; /* one copy of each target and detail, as they repeat often */
+    arena texts; /* copies of targets and details */
+    size_t copied;
     size_t side; /* being read */
+    /* While the second side's records repeat the first's, they are only counted. */
+    bool is_repeating;
+    size_t repeated;
     pgoref_buffer records[2];
+    pgoref_buffer sorted[2]; /* of pointers to those records */
 } comparison;
 
-/* Returns a copy of the text that lasts as long as the comparison. */
-static pgoref_bytes intern(comparison *c, pgoref_bytes text)
+/* Returns the text, or a copy, that lasts while its function is compared. */
+static inline pgoref_bytes lasting(comparison *c, pgoref_bytes text)
 {
-    if (text.size == 0) {
-        return (pgoref_bytes){0};
+    if (text.size == 0 || bytes_hold(c->readers[c->side]->input.bytes, text)) {
+        return text;
     }
-    const uint32_t number = names_add(&c->texts, text);
-    return number != NO_NAME ? names_at(&c->texts, number) : (pgoref_bytes){0};
+    c->copied += text.size;
+    return arena_copy(&c->texts, text);
 }
 
 /* Returns the new name of a renumbered target, so that both sides use the same name. */
@@ -36,24 +44,17 @@ static pgoref_bytes current_name(const comparison *c, pgoref_bytes target)
     if (!c->has_renumbering || c->side != BEFORE) {
         return target;
     }
-    const size_t function = reader_function_named(c->readers[BEFORE], target);
-    if (function == SIZE_MAX || c->partners[BEFORE][function] == UNPAIRED) {
+    const uint32_t function = reader_function_named(c->readers[BEFORE], target);
+    if (function == NO_NAME || c->partners[BEFORE][function] == UNPAIRED) {
         return target;
     }
-    return pgoref_reader_function(c->readers[AFTER], c->partners[BEFORE][function]).name;
+    const pgoref_bytes name =
+        reader_function_name(c->readers[AFTER], c->partners[BEFORE][function]);
+    /* Each record would repeat a name that the profile spells out only once. */
+    return name.size <= target.size + LONGEST_REPEATED ? name : target;
 }
 
-static void keep_record(void *context, size_t function, const pgoref_record *record)
-{
-    comparison *c = context;
-    (void)function;
-    pgoref_record copy = *record;
-    copy.target = intern(c, current_name(c, record->target));
-    copy.detail = intern(c, record->detail);
-    buffer_append(&c->records[c->side], &copy, sizeof copy);
-}
-
-static int compare_sites(const pgoref_record *a, const pgoref_record *b)
+static inline int compare_sites(const pgoref_record *a, const pgoref_record *b)
 {
     int order = COMPARE(a->offset, b->offset);
     if (order == 0 && a->kind != b->kind) {
@@ -68,10 +69,15 @@ static int compare_sites(const pgoref_record *a, const pgoref_record *b)
     return order;
 }
 
+static inline bool have_same_values(const pgoref_record *a, const pgoref_record *b)
+{
+    return a->count == b->count && a->extra == b->extra && bytes_equal(a->detail, b->detail);
+}
+
 static int compare_records(const void *left, const void *right)
 {
-    const pgoref_record *a = left;
-    const pgoref_record *b = right;
+    const pgoref_record *a = *(pgoref_record *const *)left;
+    const pgoref_record *b = *(pgoref_record *const *)right;
     const int order = compare_sites(a, b);
     if (order != 0) {
         return order;
@@ -79,21 +85,41 @@ static int compare_records(const void *left, const void *right)
     return bytes_compare(a->detail, b->detail);
 }
 
-/* Sorts, and adds up the records that differ only in their numbers. Returns how many are left. */
-static size_t sort_and_combine(pgoref_buffer *buffer)
+typedef struct {
+    pgoref_record **items;
+    size_t count;
+} record_list;
+
+/* Sorts a side's records, and adds up those that differ only in their numbers. */
+static record_list sort_and_combine(comparison *c, size_t side)
 {
-    buffer_sort(buffer, sizeof(pgoref_record), compare_records);
-    pgoref_record *records = BUFFER_ITEMS(buffer, pgoref_record);
-    size_t count = 0;
-    for (size_t i = 0; i < BUFFER_COUNT(buffer, pgoref_record); i++) {
-        if (count > 0 && compare_records(&records[count - 1], &records[i]) == 0) {
-            records[count - 1].count = saturating_add(records[count - 1].count, records[i].count);
-            records[count - 1].extra = saturating_add(records[count - 1].extra, records[i].extra);
+    const size_t count = BUFFER_COUNT(&c->records[side], pgoref_record);
+    buffer_clear(&c->sorted[side]);
+    record_list list = {buffer_extend(&c->sorted[side], count * sizeof(pgoref_record *)), 0};
+    if (!list.items) {
+        return list;
+    }
+    for (size_t i = 0; i < count; i++) {
+        list.items[i] = &BUFFER_ITEMS(&c->records[side], pgoref_record)[i];
+    }
+    buffer_sort(&c->sorted[side], sizeof(pgoref_record *), compare_records);
+    for (size_t i = 0; i < count; i++) {
+        if (list.count > 0 && compare_records(&list.items[list.count - 1], &list.items[i]) == 0) {
+            pgoref_record *sum = list.items[list.count - 1];
+            sum->count = saturating_add(sum->count, list.items[i]->count);
+            sum->extra = saturating_add(sum->extra, list.items[i]->extra);
         } else {
-            records[count++] = records[i];
+            list.items[list.count++] = list.items[i];
         }
     }
-    return count;
+    return list;
+}
+
+static void add_overlap(comparison *c, uint64_t before, uint64_t after)
+{
+    const double share_before = share_of((double)before, c->weights[BEFORE]);
+    const double share_after = share_of((double)after, c->weights[AFTER]);
+    c->overlap += share_before < share_after ? share_before : share_after;
 }
 
 static void compare_pair(comparison *c, pgoref_change *change)
@@ -101,14 +127,56 @@ static void compare_pair(comparison *c, pgoref_change *change)
     const pgoref_record *a = change->record_before;
     const pgoref_record *b = change->record_after;
     if (a && b) {
-        const double share_a = share_of((double)a->count, c->weights[BEFORE]);
-        const double share_b = share_of((double)b->count, c->weights[AFTER]);
-        c->overlap += share_a < share_b ? share_a : share_b;
+        add_overlap(c, a->count, b->count);
     }
-    if (!a || !b || a->count != b->count || a->extra != b->extra ||
-        !bytes_equal(a->detail, b->detail)) {
+    if (!a || !b || !have_same_values(a, b)) {
         c->visit(c->context, change);
     }
+}
+
+/* ---- Reading ---- */
+
+static void stop_repeating(comparison *c)
+{
+    buffer_append(&c->records[AFTER], c->records[BEFORE].data, c->repeated * sizeof(pgoref_record));
+    c->is_repeating = false;
+}
+
+/* Returns the first side's record at the place of the second side's next, if it has the same site.
+ */
+static inline const pgoref_record *counterpart(const comparison *c, const pgoref_record *record)
+{
+    const size_t at = c->is_repeating ? c->repeated * sizeof *record : c->records[AFTER].size;
+    if (c->side == BEFORE || at >= c->records[BEFORE].size) {
+        return NULL;
+    }
+    const pgoref_record *first = (const void *)(c->records[BEFORE].data + at);
+    return compare_sites(first, record) == 0 ? first : NULL;
+}
+
+static void keep_record(void *context, size_t function, const pgoref_record *record)
+{
+    comparison *c = context;
+    (void)function;
+    const pgoref_record *first = counterpart(c, record);
+    if (c->is_repeating && first && have_same_values(first, record)) {
+        c->repeated++;
+        return;
+    }
+    if (c->is_repeating) {
+        stop_repeating(c);
+    }
+    pgoref_record *copy = buffer_extend(&c->records[c->side], sizeof *copy);
+    if (!copy) {
+        return;
+    }
+    *copy = *record;
+    if (first) {
+        copy->target = first->target;
+    } else if (record->target.size > 0) {
+        copy->target = lasting(c, current_name(c, record->target));
+    }
+    copy->detail = lasting(c, record->detail);
 }
 
 /* Reads a function's records into `c->records[side]`. SIZE_MAX reads those of no function. */
@@ -125,40 +193,68 @@ static pgoref_status read_side(comparison *c, size_t side, size_t function)
     return first_failure(status, first_failure(c->texts.status, c->records[side].status));
 }
 
-static pgoref_status compare_functions(comparison *c, const size_t functions[2],
-                                       pgoref_change change)
+static void compare_lists(comparison *c, record_list a, record_list b, pgoref_change change)
 {
-    size_t counts[2];
-    for (size_t side = BEFORE; side <= AFTER; side++) {
-        const pgoref_status status = read_side(c, side, functions[side]);
-        if (status != PGOREF_OK) {
-            return status;
-        }
-        counts[side] = sort_and_combine(&c->records[side]);
-    }
-    const pgoref_record *a = BUFFER_ITEMS(&c->records[BEFORE], pgoref_record);
-    const pgoref_record *b = BUFFER_ITEMS(&c->records[AFTER], pgoref_record);
     change.kind = PGOREF_RECORD_CHANGED;
-    for (size_t i = 0, j = 0; i < counts[BEFORE] || j < counts[AFTER];) {
+    for (size_t i = 0, j = 0; i < a.count || j < b.count;) {
         int order;
-        if (i == counts[BEFORE]) {
+        if (i == a.count) {
             order = 1;
-        } else if (j == counts[AFTER]) {
+        } else if (j == b.count) {
             order = -1;
         } else {
-            order = compare_sites(&a[i], &b[j]);
+            order = compare_sites(a.items[i], b.items[j]);
         }
         change.record_before = NULL;
         change.record_after = NULL;
         if (order <= 0) {
-            change.record_before = &a[i++];
+            change.record_before = a.items[i++];
         }
         if (order >= 0) {
-            change.record_after = &b[j++];
+            change.record_after = b.items[j++];
         }
         compare_pair(c, &change);
     }
-    return PGOREF_OK;
+}
+
+static pgoref_status sorting_status(const comparison *c)
+{
+    return first_failure(c->records[AFTER].status,
+                         first_failure(c->sorted[BEFORE].status, c->sorted[AFTER].status));
+}
+
+static pgoref_status compare_functions(comparison *c, size_t before, size_t after)
+{
+    if (c->copied > MOST_COPIED) {
+        arena_free(&c->texts);
+        c->copied = 0;
+    }
+    pgoref_status status = read_side(c, BEFORE, before);
+    if (status == PGOREF_OK) {
+        c->is_repeating = true;
+        c->repeated = 0;
+        status = read_side(c, AFTER, after);
+    }
+    if (status != PGOREF_OK) {
+        return status;
+    }
+    const pgoref_change change = {.before = pgoref_reader_function(c->readers[BEFORE], before),
+                                  .after = pgoref_reader_function(c->readers[AFTER], after)};
+    if (c->is_repeating && c->repeated == BUFFER_COUNT(&c->records[BEFORE], pgoref_record) &&
+        change.before.weight < UINT64_MAX) {
+        c->is_repeating = false;
+        add_overlap(c, change.before.weight, change.after.weight);
+        return PGOREF_OK;
+    }
+    if (c->is_repeating) {
+        stop_repeating(c);
+    }
+    const record_list a = sort_and_combine(c, BEFORE);
+    const record_list b = sort_and_combine(c, AFTER);
+    if (sorting_status(c) == PGOREF_OK) {
+        compare_lists(c, a, b, change);
+    }
+    return sorting_status(c);
 }
 
 static pgoref_status sum_weights(comparison *c, size_t side)
@@ -174,17 +270,17 @@ static pgoref_status sum_weights(comparison *c, size_t side)
         if (status != PGOREF_OK) {
             return status;
         }
-        const size_t count = sort_and_combine(&c->records[side]);
-        for (size_t k = 0; k < count; k++) {
-            c->weights[side] += (double)BUFFER_ITEMS(&c->records[side], pgoref_record)[k].count;
+        const record_list records = sort_and_combine(c, side);
+        for (size_t k = 0; k < records.count; k++) {
+            c->weights[side] += (double)records.items[k]->count;
         }
     }
-    return PGOREF_OK;
+    return sorting_status(c);
 }
 
 static pgoref_change change_of(const comparison *c, size_t function)
 {
-    const size_t partner = c->partners[BEFORE][function];
+    const uint32_t partner = c->partners[BEFORE][function];
     pgoref_change change = {PGOREF_FUNCTION_REMOVED,
                             .before = pgoref_reader_function(c->readers[BEFORE], function)};
     if (partner != UNPAIRED) {
@@ -213,11 +309,11 @@ static pgoref_status compare_all(comparison *c)
                                       .after = pgoref_reader_function(c->readers[AFTER], i)});
         }
     }
-    pgoref_status status = compare_functions(c, (size_t[]){SIZE_MAX, SIZE_MAX}, (pgoref_change){0});
+    pgoref_status status = compare_functions(c, SIZE_MAX, SIZE_MAX);
     c->overlap = 0; /* records of no function do not count towards the overlap */
     for (size_t i = 0; status == PGOREF_OK && i < count; i++) {
         if (c->partners[BEFORE][i] != UNPAIRED) {
-            status = compare_functions(c, (size_t[]){i, c->partners[BEFORE][i]}, change_of(c, i));
+            status = compare_functions(c, i, c->partners[BEFORE][i]);
         }
     }
     return status;
@@ -245,9 +341,11 @@ pgoref_status pgoref_diff(pgoref_reader *before, pgoref_reader *after, pgoref_ch
     } else {
         *overlap = c.overlap;
     }
-    pgoref_buffer_free(&c.records[BEFORE]);
-    pgoref_buffer_free(&c.records[AFTER]);
-    names_free(&c.texts);
+    for (size_t side = BEFORE; side <= AFTER; side++) {
+        pgoref_buffer_free(&c.records[side]);
+        pgoref_buffer_free(&c.sorted[side]);
+    }
+    arena_free(&c.texts);
     arena_free(&memory);
     return status;
 }

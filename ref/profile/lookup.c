@@ -28,21 +28,18 @@ bool reader_local_key(const pgoref_reader *reader, pgoref_bytes name, pgoref_buf
     return key->size > 0;
 }
 
-size_t reader_function_named(const pgoref_reader *reader, pgoref_bytes name)
+static void add_to_map(const pgoref_reader *reader, multimap *map, pgoref_bytes key,
+                       uint32_t function)
 {
-    const uint32_t function = names_find(&reader->functions.keys, name);
-    return function == NO_NAME ? SIZE_MAX : function;
-}
-
-static void add_to_map(pgoref_reader *reader, multimap *map, pgoref_bytes key, uint32_t function)
-{
-    const uint64_t weight = pgoref_reader_function(reader, function).weight;
-    multimap_list *list = multimap_add(map, names_add(&map->keys, key), function);
-    if (list && (list->first == list->last || weight > list->weight)) {
-        list->weight = weight;
-        list->heaviest = function;
+    const uint32_t known = names_count(&map->keys);
+    const uint32_t number = names_add(&map->keys, key);
+    multimap_add(map, number, function);
+    uint64_t *heaviest = NAMES_VALUE(&map->keys, uint64_t, number);
+    if (heaviest &&
+        (number == known || pgoref_reader_function(reader, function).weight >
+                                pgoref_reader_function(reader, (size_t)*heaviest).weight)) {
+        *heaviest = function;
     }
-    reader->lookup_status = first_failure(reader->lookup_status, multimap_status(map));
 }
 
 static void add_to_lookup_maps(pgoref_reader *reader, uint32_t function, pgoref_buffer *key)
@@ -75,6 +72,9 @@ static pgoref_status prepare_lookup(pgoref_reader *reader, pgoref_buffer *key)
         for (uint32_t i = 0; i < names_count(&reader->functions.keys); i++) {
             add_to_lookup_maps(reader, i, key);
         }
+        reader->lookup_status = first_failure(reader->lookup_status,
+                                              first_failure(multimap_finish(&reader->plain_names),
+                                                            multimap_finish(&reader->families)));
         reader->can_look_up = true;
     }
     reader->lookup_status = first_failure(reader->lookup_status, key->status);
@@ -85,12 +85,11 @@ static void get_functions(const multimap *map, pgoref_bytes key, bool only_heavi
                           pgoref_buffer *functions)
 {
     const uint32_t number = names_find(&map->keys, key);
-    if (only_heaviest && number != NO_NAME) {
-        const uint64_t heaviest = multimap_at(map, number)->heaviest;
-        buffer_append(functions, &heaviest, sizeof heaviest);
-    } else {
-        multimap_get(map, number, functions);
+    multimap_list found = multimap_at(map, number);
+    if (only_heaviest && found.count > 0) {
+        found = (multimap_list){&BUFFER_ITEMS(&map->keys.values, uint64_t)[number], 1};
     }
+    buffer_append(functions, found.items, found.count * sizeof *found.items);
 }
 
 static void get_patterns(const pgoref_reader *reader, pgoref_bytes name, pgoref_buffer *functions)

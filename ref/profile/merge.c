@@ -223,15 +223,14 @@ pgoref_status pgoref_merge_finish(pgoref_merge *merge, pgoref_buffer *out)
         return report(&merge->result, (pgoref_error){0}, "has no valid input to be merged from");
     }
     merge->failure = PGOREF_UNSUPPORTED; /* a merge finishes once, so later calls fail */
-    pgoref_buffer whole = {0};
+    const size_t old_size = out->size;
     pgoref_status status = pgoref_identify(&merge->result);
     if (status == PGOREF_OK) {
-        status = merge->result.format->merger->finish(merge->state, &merge->result, &whole);
+        status = merge->result.format->merger->finish(merge->state, &merge->result, out);
     }
-    if (status == PGOREF_OK) {
-        status = buffer_move(out, &whole);
+    if (status != PGOREF_OK && !out->drain) {
+        buffer_truncate(out, old_size);
     }
-    pgoref_buffer_free(&whole);
     return status;
 }
 

@@ -1,60 +1,49 @@
 #include "multimap.h"
 
-#define NO_LINK UINT32_MAX
-
-typedef struct {
-    uint64_t value;
-    uint32_t next;
-} link;
-
-pgoref_status multimap_status(const multimap *map)
+/* `next` has, for each key, the position of its first value. It is left with that of the next
+ * key's. */
+static pgoref_status sort_values(multimap *map, uint32_t *next)
 {
-    return first_failure(map->keys.status, first_failure(map->lists.status, map->links.status));
+    pgoref_buffer sorted = {0};
+    uint64_t *values = buffer_extend(&sorted, map->values.size);
+    if (!values) {
+        return sorted.status;
+    }
+    for (size_t i = 0; i < BUFFER_COUNT(&map->owners, uint32_t); i++) {
+        values[next[BUFFER_ITEMS(&map->owners, uint32_t)[i]]++] =
+            BUFFER_ITEMS(&map->values, uint64_t)[i];
+    }
+    pgoref_buffer_free(&map->values);
+    map->values = sorted;
+    return PGOREF_OK;
 }
 
-multimap_list *multimap_open(multimap *map, uint32_t key)
+pgoref_status multimap_finish(multimap *map)
 {
-    if (key == BUFFER_COUNT(&map->lists, multimap_list)) {
-        const multimap_list empty = {.first = NO_LINK, .last = NO_LINK};
-        buffer_append(&map->lists, &empty, sizeof empty);
+    const size_t key_count = names_count(&map->keys);
+    put_repeated(&map->starts, 0, (key_count + 2) * sizeof(uint32_t));
+    pgoref_status status = first_failure(first_failure(map->keys.status, map->values.status),
+                                         first_failure(map->owners.status, map->starts.status));
+    if (status != PGOREF_OK) {
+        return status;
     }
-    if (multimap_status(map) != PGOREF_OK) {
-        return NULL;
+    /* Each start is first found one place too high. Sorting then moves it down. */
+    uint32_t *starts = BUFFER_ITEMS(&map->starts, uint32_t);
+    for (size_t i = 0; i < BUFFER_COUNT(&map->owners, uint32_t); i++) {
+        starts[BUFFER_ITEMS(&map->owners, uint32_t)[i] + 2]++;
     }
-    return &BUFFER_ITEMS(&map->lists, multimap_list)[key];
-}
-
-multimap_list *multimap_add(multimap *map, uint32_t key, uint64_t value)
-{
-    const uint32_t added = (uint32_t)BUFFER_COUNT(&map->links, link);
-    buffer_append(&map->links, &(link){value, NO_LINK}, sizeof(link));
-    multimap_list *list = multimap_open(map, key);
-    if (!list) {
-        return NULL;
+    for (size_t key = 0; key < key_count; key++) {
+        starts[key + 2] += starts[key + 1];
     }
-    if (list->first == NO_LINK) {
-        list->first = added;
-    } else {
-        BUFFER_ITEMS(&map->links, link)[list->last].next = added;
-    }
-    list->last = added;
-    return list;
-}
-
-void multimap_get(const multimap *map, uint32_t key, pgoref_buffer *values)
-{
-    if (key == NO_NAME) {
-        return;
-    }
-    const link *links = BUFFER_ITEMS(&map->links, link);
-    for (uint32_t at = multimap_at(map, key)->first; at != NO_LINK; at = links[at].next) {
-        buffer_append(values, &links[at].value, sizeof links[at].value);
-    }
+    status = sort_values(map, starts + 1);
+    pgoref_buffer_free(&map->owners);
+    return status;
 }
 
 void multimap_free(multimap *map)
 {
     names_free(&map->keys);
-    pgoref_buffer_free(&map->lists);
-    pgoref_buffer_free(&map->links);
+    pgoref_buffer_free(&map->values);
+    pgoref_buffer_free(&map->owners);
+    pgoref_buffer_free(&map->starts);
 }

@@ -1,38 +1,43 @@
-/* A map from names to lists of numbers, in insertion order. All zeros is an empty map. */
+/* A map from names to lists of numbers, in insertion order. All values are added before any is
+ * read. All zeros is an empty map. */
 #ifndef PROFILE_MULTIMAP_H
 #define PROFILE_MULTIMAP_H
 
 #include <pgoref/support/names.h>
 
-typedef struct multimap_list {
-    uint32_t first, last; /* positions in `links` */
-    /* For the caller. */
-    uint64_t weight; /* of a function, or of the heaviest in a list of functions */
-    uint32_t heaviest;
-} multimap_list;
-
 typedef struct multimap {
     names keys;
-    pgoref_buffer lists; /* of multimap_list, by key */
-    pgoref_buffer links; /* all lists' values, each with the position of the next */
+    pgoref_buffer values; /* of uint64_t; once finished, by key */
+    pgoref_buffer owners; /* until then: the uint32_t key of each value */
+    pgoref_buffer starts; /* from then on: the uint32_t position of each key's values */
 } multimap;
 
-/* Returns the key's list, and creates it if it is new. `key` is a result of names_add().
- * Returns NULL without memory. */
-multimap_list *multimap_open(multimap *map, uint32_t key);
+typedef struct multimap_list {
+    const uint64_t *items;
+    size_t count;
+} multimap_list;
 
-/* As multimap_open(), and appends `value` to the list. */
-multimap_list *multimap_add(multimap *map, uint32_t key, uint64_t value);
-
-static inline const multimap_list *multimap_at(const multimap *map, size_t key)
+/* `key` is a result of names_add() on the map's keys. */
+static inline void multimap_add(multimap *map, uint32_t key, uint64_t value)
 {
-    return &BUFFER_ITEMS(&map->lists, multimap_list)[key];
+    buffer_append(&map->owners, &key, sizeof key);
+    buffer_append(&map->values, &value, sizeof value);
 }
 
-/* Appends the key's values, as uint64_t. NO_NAME has none. */
-void multimap_get(const multimap *map, uint32_t key, pgoref_buffer *values);
+/* Ends the adding. After a failure, the map can only be freed. */
+pgoref_status multimap_finish(multimap *map);
 
-pgoref_status multimap_status(const multimap *map);
+/* NO_NAME has no values. */
+static inline multimap_list multimap_at(const multimap *map, uint32_t key)
+{
+    const uint32_t *starts = BUFFER_ITEMS(&map->starts, uint32_t);
+    if (key == NO_NAME || starts[key] == starts[key + 1]) {
+        return (multimap_list){0};
+    }
+    return (multimap_list){&BUFFER_ITEMS(&map->values, uint64_t)[starts[key]],
+                           starts[key + 1] - starts[key]};
+}
+
 void multimap_free(multimap *map);
 
 #endif

@@ -6,36 +6,46 @@
  * Locals that are left over are then paired across those two spellings. */
 #include "pair.h"
 
-#include <pgoref/support/names.h>
+#include <pgoref/support/number.h>
 
-/* What must agree, besides the family. */
-typedef enum { BY_NAME = 1, BY_SHAPE = 2, BY_CALLERS = 4 } criterion;
+/* What must agree, besides the family. With IF_UNIQUE, no third member may agree too. */
+typedef enum { BY_FAMILY = 0, BY_NAME = 1, BY_SHAPE = 2, BY_CALLERS = 4, IF_UNIQUE = 8 } criterion;
 
-/* The criteria are tried in this order. */
-static const criterion criteria[] = {BY_NAME | BY_SHAPE | BY_CALLERS,
-                                     BY_SHAPE | BY_CALLERS,
-                                     BY_NAME | BY_SHAPE,
-                                     BY_SHAPE,
-                                     BY_NAME,
-                                     0};
-
-typedef struct {
-    size_t function;
-    pgoref_bytes name, family;
-    bool has_file; /* it is a local whose name includes its source file */
-    uint64_t shape;
-    size_t next; /* the next unpaired member with the same key, or UNPAIRED */
-} member;
+/* Members of one shape are told apart by these criteria, in this order. */
+static const criterion tie_breakers[] = {BY_NAME | BY_SHAPE | BY_CALLERS, BY_SHAPE | BY_CALLERS,
+                                         BY_NAME | BY_SHAPE, BY_SHAPE};
 
 typedef struct {
     pgoref_reader *reader;
-    size_t *partners;
-    bool is_first, pairs_locals;
-    pgoref_buffer members; /* the functions that have a family */
+    uint32_t *partners;
     pgoref_buffer key;
     uint64_t shape;    /* being summed */
-    uint64_t *callers; /* by function: a hash of the sites that lead to it */
+    uint64_t *callers; /* by function: a hash of the sites that lead to it; NULL until needed */
+    size_t caller;     /* the function whose name has the hash below */
+    uint64_t caller_hash;
 } side;
+
+/* What a criterion does not ask for is left empty. */
+typedef struct {
+    uint64_t shape, callers;
+    pgoref_bytes name;
+} member_key;
+
+typedef struct {
+    uint32_t side, function;
+    uint64_t shape;
+    member_key key;
+} member;
+
+typedef struct {
+    side sides[2];
+    /* From a family's key to its members, each as its function times 2, plus its side. */
+    multimap families;
+    pgoref_buffer members; /* those of one family that are still unpaired */
+    arena *memory;
+} pairing;
+
+/* ---- Shapes and callers ---- */
 
 static uint64_t hash_without_number(side *s, pgoref_bytes name, uint64_t seed)
 {
@@ -55,152 +65,254 @@ static void add_to_shape(void *context, size_t function, const pgoref_record *re
 static void add_to_callers(void *context, size_t function, const pgoref_record *record)
 {
     side *s = context;
-    const pgoref_bytes caller = pgoref_reader_function(s->reader, function).name;
+    const pgoref_bytes caller = reader_function_name(s->reader, (uint32_t)function);
     if (record->target.size == 0 || bytes_equal(record->target, caller)) {
         return;
     }
-    const size_t callee = reader_function_named(s->reader, record->target);
-    if (callee != SIZE_MAX && s->partners[callee] == UNPAIRED) {
-        s->callers[callee] += hash_without_number(s, caller, record->offset);
+    const uint32_t callee = reader_function_named(s->reader, record->target);
+    if (callee == NO_NAME || s->partners[callee] != UNPAIRED) {
+        return;
     }
+    if (s->caller != function) {
+        s->caller = function;
+        s->caller_hash = hash_without_number(s, caller, 0);
+    }
+    s->callers[callee] += hash_bytes(BYTES_OF_VALUE(s->caller_hash), record->offset);
 }
 
-/* Sets `s->key` to the key of the member's family, or of its local name. False if it has none. */
-static bool make_family_key(side *s, member *m)
-{
-    if (s->pairs_locals) {
-        return reader_local_key(s->reader, m->name, &s->key, &m->has_file);
-    }
-    return reader_family_key(s->reader, m->name, &s->key);
-}
-
+/* This reads the whole profile, so it waits for the first family that needs it. */
 static pgoref_status hash_callers(side *s, arena *memory)
 {
+    if (s->callers) {
+        return PGOREF_OK;
+    }
     s->callers = ARENA_NEW(memory, uint64_t, pgoref_reader_function_count(s->reader));
     if (!s->callers) {
         return PGOREF_NO_MEMORY;
     }
+    s->caller = SIZE_MAX;
     return pgoref_reader_read_all(s->reader, add_to_callers, s);
 }
 
-/* Lists the unpaired functions that have a family or, with `locals`, that are local. */
-static pgoref_status list_members(side *s, bool locals, arena *memory)
+/* ---- Within one family ---- */
+
+static void pair(pairing *p, uint32_t first, uint32_t second)
 {
-    s->pairs_locals = locals;
-    pgoref_status status = PGOREF_OK;
-    buffer_clear(&s->members);
-    for (size_t i = 0; status == PGOREF_OK && i < pgoref_reader_function_count(s->reader); i++) {
-        member found = {.function = i, .name = pgoref_reader_function(s->reader, i).name};
-        if (s->partners[i] == UNPAIRED && make_family_key(s, &found)) {
-            found.family = arena_copy(memory, buffer_bytes(&s->key));
-            s->shape = 0;
-            status = pgoref_reader_read(s->reader, i, add_to_shape, s);
-            found.shape = s->shape;
-            buffer_append(&s->members, &found, sizeof found);
-        }
-    }
-    if (status == PGOREF_OK && s->members.size > 0) {
-        status = hash_callers(s, memory);
-    }
-    return first_failure(status, first_failure(s->key.status, s->members.status));
+    p->sides[0].partners[first] = second;
+    p->sides[1].partners[second] = first;
 }
 
-static pgoref_bytes key_of(side *s, const member *m, criterion by)
+static int compare_keys(const member_key *a, const member_key *b)
 {
-    buffer_clear(&s->key);
-    put_bytes(&s->key, by & BY_NAME ? m->name : m->family);
-    if (by & BY_SHAPE) {
-        put_bytes(&s->key, BYTES_OF_VALUE(m->shape));
+    if (a->shape != b->shape) {
+        return COMPARE(a->shape, b->shape);
     }
-    if (by & BY_CALLERS) {
-        put_bytes(&s->key, BYTES_OF_VALUE(s->callers[m->function]));
+    if (a->callers != b->callers) {
+        return COMPARE(a->callers, b->callers);
     }
-    /* Two locals get the same last byte only if exactly one of their names has a source file. */
-    put_char(&s->key, s->pairs_locals && m->has_file == s->is_first);
-    return buffer_bytes(&s->key);
+    return bytes_compare(a->name, b->name);
 }
 
-/* Pairs the unpaired members that have the same key, in their order. */
-static pgoref_status pair_by(side sides[2], criterion by, arena *memory)
+static int compare_members(const void *left, const void *right)
 {
-    member *candidates = BUFFER_ITEMS(&sides[1].members, member);
-    const size_t count = BUFFER_COUNT(&sides[1].members, member);
-    size_t *firsts = arena_allocate(memory, count, sizeof *firsts);
-    names keys = {0};
-    for (size_t i = count; firsts && i > 0 && keys.status == PGOREF_OK; i--) {
-        if (sides[1].partners[candidates[i - 1].function] != UNPAIRED) {
+    const member *a = left;
+    const member *b = right;
+    const int order = compare_keys(&a->key, &b->key);
+    if (order != 0) {
+        return order;
+    }
+    return a->side != b->side ? COMPARE(a->side, b->side) : COMPARE(a->function, b->function);
+}
+
+static member_key key_of(const side *s, const member *m, criterion by)
+{
+    return (member_key){by & BY_SHAPE ? m->shape : 0, by & BY_CALLERS ? s->callers[m->function] : 0,
+                        by & BY_NAME ? reader_function_name(s->reader, m->function)
+                                     : (pgoref_bytes){0}};
+}
+
+/* Returns where the members end that have the side and the key of `like`, from `start` on. */
+static size_t end_of_run(const pairing *p, size_t start, uint32_t of_side, const member *like)
+{
+    const member *members = BUFFER_ITEMS(&p->members, member);
+    size_t end = start;
+    while (end < BUFFER_COUNT(&p->members, member) && members[end].side == of_side &&
+           compare_keys(&members[end].key, &like->key) == 0) {
+        end++;
+    }
+    return end;
+}
+
+/* Pairs the members that have the same key, in their order, and keeps only the others. Returns true
+ * if IF_UNIQUE prevented a pair. */
+static bool pair_by(pairing *p, criterion by)
+{
+    bool has_tie = false;
+    member *members = BUFFER_ITEMS(&p->members, member);
+    const size_t count = BUFFER_COUNT(&p->members, member);
+    for (size_t i = 0; i < count; i++) {
+        members[i].key = key_of(&p->sides[members[i].side], &members[i], by);
+    }
+    buffer_sort(&p->members, sizeof(member), compare_members);
+    for (size_t start = 0, end = 0; start < count; start = end) {
+        const size_t middle = end_of_run(p, start, 0, &members[start]);
+        end = end_of_run(p, middle, 1, &members[start]);
+        const size_t pairs = min_size(middle - start, end - middle);
+        if (by & IF_UNIQUE && pairs > 0 && end - start > 2) {
+            has_tie = true;
             continue;
         }
-        const uint32_t known = names_count(&keys);
-        const uint32_t key = names_add(&keys, key_of(&sides[1], &candidates[i - 1], by));
-        if (key != NO_NAME) {
-            candidates[i - 1].next = key < known ? firsts[key] : UNPAIRED;
-            firsts[key] = i - 1;
+        for (size_t i = 0; i < pairs; i++) {
+            pair(p, members[start + i].function, members[middle + i].function);
         }
     }
-    for (size_t i = 0; firsts && i < BUFFER_COUNT(&sides[0].members, member); i++) {
-        const member *m = &BUFFER_ITEMS(&sides[0].members, member)[i];
-        if (sides[0].partners[m->function] != UNPAIRED) {
-            continue;
-        }
-        const uint32_t key = names_find(&keys, key_of(&sides[0], m, by));
-        if (key != NO_NAME && firsts[key] != UNPAIRED) {
-            const member *partner = &candidates[firsts[key]];
-            firsts[key] = partner->next;
-            sides[0].partners[m->function] = partner->function;
-            sides[1].partners[partner->function] = m->function;
+    size_t left = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (p->sides[members[i].side].partners[members[i].function] == UNPAIRED) {
+            members[left++] = members[i];
         }
     }
-    const pgoref_status status =
-        first_failure(keys.status, first_failure(sides[0].key.status, sides[1].key.status));
-    names_free(&keys);
-    return first_failure(memory->status, status);
+    buffer_truncate(&p->members, left * sizeof(member));
+    return has_tie;
 }
 
-/* Pairs by name the functions that have no family. */
-static void pair_by_name(side *s, const side *other)
-{
-    for (size_t i = 0; i < pgoref_reader_function_count(s->reader); i++) {
-        const pgoref_bytes name = pgoref_reader_function(s->reader, i).name;
-        if (reader_family_key(s->reader, name, &s->key)) {
-            s->partners[i] = UNPAIRED;
-        } else {
-            s->partners[i] = reader_function_named(other->reader, name);
-        }
-    }
-}
-
-static pgoref_status pair_members(side sides[2], bool locals, arena *memory)
+static pgoref_status list_members(pairing *p, multimap_list family)
 {
     pgoref_status status = PGOREF_OK;
-    for (size_t i = 0; i < 2 && status == PGOREF_OK; i++) {
-        status = list_members(&sides[i], locals, memory);
+    buffer_clear(&p->members);
+    for (size_t i = 0; i < family.count && status == PGOREF_OK; i++) {
+        member found = {.side = family.items[i] % 2, .function = (uint32_t)(family.items[i] / 2)};
+        side *s = &p->sides[found.side];
+        s->shape = 0;
+        status = pgoref_reader_read(s->reader, found.function, add_to_shape, s);
+        found.shape = s->shape;
+        buffer_append(&p->members, &found, sizeof found);
     }
-    for (size_t i = 0; i < COUNT_OF(criteria) && status == PGOREF_OK; i++) {
-        status = pair_by(sides, criteria[i], memory);
+    return first_failure(status, p->members.status);
+}
+
+static pgoref_status break_ties(pairing *p)
+{
+    pgoref_status status = hash_callers(&p->sides[0], p->memory);
+    if (status == PGOREF_OK) {
+        status = hash_callers(&p->sides[1], p->memory);
+    }
+    for (size_t i = 0; i < COUNT_OF(tie_breakers) && status == PGOREF_OK; i++) {
+        pair_by(p, tie_breakers[i]);
     }
     return status;
 }
 
-pgoref_status pair_functions(pgoref_reader *const readers[2], arena *memory, size_t *partners[2])
+/* The family's members of the first side come first, and there is at least one. */
+static pgoref_status pair_family(pairing *p, multimap_list family)
 {
-    side sides[2] = {{.reader = readers[0], .is_first = true}, {.reader = readers[1]}};
+    if (family.items[family.count - 1] % 2 == 0) {
+        return PGOREF_OK; /* the second side has none */
+    }
+    if (family.count == 2) {
+        pair(p, (uint32_t)(family.items[0] / 2), (uint32_t)(family.items[1] / 2));
+        return PGOREF_OK;
+    }
+    pgoref_status status = list_members(p, family);
+    if (status == PGOREF_OK && pair_by(p, BY_SHAPE | IF_UNIQUE)) {
+        status = break_ties(p);
+    }
+    pair_by(p, BY_NAME);
+    pair_by(p, BY_FAMILY);
+    return status;
+}
+
+/* ---- All functions ---- */
+
+/* Adds the function to the family in its side's `key`. Only the first side starts a family. */
+static void add_member(pairing *p, uint32_t of_side, uint32_t function)
+{
+    const pgoref_bytes key = buffer_bytes(&p->sides[of_side].key);
+    names *keys = &p->families.keys;
+    const uint32_t family = of_side == 0 ? names_add(keys, key) : names_find(keys, key);
+    if (family != NO_NAME) {
+        multimap_add(&p->families, family, (uint64_t)function * 2 + of_side);
+    }
+}
+
+/* Pairs by name the functions that have no family, and lists the others. */
+static void list_families(pairing *p)
+{
+    enum { AHEAD = 4 };
+    const pgoref_reader *first = p->sides[0].reader;
+    const pgoref_reader *second = p->sides[1].reader;
+    const size_t count = pgoref_reader_function_count(first);
+    for (uint32_t i = 0; i < count; i++) {
+        if (i + AHEAD < count) {
+            names_expect(&second->functions.keys, reader_function_name(first, i + AHEAD));
+        }
+        if (reader_family_key(first, reader_function_name(first, i), &p->sides[0].key)) {
+            add_member(p, 0, i);
+            continue;
+        }
+        const uint32_t namesake = reader_function_named(second, reader_function_name(first, i));
+        if (namesake != NO_NAME) {
+            pair(p, i, namesake);
+        }
+    }
+    for (uint32_t i = 0; i < pgoref_reader_function_count(second); i++) {
+        if (p->sides[1].partners[i] == UNPAIRED &&
+            reader_family_key(second, reader_function_name(second, i), &p->sides[1].key)) {
+            add_member(p, 1, i);
+        }
+    }
+}
+
+static void list_locals(pairing *p, uint32_t of_side)
+{
+    side *s = &p->sides[of_side];
+    for (uint32_t i = 0; i < pgoref_reader_function_count(s->reader); i++) {
+        bool has_file;
+        if (s->partners[i] == UNPAIRED &&
+            reader_local_key(s->reader, reader_function_name(s->reader, i), &s->key, &has_file)) {
+            /* Two locals get the same last byte only if exactly one has a source file. */
+            put_char(&s->key, has_file == (of_side == 0));
+            add_member(p, of_side, i);
+        }
+    }
+}
+
+/* Leaves the map of families empty. */
+static pgoref_status pair_families(pairing *p)
+{
+    pgoref_status status = multimap_finish(&p->families);
+    for (uint32_t i = 0; i < names_count(&p->families.keys) && status == PGOREF_OK; i++) {
+        status = pair_family(p, multimap_at(&p->families, i));
+    }
+    multimap_free(&p->families);
+    return first_failure(status, first_failure(p->sides[0].key.status, p->sides[1].key.status));
+}
+
+pgoref_status pair_functions(pgoref_reader *const readers[2], arena *memory, uint32_t *partners[2])
+{
+    arena scratch = {0};
+    pairing p = {.memory = &scratch};
     for (size_t i = 0; i < 2; i++) {
-        partners[i] = sides[i].partners =
-            arena_allocate(memory, pgoref_reader_function_count(readers[i]), sizeof(size_t));
+        const size_t count = pgoref_reader_function_count(readers[i]);
+        partners[i] = arena_allocate(memory, count, sizeof(uint32_t));
         if (!partners[i]) {
             return PGOREF_NO_MEMORY;
         }
+        for (size_t function = 0; function < count; function++) {
+            partners[i][function] = UNPAIRED;
+        }
+        p.sides[i] = (side){.reader = readers[i], .partners = partners[i]};
     }
-    pair_by_name(&sides[0], &sides[1]);
-    pair_by_name(&sides[1], &sides[0]);
-    pgoref_status status = pair_members(sides, false, memory);
+    list_families(&p);
+    pgoref_status status = pair_families(&p);
     if (status == PGOREF_OK) {
-        status = pair_members(sides, true, memory);
+        list_locals(&p, 0);
+        list_locals(&p, 1);
+        status = pair_families(&p);
     }
-    for (size_t i = 0; i < 2; i++) {
-        pgoref_buffer_free(&sides[i].members);
-        pgoref_buffer_free(&sides[i].key);
-    }
+    pgoref_buffer_free(&p.sides[0].key);
+    pgoref_buffer_free(&p.sides[1].key);
+    pgoref_buffer_free(&p.members);
+    arena_free(&scratch);
     return status;
 }

@@ -4,9 +4,9 @@
 
 #include "reader.h"
 
-#define UNPAIRED SIZE_MAX
+#define UNPAIRED NO_NAME
 
 /* Sets `partners[side][function]`, in `memory`, to the other side's function or UNPAIRED. */
-pgoref_status pair_functions(pgoref_reader *const readers[2], arena *memory, size_t *partners[2]);
+pgoref_status pair_functions(pgoref_reader *const readers[2], arena *memory, uint32_t *partners[2]);
 
 #endif

@@ -9,21 +9,54 @@
 
 /* ---- The index ---- */
 
+typedef struct {
+    pgoref_bytes name;
+    uint64_t locator, weight;
+} mention;
+
+/* Mentions wait, so that their places in the hash table are fetched together. */
+typedef struct {
+    pgoref_reader *reader;
+    mention waiting[16];
+    size_t waiting_count;
+    uint32_t latest; /* the function that last got a locator */
+} index_builder;
+
+static void add_mention(index_builder *b, const mention *m)
+{
+    multimap *functions = &b->reader->functions;
+    uint32_t function = b->latest;
+    if (function == NO_NAME || !bytes_equal(names_at(&functions->keys, function), m->name)) {
+        functions->keys.borrows = bytes_hold(b->reader->input.bytes, m->name);
+        function = names_add(&functions->keys, m->name);
+    }
+    uint64_t *weight = NAMES_VALUE(&functions->keys, uint64_t, function);
+    if (weight) {
+        *weight = saturating_add(*weight, m->weight);
+    }
+    if (m->locator != NO_LOCATOR) {
+        multimap_add(functions, function, m->locator);
+        b->latest = function;
+    }
+}
+
+static void add_waiting(index_builder *b)
+{
+    for (size_t i = 0; i < b->waiting_count; i++) {
+        add_mention(b, &b->waiting[i]);
+    }
+    b->waiting_count = 0;
+}
+
 static void add_to_index(void *context, pgoref_bytes name, uint64_t locator, uint64_t weight)
 {
-    pgoref_reader *reader = context;
-    names *known = &reader->functions.keys;
-    if (reader->latest == NO_NAME || !bytes_equal(names_at(known, reader->latest), name)) {
-        reader->latest = names_add(known, name);
-    }
-    multimap_list *function;
-    if (locator == NO_LOCATOR) {
-        function = multimap_open(&reader->functions, reader->latest);
+    index_builder *b = context;
+    b->waiting[b->waiting_count++] = (mention){name, locator, weight};
+    /* Only a name in the input outlasts this call. */
+    if (b->waiting_count < COUNT_OF(b->waiting) && bytes_hold(b->reader->input.bytes, name)) {
+        names_expect(&b->reader->functions.keys, name);
     } else {
-        function = multimap_add(&reader->functions, reader->latest, locator);
-    }
-    if (function) {
-        function->weight = saturating_add(function->weight, weight);
+        add_waiting(b);
     }
 }
 
@@ -45,12 +78,15 @@ static pgoref_status build_index(pgoref_reader *reader)
     reader->traits.reader_name = reader->input.format->name;
     reader->traits.file_name = reader->input.name;
     reader->state = arena_zeroed(&reader->memory, 1, reader->indexer->state_size);
-    if (reader->state) {
-        status = reader->indexer->index(reader->state, &reader->input, &reader->memory,
-                                        &(index_sink){add_to_index, reader}, &reader->traits);
+    if (!reader->state) {
+        return PGOREF_NO_MEMORY;
     }
+    index_builder builder = {.reader = reader, .latest = NO_NAME};
+    status = reader->indexer->index(reader->state, &reader->input, &reader->memory,
+                                    &(index_sink){add_to_index, &builder}, &reader->traits);
+    add_waiting(&builder);
     return first_failure(first_failure(reader->memory.status, status),
-                         multimap_status(&reader->functions));
+                         multimap_finish(&reader->functions));
 }
 
 pgoref_status pgoref_reader_open(const pgoref_input *input, pgoref_reader **reader)
@@ -59,7 +95,7 @@ pgoref_status pgoref_reader_open(const pgoref_input *input, pgoref_reader **read
     if (!*reader) {
         return PGOREF_NO_MEMORY;
     }
-    **reader = (pgoref_reader){.input = *input, .latest = NO_NAME};
+    **reader = (pgoref_reader){.input = *input};
     const pgoref_status status = build_index(*reader);
     if (status != PGOREF_OK) {
         pgoref_reader_close(*reader);
@@ -95,7 +131,7 @@ pgoref_function pgoref_reader_function(const pgoref_reader *reader, size_t funct
         return (pgoref_function){0};
     }
     return (pgoref_function){names_at(&reader->functions.keys, (uint32_t)function),
-                             multimap_at(&reader->functions, function)->weight};
+                             BUFFER_ITEMS(&reader->functions.keys.values, uint64_t)[function]};
 }
 
 /* ---- Records ---- */
@@ -109,44 +145,46 @@ void pgoref_reader_translate(pgoref_reader *reader, pgoref_translation *translat
 /* One walk over records. A visitor may start another. */
 typedef struct {
     const pgoref_reader *reader;
-    size_t function;
     pgoref_record_visitor *visit;
     void *context;
 } record_walk;
 
-static void visit_record(void *context, const pgoref_record *record)
+static void translate_record(void *context, size_t function, const pgoref_record *record)
 {
     const record_walk *walk = context;
     const pgoref_reader *reader = walk->reader;
     pgoref_record seen = *record;
     if (reader->translate && seen.has_offset) {
-        const pgoref_bytes name = pgoref_reader_function(reader, walk->function).name;
+        const pgoref_bytes name = pgoref_reader_function(reader, function).name;
         seen.offset = reader->translate(reader->translation_context, name, seen.offset);
     }
     if (reader->translate && seen.has_target_offset) {
         seen.target_offset =
             reader->translate(reader->translation_context, seen.target, seen.target_offset);
     }
-    walk->visit(walk->context, walk->function, &seen);
+    walk->visit(walk->context, function, &seen);
+}
+
+static record_sink sink_for(record_walk *walk, size_t function)
+{
+    if (walk->reader->translate) {
+        return (record_sink){translate_record, walk, function};
+    }
+    return (record_sink){walk->visit, walk->context, function};
 }
 
 static pgoref_status read_functions(pgoref_reader *reader, size_t first, size_t end,
                                     pgoref_record_visitor *visit, void *context)
 {
-    pgoref_buffer locators = {0};
     pgoref_status status = PGOREF_OK;
-    record_walk walk = {reader, first, visit, context};
-    const record_sink sink = {visit_record, &walk};
-    for (; walk.function < end && status == PGOREF_OK; walk.function++) {
-        buffer_clear(&locators);
-        multimap_get(&reader->functions, (uint32_t)walk.function, &locators);
-        status = locators.status;
-        if (status == PGOREF_OK && locators.size > 0) {
-            status = reader->indexer->read(reader->state, &sink, BUFFER_ITEMS(&locators, uint64_t),
-                                           BUFFER_COUNT(&locators, uint64_t));
+    record_walk walk = {reader, visit, context};
+    for (size_t function = first; function < end && status == PGOREF_OK; function++) {
+        const multimap_list locators = multimap_at(&reader->functions, (uint32_t)function);
+        const record_sink sink = sink_for(&walk, function);
+        if (locators.count > 0) {
+            status = reader->indexer->read(reader->state, &sink, locators.items, locators.count);
         }
     }
-    pgoref_buffer_free(&locators);
     return status;
 }
 
@@ -173,7 +211,7 @@ pgoref_status pgoref_reader_read_facts(pgoref_reader *reader, pgoref_record_visi
     if (!reader->indexer->read_facts) {
         return PGOREF_OK;
     }
-    record_walk walk = {reader, SIZE_MAX, visit, context};
-    const record_sink sink = {visit_record, &walk};
+    record_walk walk = {reader, visit, context};
+    const record_sink sink = sink_for(&walk, SIZE_MAX);
     return reader->indexer->read_facts(reader->state, &sink);
 }

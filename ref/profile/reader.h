@@ -12,10 +12,10 @@ struct pgoref_reader {
     arena memory;
     pgoref_traits traits;
 
-    multimap functions; /* from each name to its locators */
-    uint32_t latest;    /* the function last indexed */
+    multimap functions; /* from each name to its locators; a name's value is its uint64_t weight */
 
-    /* These map keys to functions. The first lookup builds them. */
+    /* These map keys to functions, and a key's value is the heaviest. The first lookup builds them.
+     */
     bool can_look_up;
     multimap plain_names, families;
     pgoref_status lookup_status;
@@ -32,7 +32,15 @@ bool reader_family_key(const pgoref_reader *reader, pgoref_bytes name, pgoref_bu
 bool reader_local_key(const pgoref_reader *reader, pgoref_bytes name, pgoref_buffer *key,
                       bool *has_file);
 
-/* Returns the function of exactly this name, or SIZE_MAX. */
-size_t reader_function_named(const pgoref_reader *reader, pgoref_bytes name);
+/* Returns the function of exactly this name, or NO_NAME. */
+static inline uint32_t reader_function_named(const pgoref_reader *reader, pgoref_bytes name)
+{
+    return names_find(&reader->functions.keys, name);
+}
+
+static inline pgoref_bytes reader_function_name(const pgoref_reader *reader, uint32_t function)
+{
+    return names_at(&reader->functions.keys, function);
+}
 
 #endif

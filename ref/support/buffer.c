@@ -131,8 +131,7 @@ void put_signed(pgoref_buffer *buffer, int64_t value)
 
 void put_hex(pgoref_buffer *buffer, uint64_t value, size_t digits)
 {
-    const size_t bits = (size_t)(64 - __builtin_clzll(value | 1));
-    const size_t count = max_size(digits, (bits + 3) / 4);
+    const size_t count = max_size(digits, hex_size(value));
     uint8_t *room = buffer_extend(buffer, count);
     if (!room) {
         return;

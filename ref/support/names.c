@@ -3,13 +3,13 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-/* The hash table uses open addressing, and is at most half full. */
+/* The hash table uses open addressing, and is at most three quarters full. */
 typedef struct {
     uint32_t hash;
     uint32_t number; /* NO_NAME in a free slot */
 } slot;
 
-enum { FIRST_SLOTS = 64 };
+enum { FIRST_SLOTS = 64, CACHE_SIZE = 512 << 10 };
 
 uint64_t hash_bytes(pgoref_bytes bytes, uint64_t seed)
 {
@@ -62,7 +62,7 @@ static bool grow(names *set)
 uint32_t names_add(names *set, pgoref_bytes name)
 {
     const uint32_t count = names_count(set);
-    if (count >= BUFFER_COUNT(&set->slots, slot) / 2 && !grow(set)) {
+    if (count >= BUFFER_COUNT(&set->slots, slot) / 4 * 3 && !grow(set)) {
         set->status = PGOREF_NO_MEMORY;
         return NO_NAME;
     }
@@ -88,6 +88,39 @@ uint32_t names_find(const names *set, pgoref_bytes name)
         return NO_NAME;
     }
     return probe(set, name, (uint32_t)hash_bytes(name, set->seed))->number;
+}
+
+void names_expect(const names *set, pgoref_bytes name)
+{
+    if (set->slots.size >= CACHE_SIZE) {
+        const size_t mask = BUFFER_COUNT(&set->slots, slot) - 1;
+        __builtin_prefetch(&BUFFER_ITEMS(&set->slots, slot)[hash_bytes(name, set->seed) & mask]);
+    }
+}
+
+/* Later slots move back into the gap, unless that would put them before their own place. */
+static void free_slot(names *set, const slot *place)
+{
+    slot *slots = BUFFER_ITEMS(&set->slots, slot);
+    const size_t mask = BUFFER_COUNT(&set->slots, slot) - 1;
+    size_t gap = (size_t)(place - slots);
+    for (size_t i = (gap + 1) & mask; slots[i].number != NO_NAME; i = (i + 1) & mask) {
+        if (((i - slots[i].hash) & mask) >= ((i - gap) & mask)) {
+            slots[gap] = slots[i];
+            gap = i;
+        }
+    }
+    slots[gap].number = NO_NAME;
+}
+
+void names_truncate(names *set, uint32_t count, size_t value_size)
+{
+    for (uint32_t number = count; number < names_count(set); number++) {
+        const pgoref_bytes name = names_at(set, number);
+        free_slot(set, probe(set, name, (uint32_t)hash_bytes(name, set->seed)));
+    }
+    buffer_truncate(&set->list, count * sizeof(pgoref_bytes));
+    buffer_truncate(&set->values, count * value_size);
 }
 
 void names_free(names *set)

@@ -1,14 +1,15 @@
-/* A radix sort for a set of names. Names share long prefixes and are scattered in memory, so
- * qsort() mostly waits for memory: with it, merging large text profiles takes about 20% longer. */
-#include <pgoref/support/names.h>
+/* A radix sort. Names share long prefixes and are scattered in memory, so qsort() mostly waits for
+ * memory. */
+#include "sort.h"
 
 #include <endian.h>
+#include <pgoref/support/names.h>
 #include <pgoref/support/number.h>
 
-enum { CHUNK = 7, BUCKETS = 256, FEW = 24, AHEAD = 8, FAR_AHEAD = 16 };
+enum { CHUNK = 7, BUCKETS = 256, FEW = 32, AHEAD = 8, FAR_AHEAD = 16, BLOCK = 256 };
 
 typedef struct {
-    uint64_t chunk; /* the name's next CHUNK bytes, big-endian; the lowest byte counts them */
+    uint64_t chunk; /* the text's next CHUNK bytes, big-endian; the lowest byte counts them */
     uint32_t number;
 } item;
 
@@ -18,36 +19,58 @@ typedef struct {
     size_t count, depth;
 } range;
 
-static void load_chunks(const names *set, range r)
+static uint64_t chunk_at(pgoref_bytes text, size_t depth)
+{
+    const size_t left = text.size - depth;
+    uint64_t word = 0;
+    if (left >= sizeof word) {
+        memcpy(&word, text.data + depth, sizeof word);
+        return (be64toh(word) & ~UINT64_C(0xFF)) | CHUNK;
+    }
+    for (size_t i = 0; i < left; i++) {
+        word |= (uint64_t)text.data[depth + i] << (56 - 8 * i);
+    }
+    return word | left;
+}
+
+static void queue_with_chunks(const pgoref_bytes *texts, range r, pgoref_buffer *ranges)
 {
     for (size_t i = 0; i < r.count; i++) {
         if (i + FAR_AHEAD < r.count) {
-            __builtin_prefetch(BUFFER_ITEMS(&set->list, pgoref_bytes) +
-                               r.items[i + FAR_AHEAD].number);
-            __builtin_prefetch(bytes_after(names_at(set, r.items[i + AHEAD].number), r.depth).data);
+            __builtin_prefetch(&texts[r.items[i + FAR_AHEAD].number]);
+            __builtin_prefetch(bytes_after(texts[r.items[i + AHEAD].number], r.depth).data);
         }
-        const pgoref_bytes rest = bytes_after(names_at(set, r.items[i].number), r.depth);
-        uint64_t chunk = 0;
-        if (rest.size > CHUNK) {
-            memcpy(&chunk, rest.data, sizeof chunk);
-        } else if (rest.size > 0) {
-            memcpy(&chunk, rest.data, rest.size);
-        }
-        r.items[i].chunk = (be64toh(chunk) & ~UINT64_C(0xFF)) | min_size(rest.size, CHUNK);
+        r.items[i].chunk = chunk_at(texts[r.items[i].number], r.depth);
     }
-}
-
-/* Queues items whose chunks are all equal, to be sorted by their next chunks. No two names are
- * equal, so each of them has a full chunk here. */
-static void queue_next_chunks(const names *set, range r, pgoref_buffer *ranges)
-{
-    r.depth += CHUNK;
-    load_chunks(set, r);
     buffer_append(ranges, &r, sizeof r);
 }
 
+static bool share_next_block(const pgoref_bytes *texts, range r)
+{
+    const pgoref_bytes first = bytes_after(texts[r.items[0].number], r.depth);
+    bool is_shared = first.size >= BLOCK;
+    for (size_t i = 1; i < r.count && is_shared; i++) {
+        is_shared = bytes_start_with(bytes_after(texts[r.items[i].number], r.depth),
+                                     (pgoref_bytes){first.data, BLOCK});
+    }
+    return is_shared;
+}
+
+/* Queues items whose chunks are all equal, to be sorted by what follows, unless the texts end. */
+static void queue_next_chunks(const pgoref_bytes *texts, range r, pgoref_buffer *ranges)
+{
+    if ((r.items[0].chunk & 0xFF) < CHUNK) {
+        return;
+    }
+    r.depth += CHUNK;
+    while (r.depth >= BLOCK && share_next_block(texts, r)) {
+        r.depth += BLOCK;
+    }
+    queue_with_chunks(texts, r, ranges);
+}
+
 /* Sorts the items by their chunks, and queues each run of equal chunks in `ranges`. */
-static void insertion_sort(const names *set, range r, pgoref_buffer *ranges)
+static void insertion_sort(const pgoref_bytes *texts, range r, pgoref_buffer *ranges)
 {
     for (size_t i = 1; i < r.count; i++) {
         const item next = r.items[i];
@@ -60,7 +83,7 @@ static void insertion_sort(const names *set, range r, pgoref_buffer *ranges)
     for (size_t start = 0, end = 1; end <= r.count; end++) {
         if (end == r.count || r.items[end].chunk != r.items[start].chunk) {
             if (end - start > 1) {
-                queue_next_chunks(set, (range){r.items + start, end - start, r.depth}, ranges);
+                queue_next_chunks(texts, (range){r.items + start, end - start, r.depth}, ranges);
             }
             start = end;
         }
@@ -69,14 +92,15 @@ static void insertion_sort(const names *set, range r, pgoref_buffer *ranges)
 
 /* Sorts the items into buckets by the first eight bits in which their chunks differ, and queues
  * each bucket of two or more in `ranges`. */
-static void split_into_buckets(const names *set, range r, item *scratch, pgoref_buffer *ranges)
+static void split_into_buckets(const pgoref_bytes *texts, range r, item *scratch,
+                               pgoref_buffer *ranges)
 {
     uint64_t differing = 0;
     for (size_t i = 1; i < r.count; i++) {
         differing |= r.items[i].chunk ^ r.items[0].chunk;
     }
     if (differing == 0) {
-        queue_next_chunks(set, r, ranges);
+        queue_next_chunks(texts, r, ranges);
         return;
     }
     const int shift = 56 - __builtin_clzll(differing | (BUCKETS - 1));
@@ -97,35 +121,48 @@ static void split_into_buckets(const names *set, range r, item *scratch, pgoref_
     memcpy(r.items, scratch, r.count * sizeof *scratch);
 }
 
-uint32_t *names_sorted(const names *set, arena *memory)
+pgoref_status sort_texts(sorter *s, const pgoref_bytes *texts, uint32_t count, uint32_t *order)
 {
-    const uint32_t count = names_count(set);
-    arena scratch = {0};
-    pgoref_buffer ranges = {0};
-    uint32_t *order = arena_allocate(memory, count, sizeof *order);
-    item *items = arena_allocate(&scratch, count, 2 * sizeof *items);
-    if (order && items) {
-        for (uint32_t i = 0; i < count; i++) {
-            items[i].number = i;
-        }
-        const range all = {items, count, 0};
-        load_chunks(set, all);
-        buffer_append(&ranges, &all, sizeof all);
-        while (ranges.size > 0 && ranges.status == PGOREF_OK) {
-            const range next = BUFFER_ITEMS(&ranges, range)[BUFFER_COUNT(&ranges, range) - 1];
-            buffer_truncate(&ranges, ranges.size - sizeof next);
-            if (next.count <= FEW) {
-                insertion_sort(set, next, &ranges);
-            } else {
-                split_into_buckets(set, next, items + count, &ranges);
-            }
-        }
-        for (uint32_t i = 0; i < count; i++) {
-            order[i] = items[i].number;
+    buffer_clear(&s->items);
+    item *items = buffer_extend(&s->items, 2 * sizeof(item) * count);
+    if (!items) {
+        return s->items.status;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        items[i].number = i;
+    }
+    pgoref_buffer *ranges = &s->ranges;
+    queue_with_chunks(texts, (range){items, count, 0}, ranges);
+    while (ranges->size > 0 && ranges->status == PGOREF_OK) {
+        const range next = BUFFER_ITEMS(ranges, range)[BUFFER_COUNT(ranges, range) - 1];
+        buffer_truncate(ranges, ranges->size - sizeof next);
+        if (next.count <= FEW) {
+            insertion_sort(texts, next, ranges);
+        } else {
+            split_into_buckets(texts, next, items + count, ranges);
         }
     }
-    memory->status = first_failure(memory->status, first_failure(scratch.status, ranges.status));
-    pgoref_buffer_free(&ranges);
-    arena_free(&scratch);
+    for (uint32_t i = 0; i < count; i++) {
+        order[i] = items[i].number;
+    }
+    return ranges->status;
+}
+
+void sorter_free(sorter *s)
+{
+    pgoref_buffer_free(&s->items);
+    pgoref_buffer_free(&s->ranges);
+}
+
+uint32_t *names_sorted(const names *set, arena *memory)
+{
+    uint32_t *order = arena_allocate(memory, names_count(set), sizeof *order);
+    if (order) {
+        sorter s = {0};
+        const pgoref_status status =
+            sort_texts(&s, BUFFER_ITEMS(&set->list, pgoref_bytes), names_count(set), order);
+        memory->status = first_failure(memory->status, status);
+        sorter_free(&s);
+    }
     return memory->status == PGOREF_OK ? order : NULL;
 }

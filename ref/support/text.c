@@ -1,5 +1,6 @@
 #include <pgoref/support/text.h>
 
+#include <pgoref/support/names.h>
 #include <pgoref/support/number.h>
 #include <unistr.h>
 #include <uniwidth.h>
@@ -111,4 +112,13 @@ size_t put_printable(pgoref_buffer *out, pgoref_bytes text)
         text = bytes_after(text, max_size(size, 1));
     }
     return columns;
+}
+
+void put_shortened(pgoref_buffer *out, pgoref_bytes text)
+{
+    buffer_append(out, text.data, min_size(text.size, LONGEST_REPEATED));
+    if (text.size > LONGEST_REPEATED) {
+        put_text(out, "...");
+        put_hex(out, hash_bytes(text, 0), 16);
+    }
 }

@@ -159,6 +159,35 @@ def test_art_gen_uses_what_the_dialect_allows() -> None:
         assert [summary[key] > 0 for key in extras] == used
 
 
+def test_an_invalid_input_leaves_no_flag_cache_or_comment_behind() -> None:
+    rule = "La;->m()V"
+    bad = f"# head\n\n# why\nHSP{rule}+]Lr;Lt;]Ls;Lt;\nLnew;\nHLb;\n# foot\n"
+    result = merged(f"H{rule}+]Lr;Lu;\n", bad, f"S{rule}\nLz;\n", options=("--skip-invalid",))
+    assert result == f"HS{rule}+]Lr;Lu;\nLz;\n"
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["HLa;->{long}()V+{types}", "HLa;->m()V+]L{long};{types}", "{{{long}}}HLa;->m()V+{types}"],
+)
+def test_art_diff_grows_as_its_input_does(line: str) -> None:
+    def output_size(n: int) -> int:
+        for letter in "xy":
+            types = ",".join(f"L{letter}{i:05};" for i in range(n // 4))
+            write(letter, line.format(long="m" * n, types=types) + "\n")
+        return len(pgoref("diff", "x", "y", code=1, program=RELEASE).raw)
+
+    assert output_size(20_000) < 11 * output_size(2_000)
+
+
+def test_art_diff_keeps_a_long_name_whole_and_long_receivers_apart() -> None:
+    long = "m" * 1000
+    old, new = (write(end, f"HLa;->{long}()V+]L{long}{end};Lt;\n") for end in "xy")
+    result = pgoref("diff", "--json", old, new, code=1)
+    assert [row["function"] for row in result.json()["changed"]] == [f"La;->{long}()V"]
+    assert not result.err
+
+
 def test_art_diff_separates_rules_flags_and_renumbering() -> None:
     def build(number: int, rest: str) -> str:
         synthetic = f"La/B$$ExternalSyntheticLambda{number};"

@@ -61,6 +61,14 @@ Test(diff, a_family_pairs_by_shape_before_name)
                 0);
 }
 
+Test(diff, records_that_start_alike_are_all_compared)
+{
+    const pgoref_bytes two = SAMPLES("1 f 0 1\n1 f 4 1\n");
+    expect_diff(two, SAMPLES("1 f 0 1\n"), "=f>f:1:-1 ", 0.5);
+    expect_diff(SAMPLES("1 f 0 1\n"), two, "=f>f:-1:1 ", 0.5);
+    expect_diff(two, SAMPLES("1 f 0 1\n1 f 4 1\n1 f 0 2\n"), "=f>f:1:3 ", 0.75);
+}
+
 Test(diff, a_call_follows_its_renumbered_target)
 {
     expect_diff(bytes_of("1 main 4 1 f.constprop.0 0 0 5\n"),

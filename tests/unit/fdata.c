@@ -219,6 +219,50 @@ Test(fdata, an_invalid_input_adds_nothing_and_conflicts_with_nothing)
     cr_expect_str_eq(result.text, "1 main 0 1 f 0 0 10\n");
 }
 
+enum { FUNCTIONS = 3, OFFSETS = 90 };
+
+/* Appends lines for a range of offsets, in order or not, and adds their counts to `sums`. */
+static void put_random_samples(pgoref_buffer *text, rng *random, uint64_t sums[FUNCTIONS][OFFSETS])
+{
+    const uint64_t lines = 1 + random_below(random, 2) * random_below(random, 150);
+    const bool is_in_order = random_below(random, 2);
+    for (uint64_t i = 0; i < lines; i++) {
+        const uint64_t key = is_in_order ? i : random_below(random, FUNCTIONS * OFFSETS);
+        const unsigned count = 1 + (unsigned)random_below(random, 9);
+        put_format(text, random_below(random, 9) ? "1 f%u %x %u\n" : "2 f%u  0%X %u\n",
+                   (unsigned)key / OFFSETS, 0x10 + (unsigned)key % OFFSETS, count);
+        sums[key / OFFSETS][key % OFFSETS] += count;
+    }
+}
+
+Test(fdata, many_inputs_large_small_and_invalid_give_the_sums_of_the_valid_ones)
+{
+    enum { INPUTS = 12 };
+    rng random = {3};
+    for (int round = 0; round < 100; round++) {
+        uint64_t sums[2][FUNCTIONS][OFFSETS] = {0}; /* of the invalid inputs, and of the valid */
+        const char *texts[INPUTS + 1] = {NULL};
+        pgoref_buffer text = {0};
+        for (size_t i = 0; i < INPUTS; i++) {
+            const bool is_valid = i == INPUTS - 1 || random_below(&random, 4) > 0;
+            put_text(&text, "no_lbr\n");
+            put_random_samples(&text, &random, sums[is_valid]);
+            put_text(&text, is_valid ? "" : "1 f0\n");
+            texts[i] = arena_take(&test_memory, &text);
+        }
+        put_text(&text, "no_lbr\n");
+        for (unsigned key = 0; key < FUNCTIONS * OFFSETS; key++) {
+            const unsigned sum = (unsigned)sums[true][key / OFFSETS][key % OFFSETS];
+            if (sum > 0) {
+                put_format(&text, "1 f%u %x %u\n", key / OFFSETS, 0x10 + key % OFFSETS, sum);
+            }
+        }
+        insist(strcmp(merged_by(1, false, texts).text, buffer_string(&text)) == 0, "round %d",
+               round);
+        pgoref_buffer_free(&text);
+    }
+}
+
 Test(fdata, an_invalid_first_input_does_not_excuse_a_later_line)
 {
     const outcome result = MERGED("no_lbr\n1 f 0 1\nz\n", CALL, (LOOP "1 f 0 0 5\n"));

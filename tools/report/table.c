@@ -11,7 +11,7 @@ enum { WIDEST = 60, BAR_CELLS = 10 };
 
 typedef struct {
     screen out;
-    pgoref_buffer cell;
+    pgoref_buffer cell;    /* the text of any value other than bytes */
     size_t pending_spaces; /* written only if something follows them on the line */
     bool has_lines;
 } printer;
@@ -38,7 +38,7 @@ static void put_bar(pgoref_buffer *out, double share)
 
 static void put_value(printer *p, const model_type *type, const void *value)
 {
-    const char *word = model_word_for(type, value);
+    const char *word = type->words ? model_word_for(type, value) : NULL;
     if (word) {
         put_text(&p->cell, word);
     } else if (type->is_share) {
@@ -67,10 +67,28 @@ static void put_value(printer *p, const model_type *type, const void *value)
     }
 }
 
-/* Puts a member's value in the cell, or its heading if `object` is NULL. Returns the width. */
-static size_t fill_cell(printer *p, const model_type *type, const model_member *member,
-                        const void *object)
+typedef struct {
+    pgoref_bytes text;
+    size_t width;
+    bool is_simple; /* it can be printed as it is */
+} cell;
+
+static cell cell_of(pgoref_bytes text)
 {
+    if (simple_size(text) == text.size) {
+        return (cell){text, text.size, true};
+    }
+    return (cell){text, put_printable(NULL, text), false};
+}
+
+/* Returns a member's value, or its heading if `object` is NULL. It lasts until the next call. */
+static cell fill_cell(printer *p, const model_type *type, const model_member *member,
+                      const void *object)
+{
+    const bool is_plain = object && !member->type->words && !type->fallback;
+    if (is_plain && member->type->kind == MODEL_BYTES) {
+        return cell_of(*(const pgoref_bytes *)model_at(object, member->offset));
+    }
     if (p->cell.status == PGOREF_OK) {
         buffer_clear(&p->cell);
     }
@@ -81,18 +99,25 @@ static size_t fill_cell(printer *p, const model_type *type, const model_member *
     } else if (!model_is_omitted(type, member, object)) {
         put_value(p, member->type, model_at(object, member->offset));
     }
-    return put_printable(NULL, buffer_bytes(&p->cell));
+    if (is_plain && member->type->kind == MODEL_U64) {
+        return (cell){buffer_bytes(&p->cell), p->cell.size, true};
+    }
+    return cell_of(buffer_bytes(&p->cell));
 }
 
-static void print_cell(printer *p, size_t width, size_t column_width, bool align_right)
+static void print_cell(printer *p, cell content, size_t column_width, bool align_right)
 {
-    const size_t padding = column_width - min_size(column_width, width);
+    const size_t padding = column_width - min_size(column_width, content.width);
     if (align_right) {
         p->pending_spaces += padding;
     }
-    if (width > 0) {
+    if (content.width > 0) {
         put_repeated(p->out.buffer, ' ', p->pending_spaces);
-        put_printable(p->out.buffer, buffer_bytes(&p->cell));
+        if (content.is_simple) {
+            put_bytes(p->out.buffer, content.text);
+        } else {
+            put_printable(p->out.buffer, content.text);
+        }
         p->pending_spaces = 0;
     }
     if (!align_right) {
@@ -125,12 +150,16 @@ static void print_row(printer *p, const model_type *type, const void *row, const
 static void print_table(printer *p, const model_type *type, model_list rows)
 {
     size_t widths[MODEL_MOST_MEMBERS] = {0};
-    for (size_t c = 0; c < type->member_count; c++) {
-        for (size_t i = 0; i < rows.count && widths[c] < WIDEST; i++) {
-            const size_t width =
-                fill_cell(p, type, &type->members[c], model_at(rows.items, i * type->size));
-            widths[c] = max_size(widths[c], min_size(width, WIDEST));
+    for (size_t i = 0; i < rows.count; i++) {
+        const void *row = model_at(rows.items, i * type->size);
+        for (size_t c = 0; c < type->member_count; c++) {
+            if (widths[c] < WIDEST) {
+                const size_t width = fill_cell(p, type, &type->members[c], row).width;
+                widths[c] = max_size(widths[c], min_size(width, WIDEST));
+            }
         }
+    }
+    for (size_t c = 0; c < type->member_count; c++) {
         if (widths[c] > 0) {
             widths[c] = max_size(widths[c], type->members[c].key.size);
         }

@@ -8,9 +8,7 @@
 #include <pgoref/support/names.h>
 #include <pgoref/support/number.h>
 
-#include <inttypes.h>
-
-enum { LONGEST_PATH = 255 };
+#include <pgoref/support/text.h>
 
 typedef struct {
     pgoref_ap_profile profile;
@@ -18,25 +16,32 @@ typedef struct {
     pgoref_bytes *paths; /* by file */
 } index_state;
 
-/* Every name repeats its path, so the end of a very long path is replaced by a hash. */
+/* Every name repeats its path. */
 static pgoref_bytes shortened(pgoref_bytes path, arena *memory)
 {
-    if (path.size <= LONGEST_PATH) {
+    if (path.size <= LONGEST_REPEATED) {
         return path;
     }
-    return arena_format(memory, "%.*s...%016" PRIx64, LONGEST_PATH, (const char *)path.data,
-                        hash_bytes(path, 0));
+    pgoref_buffer text = {0};
+    put_shortened(&text, path);
+    return arena_keep(memory, &text);
 }
 
-/* Returns "PATH:name", or "PATH:offset" if the name is empty. The result points into `scratch`. */
-static pgoref_bytes qualified(const index_state *s, int32_t file, uint32_t offset,
-                              pgoref_bytes name, pgoref_buffer *scratch)
+/* Sets `scratch` to "PATH:". */
+static inline void start_name(const index_state *s, int32_t file, pgoref_buffer *scratch)
 {
     if (scratch->status == PGOREF_OK) {
         buffer_clear(scratch);
     }
     put_bytes(scratch, file < 0 ? bytes_of("?") : s->paths[file]);
     put_char(scratch, ':');
+}
+
+/* Returns "PATH:name", or "PATH:offset" if the name is empty. The result points into `scratch`. */
+static inline pgoref_bytes qualified(const index_state *s, int32_t file, uint32_t offset,
+                                     pgoref_bytes name, pgoref_buffer *scratch)
+{
+    start_name(s, file, scratch);
     put_bytes(scratch, name);
     if (name.size == 0) {
         put_decimal(scratch, offset);
@@ -46,8 +51,13 @@ static pgoref_bytes qualified(const index_state *s, int32_t file, uint32_t offse
 
 static pgoref_bytes class_target(const index_state *s, pgoref_ap_slot class, pgoref_buffer *scratch)
 {
-    return qualified(s, class.file, class.class_idx, pgoref_ap_class_name(&s->naming, class),
-                     scratch);
+    const pgoref_bytes name = pgoref_ap_class_name(&s->naming, class);
+    if (name.size == 0) {
+        return qualified(s, class.file, class.class_idx, name, scratch);
+    }
+    start_name(s, class.file, scratch);
+    put_shortened(scratch, name);
+    return buffer_bytes(scratch);
 }
 
 static pgoref_status index_methods(const index_state *s, const index_sink *functions)
@@ -98,28 +108,48 @@ static pgoref_status build_index(void *state, const pgoref_input *input, arena *
     return index_methods(s, functions);
 }
 
-/* Emits a record for each distinct receiver, or one without a target if the site never ran. */
-static void emit_cache(const index_state *s, const record_sink *sink, const pgoref_ap_cache *cache,
-                       pgoref_buffer *scratch)
+/* Emits a record for each distinct receiver, or one without a target if a site never ran. */
+static void emit_caches(const index_state *s, const record_sink *sink,
+                        const pgoref_ap_method *method, pgoref_buffer *scratch)
 {
-    pgoref_record record = {.kind = "cache", .has_offset = true, .offset = cache->pc};
-    pgoref_ap_slot receivers[PGOREF_AP_SLOTS];
-    const size_t count = pgoref_ap_receivers(cache, receivers);
-    for (size_t i = 0; i < count; i++) {
-        record.target = receivers[i].class_idx == PGOREF_AP_MEGAMORPHIC
-                            ? bytes_of("megamorphic")
-                            : class_target(s, receivers[i], scratch);
-        emit_record(sink, &record);
-    }
-    if (count == 0) {
-        emit_record(sink, &record);
+    pgoref_record record = {.kind = "cache", .has_offset = true};
+    for (size_t site = 0; site < method->cache_count; site++) {
+        record.offset = method->caches[site].pc;
+        pgoref_ap_slot receivers[PGOREF_AP_SLOTS];
+        const size_t count = pgoref_ap_receivers(&method->caches[site], receivers);
+        for (size_t i = 0; i < count; i++) {
+            record.target = receivers[i].class_idx == PGOREF_AP_MEGAMORPHIC
+                                ? bytes_of("megamorphic")
+                                : class_target(s, receivers[i], scratch);
+            emit_record(sink, &record);
+        }
+        if (count == 0) {
+            record.target = (pgoref_bytes){0};
+            emit_record(sink, &record);
+        }
     }
 }
 
-static void emit_count(const record_sink *sink, const char *kind, uint32_t pc, uint64_t count)
+static void emit_count(const record_sink *sink, pgoref_record *record, const char *kind,
+                       uint64_t count)
 {
-    emit_record(sink,
-                &(pgoref_record){.kind = kind, .has_offset = true, .offset = pc, .count = count});
+    record->kind = kind;
+    record->count = count;
+    emit_record(sink, record);
+}
+
+static void emit_counts(const record_sink *sink, const pgoref_ap_method *method)
+{
+    pgoref_record record = {.has_offset = true};
+    for (size_t i = 0; i < method->branch_count; i++) {
+        record.offset = method->branches[i].pc;
+        emit_count(sink, &record, "taken", method->branches[i].taken);
+        emit_count(sink, &record, "not_taken", method->branches[i].not_taken);
+    }
+    for (size_t i = 0; i < method->throw_count; i++) {
+        record.offset = method->throws[i].pc;
+        emit_count(sink, &record, "throw", method->throws[i].taken);
+    }
 }
 
 static pgoref_status read_method(void *state, const record_sink *sink, const uint64_t *locators,
@@ -133,17 +163,8 @@ static pgoref_status read_method(void *state, const record_sink *sink, const uin
         const pgoref_ap_slot class = {method->class_idx, (int32_t)section->file};
         emit_record(sink,
                     &(pgoref_record){.kind = "class", .target = class_target(s, class, &scratch)});
-        for (size_t i = 0; i < method->cache_count; i++) {
-            emit_cache(s, sink, &method->caches[i], &scratch);
-        }
-        for (size_t i = 0; i < method->branch_count; i++) {
-            const pgoref_ap_branch *branch = &method->branches[i];
-            emit_count(sink, "taken", branch->pc, branch->taken);
-            emit_count(sink, "not_taken", branch->pc, branch->not_taken);
-        }
-        for (size_t i = 0; i < method->throw_count; i++) {
-            emit_count(sink, "throw", method->throws[i].pc, method->throws[i].taken);
-        }
+        emit_caches(s, sink, method, &scratch);
+        emit_counts(sink, method);
     }
     const pgoref_status status = scratch.status;
     pgoref_buffer_free(&scratch);

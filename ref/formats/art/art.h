@@ -150,6 +150,14 @@ bool art_includes(pgoref_bytes filter, pgoref_bytes rule, pgoref_buffer *scratch
 
 void art_family_name(pgoref_bytes name, pgoref_buffer *key);
 
+/* ---- filters.c ---- */
+
+/* Refuses filters with invalid values. */
+pgoref_status art_check_filters(const pgoref_input *input);
+
+/* True if the input's filters keep the rule. `scratch` is overwritten, and holds any failure. */
+bool art_is_kept(const pgoref_input *input, const art_joined *rule, pgoref_buffer *scratch);
+
 /* ---- The model: model.c ---- */
 
 typedef struct art_cache {

@@ -1,15 +1,24 @@
 #include "join.h"
 
-#include <pgoref/support/number.h>
-#include <pgoref/support/report.h>
-
 #include <arpa/inet.h>
+#include <pgoref/support/number.h>
 
 /* Comments and caches belong to a numbered owner: the header, the footer or a rule. */
 enum { HEADER, FOOTER, FIRST_RULE };
 
 /* Separates comments of different origin, so that a later merge can tell them apart. */
 #define SEPARATOR "# (also)\n"
+
+/* The value of each of the set's rules. */
+typedef struct {
+    art_tally tally;
+    uint32_t extras; /* once sorted: where in their order the rule's start, plus 1; or 0 */
+} rule_value;
+
+static rule_value *value_at(const art_set *set, uint32_t rule)
+{
+    return &BUFFER_ITEMS(&set->rules.values, rule_value)[rule];
+}
 
 /* ---- Groups ---- */
 
@@ -24,18 +33,15 @@ static uint32_t group_add(art_groups *groups, pgoref_buffer *key, uint32_t owner
     return names_add(&groups->members, buffer_bytes(key));
 }
 
-static void group_sort(art_groups *groups, size_t owners, arena *memory)
+/* Returns NO_NAME past the last member. */
+static uint32_t group_owner(const art_groups *groups, uint32_t position)
 {
-    groups->order = names_sorted(&groups->members, memory);
-    groups->starts = ARENA_NEW(memory, uint32_t, owners + 1);
-    for (uint32_t i = 0; groups->starts && i < names_count(&groups->members); i++) {
-        uint32_t sortable;
-        memcpy(&sortable, names_at(&groups->members, i).data, sizeof sortable);
-        groups->starts[ntohl(sortable) + 1]++;
+    if (position >= names_count(&groups->members)) {
+        return NO_NAME;
     }
-    for (size_t i = 0; groups->starts && i < owners; i++) {
-        groups->starts[i + 1] += groups->starts[i];
-    }
+    uint32_t sortable;
+    memcpy(&sortable, names_at(&groups->members, groups->order[position]).data, sizeof sortable);
+    return ntohl(sortable);
 }
 
 static pgoref_bytes group_text(const art_groups *groups, uint32_t position)
@@ -46,11 +52,21 @@ static pgoref_bytes group_text(const art_groups *groups, uint32_t position)
 /* ---- Adding ---- */
 
 typedef struct {
+    uint32_t rule;
+    unsigned flags;
+} old_flags;
+
+typedef struct {
     art_set *set;
-    pgoref_buffer comments; /* the lines since the last rule */
+    pgoref_art_rule waiting; /* the latest line, which is added one line late */
+    pgoref_buffer comments;  /* the lines since the last rule */
     bool has_rule;
     bool has_blank_line;
     size_t header_size; /* of the comments, up to the latest blank line */
+
+    /* What undoing the input needs. */
+    uint32_t old_rules, old_extras, old_seen;
+    pgoref_buffer changes; /* of old_flags */
 } adder;
 
 static pgoref_status set_status(const art_set *set)
@@ -97,8 +113,10 @@ static size_t header_size(const adder *a)
     return a->header_size;
 }
 
-static uint32_t add_name(art_set *set, const pgoref_art_rule *rule)
+static uint32_t add_name(adder *a, const pgoref_art_rule *rule)
 {
+    art_set *set = a->set;
+    set->rules.borrows = set->borrows && rule->annotation.size == 0;
     pgoref_bytes key = rule->name;
     if (rule->annotation.size > 0) {
         buffer_clear(&set->key);
@@ -108,29 +126,32 @@ static uint32_t add_name(art_set *set, const pgoref_art_rule *rule)
         key = buffer_bytes(&set->key);
     }
     const uint32_t number = names_add(&set->rules, key);
-    art_tally *tally = NAMES_VALUE(&set->rules, art_tally, number);
-    if (tally) {
-        tally->flags |= rule->flags;
-        tally->lines++;
-        if (rule->caches.size > 0) {
-            tally->lines_with_caches++;
-        }
+    rule_value *value = NAMES_VALUE(&set->rules, rule_value, number);
+    if (!value) {
+        return number;
+    }
+    art_tally *tally = &value->tally;
+    if (number < a->old_rules && (rule->flags & ~tally->flags) != 0) {
+        buffer_append(&a->changes, &(old_flags){number, tally->flags}, sizeof(old_flags));
+    }
+    tally->flags |= rule->flags;
+    tally->lines++;
+    if (rule->caches.size > 0) {
+        tally->lines_with_caches++;
     }
     return number;
 }
 
-static void add_line(const art_parser *parser, const art_line *line)
+static void add_line(adder *a, const pgoref_art_rule *rule)
 {
-    adder *a = parser->context;
     art_set *set = a->set;
-    const pgoref_art_rule *rule = &line->rule;
     const size_t header = header_size(a);
     if (rule->comment.size > 0) {
         put_bytes(&a->comments, rule->comment);
         put_char(&a->comments, '\n');
     }
     if (rule->name.size > 0) {
-        const uint32_t owner = FIRST_RULE + add_name(set, rule);
+        const uint32_t owner = FIRST_RULE + add_name(a, rule);
         add_comments(set, HEADER, (pgoref_bytes){a->comments.data, header});
         add_comments(set, owner, bytes_after(buffer_bytes(&a->comments), header));
         add_caches(set, owner, rule->caches);
@@ -144,126 +165,114 @@ static void add_line(const art_parser *parser, const art_line *line)
     }
 }
 
+/* While a line waits, its place in the hash table is fetched. */
+static void queue_line(const art_parser *parser, const art_line *line)
+{
+    adder *a = parser->context;
+    names_expect(&a->set->rules, line->rule.name);
+    if (a->waiting.line > 0) {
+        add_line(a, &a->waiting);
+    }
+    a->waiting = line->rule;
+}
+
+static void undo_input(const adder *a)
+{
+    art_set *set = a->set;
+    for (size_t i = BUFFER_COUNT(&a->changes, old_flags); i > 0; i--) {
+        const old_flags old = BUFFER_ITEMS(&a->changes, old_flags)[i - 1];
+        value_at(set, old.rule)->tally.flags = old.flags;
+    }
+    names_truncate(&set->rules, a->old_rules, sizeof(rule_value));
+    names_truncate(&set->extras.members, a->old_extras, 0);
+    names_truncate(&set->seen.members, a->old_seen, 0);
+}
+
 pgoref_status art_set_add(art_set *set, const pgoref_input *input)
 {
-    adder a = {.set = set};
-    const pgoref_status verdict = art_parse(input, add_line, &a);
+    adder a = {.set = set,
+               .old_rules = names_count(&set->rules),
+               .old_extras = names_count(&set->extras.members),
+               .old_seen = names_count(&set->seen.members)};
+    const pgoref_status verdict = art_parse(input, queue_line, &a);
+    if (a.waiting.line > 0) {
+        add_line(&a, &a.waiting);
+    }
     add_comments(set, a.has_rule ? FOOTER : HEADER, buffer_bytes(&a.comments));
-    const pgoref_status status = first_failure(set_status(set), a.comments.status);
+    const pgoref_status status =
+        first_failure(set_status(set), first_failure(a.comments.status, a.changes.status));
+    if (status == PGOREF_OK && verdict != PGOREF_OK) {
+        undo_input(&a);
+    }
     pgoref_buffer_free(&a.comments);
+    pgoref_buffer_free(&a.changes);
     return first_failure(status, verdict);
-}
-
-/* ---- Filters ---- */
-
-static pgoref_status check_patterns(const pgoref_input *input, pgoref_filter filter)
-{
-    for (const char *const *value = input->filters[filter]; value && *value; value++) {
-        art_line line = {.text = bytes_of(*value)};
-        if (!art_scan(&line) || line.text.size == 0 || line.rule.name.size < line.text.size) {
-            return refuse_filter(input, filter,
-                                 "is \"%s\", must be a rule without flags, such as "
-                                 "Lcom/app/** or Lcom/app/Main;->on*(**)**",
-                                 *value);
-        }
-    }
-    return PGOREF_OK;
-}
-
-pgoref_status art_check_filters(const pgoref_input *input)
-{
-    for (const char *const *value = input->filters[PGOREF_FILTER_FLAGS]; value && *value; value++) {
-        pgoref_bytes rest = bytes_of(*value);
-        if (art_take_flags(&rest) == 0 || rest.size > 0) {
-            return refuse_filter(input, PGOREF_FILTER_FLAGS,
-                                 "is \"%s\", must be some of H, S and P", *value);
-        }
-    }
-    const pgoref_status status = check_patterns(input, PGOREF_FILTER_PATTERN);
-    return status != PGOREF_OK ? status : check_patterns(input, PGOREF_FILTER_EXCLUDE);
-}
-
-/* To profgen, a class rule means that the class is used during startup. */
-static bool has_flags(pgoref_bytes filter, const art_joined *rule, pgoref_buffer *scratch)
-{
-    (void)scratch;
-    const bool is_class = pgoref_art_split(rule->name).method.size == 0;
-    const unsigned wanted = art_take_flags(&filter);
-    return ((is_class ? PGOREF_ART_STARTUP : rule->tally.flags) & wanted) == wanted;
-}
-
-static bool has_name(pgoref_bytes filter, const art_joined *rule, pgoref_buffer *scratch)
-{
-    return art_selects(filter, rule->name) ||
-           (pgoref_art_is_pattern(rule->name) && art_overlaps(filter, rule->name, scratch));
-}
-
-static bool is_within(pgoref_bytes filter, const art_joined *rule, pgoref_buffer *scratch)
-{
-    return art_includes(filter, rule->name, scratch);
-}
-
-typedef bool filter_test(pgoref_bytes filter, const art_joined *rule, pgoref_buffer *scratch);
-
-/* True if there is no list of filters, or if the rule passes one of them. */
-static bool passes(const char *const *filters, filter_test *test, const art_joined *rule,
-                   pgoref_buffer *scratch)
-{
-    if (!filters) {
-        return true;
-    }
-    for (; *filters; filters++) {
-        if (test(bytes_of(*filters), rule, scratch)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool is_kept(const pgoref_input *input, const art_joined *rule, pgoref_buffer *scratch)
-{
-    if (!passes(input->filters[PGOREF_FILTER_FLAGS], has_flags, rule, scratch) ||
-        !passes(input->filters[PGOREF_FILTER_PATTERN], has_name, rule, scratch)) {
-        return false;
-    }
-    const char *const *excluded = input->filters[PGOREF_FILTER_EXCLUDE];
-    if (!excluded) {
-        return true;
-    }
-    if (passes(excluded, is_within, rule, scratch)) {
-        return false;
-    }
-    if (pgoref_art_is_pattern(rule->name) && passes(excluded, has_name, rule, scratch)) {
-        report(input, (pgoref_error){.is_note = true},
-               "keeps %.*s, although its wildcards cover some excluded names", QUOTED(rule->name));
-    }
-    return true;
 }
 
 /* ---- Visiting ---- */
 
-/* In bytewise order the types come first, then megamorphic and then missing. Each of these
- * overrides those before it. */
-static void put_seen(pgoref_buffer *out, const art_groups *seen, uint32_t receiver)
+typedef struct {
+    art_set *set;
+    /* As `extras` of a rule_value. */
+    uint32_t frame_extras[FIRST_RULE];
+    uint32_t *seen_starts; /* by receiver: where in the order of `seen` its types start */
+} walk;
+
+static void sort_groups(walk *w)
 {
-    const uint32_t end = seen->starts[receiver + 1];
-    const bool has_marker = group_text(seen, end - 1).data[0] == 'm';
-    for (uint32_t i = has_marker ? end - 1 : seen->starts[receiver]; i < end; i++) {
-        put_bytes(out, group_text(seen, i));
-        if (i + 1 < end) {
-            put_char(out, ',');
+    art_set *set = w->set;
+    set->extras.order = names_sorted(&set->extras.members, &set->memory);
+    set->seen.order = names_sorted(&set->seen.members, &set->memory);
+    w->seen_starts = ARENA_NEW(&set->memory, uint32_t, names_count(&set->extras.members));
+    if (set->memory.status != PGOREF_OK) {
+        return;
+    }
+    for (uint32_t i = names_count(&set->extras.members); i > 0; i--) {
+        const uint32_t owner = group_owner(&set->extras, i - 1);
+        if (owner < FIRST_RULE) {
+            w->frame_extras[owner] = i;
+        } else {
+            value_at(set, owner - FIRST_RULE)->extras = i;
         }
+    }
+    for (uint32_t i = names_count(&set->seen.members); i > 0; i--) {
+        w->seen_starts[group_owner(&set->seen, i - 1)] = i - 1;
     }
 }
 
-/* Writes the owner's comments and caches into `set->key`. Comments sort first. */
-static void find_extras(art_set *set, uint32_t owner, art_joined *rule)
+/* In bytewise order the types come first, then megamorphic and then missing. Each of these
+ * overrides those before it. */
+static void put_seen(pgoref_buffer *out, const walk *w, uint32_t receiver)
 {
-    pgoref_buffer *out = &set->key;
+    const art_groups *seen = &w->set->seen;
+    const size_t start = out->size;
+    for (uint32_t i = w->seen_starts[receiver]; group_owner(seen, i) == receiver; i++) {
+        const pgoref_bytes type = group_text(seen, i);
+        if (type.data[0] == 'm') {
+            buffer_truncate(out, start);
+        }
+        if (out->size > start) {
+            put_char(out, ',');
+        }
+        put_bytes(out, type);
+    }
+}
+
+/* Writes an owner's comments and caches into `set->key`. Comments sort first. `extras` is as in a
+ * rule_value. */
+static void find_extras(const walk *w, uint32_t extras, art_joined *rule)
+{
+    rule->comments = rule->caches = (pgoref_bytes){0};
+    if (extras == 0) {
+        return;
+    }
+    const art_groups *groups = &w->set->extras;
+    const uint32_t owner = group_owner(groups, extras - 1);
+    pgoref_buffer *out = &w->set->key;
     buffer_clear(out);
     size_t comments_size = 0;
-    for (uint32_t i = set->extras.starts[owner]; i < set->extras.starts[owner + 1]; i++) {
-        const pgoref_bytes text = group_text(&set->extras, i);
+    for (uint32_t i = extras - 1; group_owner(groups, i) == owner; i++) {
+        const pgoref_bytes text = group_text(groups, i);
         if (text.data[0] == '#') {
             if (out->size > 0) {
                 put_text(out, SEPARATOR);
@@ -274,40 +283,59 @@ static void find_extras(art_set *set, uint32_t owner, art_joined *rule)
             if (text.size > 1) { /* a "]" alone means that there is no receiver */
                 put_bytes(out, text);
             }
-            put_seen(out, &set->seen, set->extras.order[i]);
+            put_seen(out, w, groups->order[i]);
         }
     }
-    rule->comments = (pgoref_bytes){out->data, comments_size};
-    rule->caches = bytes_after(buffer_bytes(out), comments_size);
+    if (out->status == PGOREF_OK) {
+        rule->comments = (pgoref_bytes){out->data, comments_size};
+        rule->caches = bytes_after(buffer_bytes(out), comments_size);
+    }
+}
+
+/* Sorted rules are scattered in memory. */
+static void prefetch_rules(const art_set *set, const uint32_t *order, size_t left)
+{
+    enum { AHEAD = 8, FAR_AHEAD = 16 };
+    if (left > FAR_AHEAD) {
+        __builtin_prefetch(&BUFFER_ITEMS(&set->rules.list, pgoref_bytes)[order[FAR_AHEAD]]);
+        __builtin_prefetch(value_at(set, order[AHEAD]));
+        const pgoref_bytes name = names_at(&set->rules, order[AHEAD]);
+        __builtin_prefetch(name.data);
+        __builtin_prefetch(name.data + name.size);
+    }
 }
 
 pgoref_status art_set_visit(art_set *set, const pgoref_input *input, bool is_sorted,
                             art_visitor *visit, void *context)
 {
+    names_free_table(&set->rules);
     const uint32_t count = names_count(&set->rules);
     const uint32_t *order = NULL;
     if (is_sorted) {
         order = names_sorted(&set->rules, &set->memory);
     }
-    group_sort(&set->extras, (size_t)FIRST_RULE + count, &set->memory);
-    group_sort(&set->seen, names_count(&set->extras.members), &set->memory);
+    walk w = {.set = set};
+    sort_groups(&w);
     if (set_status(set) != PGOREF_OK) {
         return set_status(set);
     }
     art_joined frame = {0};
-    find_extras(set, HEADER, &frame);
+    find_extras(&w, w.frame_extras[HEADER], &frame);
     visit(context, &frame);
     for (uint32_t i = 0; i < count; i++) {
+        if (order) {
+            prefetch_rules(set, order + i, count - i);
+        }
         const uint32_t number = order ? order[i] : i;
         art_joined rule = {.annotation = names_at(&set->rules, number),
-                           .tally = *NAMES_VALUE(&set->rules, art_tally, number)};
+                           .tally = value_at(set, number)->tally};
         rule.name = bytes_take_until(&rule.annotation, '\n');
-        if (is_kept(input, &rule, &set->key)) {
-            find_extras(set, FIRST_RULE + number, &rule);
+        if (art_is_kept(input, &rule, &set->key)) {
+            find_extras(&w, value_at(set, number)->extras, &rule);
             visit(context, &rule);
         }
     }
-    find_extras(set, FOOTER, &frame);
+    find_extras(&w, w.frame_extras[FOOTER], &frame);
     visit(context, &frame);
     return set_status(set);
 }
@@ -324,7 +352,7 @@ void art_set_free(art_set *set)
 pgoref_status pgoref_art_visit_joined(const pgoref_input *input, art_visitor *visit, void *context,
                                       uint64_t *comment_lines)
 {
-    art_set set = {0};
+    art_set set = {.borrows = true};
     pgoref_status status = art_check_filters(input);
     if (status == PGOREF_OK) {
         status = art_set_add(&set, input);

@@ -6,24 +6,25 @@
 
 #include <pgoref/support/names.h>
 
-/* A set of texts for each of many numbered owners. */
+/* A set of texts for each of many numbered owners. A member is the owner's number, most significant
+ * byte first, and then the text. */
 typedef struct art_groups {
-    names members;    /* the owner's number, most significant byte first, and then the text */
-    uint32_t *order;  /* once sorted: the members, by owner and text */
-    uint32_t *starts; /* and by owner, where in that order its members start */
+    names members;
+    uint32_t *order; /* once sorted: the members, by owner and text */
 } art_groups;
 
 /* All zeros is an empty set. */
 typedef struct art_set {
-    names rules;       /* the name, then any annotation after an LF; each with an art_tally */
+    names rules;       /* the name, then any annotation after an LF */
     art_groups extras; /* of a rule, the header or the footer: comments, and "]" + receiver */
     art_groups seen;   /* of such a receiver */
+    bool borrows;      /* the inputs outlast the set, so their names need no copies */
     size_t comment_lines;
     pgoref_buffer key;
     arena memory;
 } art_set;
 
-/* Adds the good lines of an input, even if there are bad ones. */
+/* An invalid input adds no rule, flag, cache or comment, but can stay in the counts of lines. */
 pgoref_status art_set_add(art_set *set, const pgoref_input *input);
 
 /* Visits the header, the rules that the input's filters keep, and the footer. Nothing can be
@@ -32,9 +33,6 @@ pgoref_status art_set_visit(art_set *set, const pgoref_input *input, bool is_sor
                             art_visitor *visit, void *context);
 
 void art_set_free(art_set *set);
-
-/* Refuses filters with invalid values. */
-pgoref_status art_check_filters(const pgoref_input *input);
 
 /* True if the first comments of a file are its header even without a blank line after them. */
 static inline bool art_closes_header(pgoref_bytes comments)

@@ -67,7 +67,7 @@ enum { ANY_CHARACTER = '\r', ANY_PATH = '\n' };
 
 static bool is_digit(uint8_t c)
 {
-    return digit_value(c) < 10;
+    return c >= '0' && c <= '9';
 }
 
 static bool is_word_character(uint8_t c)
@@ -317,7 +317,8 @@ static bool ends_in_synthetic(pgoref_bytes text)
 static size_t serial_size(pgoref_bytes name, size_t at, bool is_old_lambda)
 {
     /* Shop$4, access$100 and lambda$3; Kotlin's lambda-3; Compose's getLambda-3 and lambda_3. */
-    static const char *const stems[] = {"$", "lambda-", "Lambda-", "lambda_"};
+    static const pgoref_bytes stems[] = {BYTES_LITERAL("$"), BYTES_LITERAL("lambda-"),
+                                         BYTES_LITERAL("Lambda-"), BYTES_LITERAL("lambda_")};
     const pgoref_bytes before = {name.data, at};
     const pgoref_bytes rest = bytes_after(name, at);
     const bool follows_dollar = name.data[at - 1] == '$';
@@ -335,11 +336,31 @@ static size_t serial_size(pgoref_bytes name, size_t at, bool is_old_lambda)
         return 0;
     }
     for (size_t i = 0; i < COUNT_OF(stems); i++) {
-        if (bytes_end_with(before, bytes_of(stems[i]))) {
+        if (bytes_end_with(before, stems[i])) {
             return size;
         }
     }
     return ends_in_synthetic(before) ? size : 0;
+}
+
+/* A quick test that most places fail. */
+static bool contains(pgoref_bytes text, const char *word)
+{
+    return bytes_find(text, bytes_of(word)) < text.size;
+}
+
+/* Returns the first place from `at` on where a serial could start, or the size. Most names have no
+ * stem other than a dollar. */
+static size_t next_serial_place(pgoref_bytes name, size_t at, bool has_other_stems)
+{
+    if (!has_other_stems) {
+        return at + bytes_index(bytes_after(name, at - 1), '$');
+    }
+    while (at < name.size && name.data[at - 1] != '$' && !is_digit(name.data[at]) &&
+           name.data[at] != '-' && name.data[at] != '_') {
+        at++;
+    }
+    return at;
 }
 
 void art_family_name(pgoref_bytes name, pgoref_buffer *key)
@@ -347,10 +368,12 @@ void art_family_name(pgoref_bytes name, pgoref_buffer *key)
     if (bytes_index(name, '$') == name.size) {
         return;
     }
-    const bool is_old_lambda = bytes_find(name, bytes_of("-$$Lambda$")) < name.size;
+    const bool has_other_stems = contains(name, "ExternalSynthetic") || contains(name, "bda");
+    const bool is_old_lambda = has_other_stems && contains(name, "-$$Lambda$");
     size_t copied = 0;
     for (size_t at = 1; at < name.size; at++) {
-        const size_t size = serial_size(name, at, is_old_lambda);
+        at = next_serial_place(name, at, has_other_stems);
+        const size_t size = at < name.size ? serial_size(name, at, is_old_lambda) : 0;
         if (size > 0) {
             buffer_append(key, name.data + copied, at - copied);
             put_char(key, '#');

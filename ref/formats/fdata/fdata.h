@@ -45,6 +45,8 @@ typedef struct fdata_parser {
     fdata_type type;
     fdata_record record;
     const uint8_t *line;
+    pgoref_bytes locations; /* their text, and the space after it; not for a listed symbol */
+    bool has_plain_offsets; /* they have no capital letter */
 
     size_t repeated_size; /* private; see fdata_expect_locations() */
 
@@ -63,11 +65,11 @@ fdata_parser fdata_start(const pgoref_input *input);
 bool fdata_next(fdata_parser *p);
 
 /* A cache of the parser's own results, which nearly halves the time of merging reruns.
- * `accepted` must be the exact bytes of a record's locations, through the space after them, that
- * fdata_next() has accepted in the same mode. True if the next line starts with those bytes.
- * fdata_next() then checks the line's place, counts and end as always, but does not parse the same
- * locations again, so `record` has only the counts. */
-bool fdata_expect_locations(fdata_parser *p, pgoref_bytes accepted);
+ * `head` and then `rest` must be the exact bytes of a record's locations, through the space after
+ * them, that fdata_next() has accepted in the same mode. True if the next line starts with those
+ * bytes. fdata_next() then checks the line's place, counts and end as always, but does not parse
+ * the same locations again, so `record` has only the counts. */
+bool fdata_expect_locations(fdata_parser *p, pgoref_bytes head, pgoref_bytes rest);
 
 /* Reads again the record at this offset, after a parse that succeeded. */
 void fdata_reread(fdata_parser *p, size_t offset);
@@ -75,10 +77,25 @@ void fdata_reread(fdata_parser *p, size_t offset);
 /* ---- names.c ---- */
 
 /* True if a backslash at the end of the text escapes the byte after it. */
-bool fdata_ends_in_escape(pgoref_bytes text);
+static inline bool fdata_ends_in_escape(pgoref_bytes text)
+{
+    size_t backslashes = 0;
+    while (backslashes < text.size && text.data[text.size - 1 - backslashes] == '\\') {
+        backslashes++;
+    }
+    return backslashes % 2 == 1;
+}
 
 /* The offset of the first `end` that is not escaped, or the size. */
-size_t fdata_name_size(pgoref_bytes text, uint8_t end);
+static inline size_t fdata_name_size(pgoref_bytes text, uint8_t end)
+{
+    for (size_t size = 0;; size++) {
+        size += bytes_index(bytes_after(text, size), end);
+        if (size == text.size || !fdata_ends_in_escape((pgoref_bytes){text.data, size})) {
+            return size;
+        }
+    }
+}
 
 /* Skips spaces, and takes the bytes up to the next unescaped space. Empty at the end. */
 pgoref_bytes fdata_next_word(pgoref_bytes *rest);
@@ -102,9 +119,12 @@ bytes_list fdata_list_events(pgoref_bytes events, arena *memory);
 
 void fdata_put_header(pgoref_buffer *out, const fdata_profile *profile);
 
+/* Returns how many bytes fdata_put_locations() writes for a location with a verbatim name. */
+size_t fdata_location_size(const fdata_location *location);
+
 /* These write the first half of a record's line, the second half, and the whole line. */
 void fdata_put_locations(pgoref_buffer *out, fdata_type type, const fdata_record *record);
-void fdata_put_counts(pgoref_buffer *out, fdata_type type, const fdata_record *record);
+void fdata_put_counts(pgoref_buffer *out, fdata_type type, int64_t mispredicts, int64_t count);
 void fdata_put_record(pgoref_buffer *out, fdata_type type, const fdata_record *record);
 
 pgoref_status fdata_write(const pgoref_input *output, const void *model, bool as_given,

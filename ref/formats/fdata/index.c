@@ -10,6 +10,22 @@ typedef struct {
 
 /* ---- Names ---- */
 
+/* A name mostly repeats the one before it, and is then not unescaped again. */
+typedef struct {
+    pgoref_bytes escaped;
+    pgoref_bytes name; /* it may be in `text` */
+    pgoref_buffer text;
+} latest_name;
+
+static inline pgoref_bytes unescaped(latest_name *latest, pgoref_bytes escaped)
+{
+    if (escaped.size == 0 || !bytes_equal(escaped, latest->escaped)) {
+        latest->escaped = escaped;
+        latest->name = pgoref_fdata_unescape(escaped, &latest->text);
+    }
+    return latest->name;
+}
+
 /* BOLT's test for name/file/N. */
 static bool has_file_name(pgoref_bytes name)
 {
@@ -81,23 +97,29 @@ static void family_name(pgoref_bytes name, pgoref_buffer *key)
 
 /* ---- The index ---- */
 
-/* Returns whether BOLT would find a file name among the record's names. */
-static bool index_record(const fdata_parser *p, uint64_t locator, const index_sink *functions,
-                         pgoref_buffer *scratch)
+typedef struct {
+    const index_sink *functions;
+    pgoref_traits *traits;
+    latest_name owner, callee;
+} indexing;
+
+static void index_record(indexing *x, const fdata_parser *p, uint64_t locator)
 {
     const fdata_record *record = &p->record;
-    pgoref_bytes owner = fdata_owner(p->type, &p->record)->name;
+    pgoref_bytes owner = fdata_owner(p->type, record)->name;
     if (!p->lists_symbols) {
-        owner = pgoref_fdata_unescape(owner, scratch);
+        owner = unescaped(&x->owner, owner);
     }
-    index_function(functions, owner, locator, fdata_weight(record->count));
+    index_function(x->functions, owner, locator, fdata_weight(record->count));
     const bool has_other_callee =
         fdata_has_callee(p->type, record) && !bytes_equal(record->from.name, record->to.name);
     if (has_other_callee) {
-        index_function(functions, pgoref_fdata_unescape(record->to.name, scratch), NO_LOCATOR, 0);
+        index_function(x->functions, unescaped(&x->callee, record->to.name), NO_LOCATOR, 0);
     }
-    return p->type == FDATA_BRANCH && (has_file_name(record->from.name) ||
-                                       (has_other_callee && has_file_name(record->to.name)));
+    if (p->type == FDATA_BRANCH && !x->traits->locals_have_file_names) {
+        x->traits->locals_have_file_names = has_file_name(record->from.name) ||
+                                            (has_other_callee && has_file_name(record->to.name));
+    }
 }
 
 static pgoref_status index_all(void *state, const pgoref_input *input, arena *memory,
@@ -106,11 +128,11 @@ static pgoref_status index_all(void *state, const pgoref_input *input, arena *me
     index_state *index = state;
     fdata_parser *p = &index->parser;
     pgoref_buffer ownerless = {0};
-    pgoref_buffer scratch = {0};
+    indexing x = {.functions = functions, .traits = traits};
     for (*p = fdata_start(input); fdata_next(p);) {
         const uint64_t locator = (uint64_t)(p->line - input->bytes.data);
         if (fdata_owner(p->type, &p->record)) {
-            traits->locals_have_file_names |= index_record(p, locator, functions, &scratch);
+            index_record(&x, p, locator);
         } else {
             buffer_append(&ownerless, &locator, sizeof locator);
         }
@@ -120,8 +142,10 @@ static pgoref_status index_all(void *state, const pgoref_input *input, arena *me
     traits->events = events.items;
     traits->event_count = events.count;
     traits->ignores_families = p->no_lbr && p->counts[FDATA_MEMORY] == 0;
-    const pgoref_status status = first_failure(scratch.status, p->status);
-    pgoref_buffer_free(&scratch);
+    const pgoref_status status =
+        first_failure(first_failure(x.owner.text.status, x.callee.text.status), p->status);
+    pgoref_buffer_free(&x.owner.text);
+    pgoref_buffer_free(&x.callee.text);
     return status;
 }
 
@@ -138,7 +162,7 @@ static pgoref_bytes describe(const fdata_parser *p, pgoref_buffer *detail)
     }
     if (record->count < 0 || record->mispredicts < 0) {
         put_text(detail, detail->size > 0 ? ", negative: " : "negative: ");
-        fdata_put_counts(detail, p->type, &p->record);
+        fdata_put_counts(detail, p->type, record->mispredicts, record->count);
         if (detail->size > 0) {
             buffer_truncate(detail, detail->size - 1); /* the LF */
         }
@@ -146,7 +170,7 @@ static pgoref_bytes describe(const fdata_parser *p, pgoref_buffer *detail)
     return buffer_bytes(detail);
 }
 
-static pgoref_record record_of(const fdata_parser *p, pgoref_buffer *target)
+static pgoref_record record_of(const fdata_parser *p, latest_name *target)
 {
     const fdata_record *line = &p->record;
     const fdata_location *owner = fdata_owner(p->type, &p->record);
@@ -157,10 +181,11 @@ static pgoref_record record_of(const fdata_parser *p, pgoref_buffer *target)
     if (!owner) {
         fdata_record places = *line;
         places.from.verbatim = places.to.verbatim = true;
-        buffer_clear(target);
-        fdata_put_locations(target, p->type, &places);
+        target->escaped = (pgoref_bytes){0};
+        buffer_clear(&target->text);
+        fdata_put_locations(&target->text, p->type, &places);
         record.kind = "stray";
-        record.target = buffer_bytes(target);
+        record.target = buffer_bytes(&target->text);
         if (record.target.size > 0) {
             record.target.size--; /* the last space */
         }
@@ -172,7 +197,7 @@ static pgoref_record record_of(const fdata_parser *p, pgoref_buffer *target)
     }
     record.has_offset = true;
     record.offset = owner->offset;
-    record.target = pgoref_fdata_unescape(other->name, target);
+    record.target = unescaped(target, other->name);
     record.has_target_offset = fdata_terms_of[p->type].to != NULL;
     record.target_offset = other->offset;
     return record;
@@ -182,19 +207,19 @@ static pgoref_status read_records(void *state, const record_sink *sink, const ui
                                   size_t count)
 {
     fdata_parser p = ((const index_state *)state)->parser;
-    pgoref_buffer target = {0};
+    latest_name target = {0};
     pgoref_buffer detail = {0};
     pgoref_status status = PGOREF_OK;
     for (size_t i = 0; i < count && status == PGOREF_OK; i++) {
         fdata_reread(&p, (size_t)locators[i]);
         pgoref_record record = record_of(&p, &target);
         record.detail = describe(&p, &detail);
-        status = first_failure(target.status, detail.status);
+        status = first_failure(target.text.status, detail.status);
         if (status == PGOREF_OK) {
             emit_record(sink, &record);
         }
     }
-    pgoref_buffer_free(&target);
+    pgoref_buffer_free(&target.text);
     pgoref_buffer_free(&detail);
     return status;
 }

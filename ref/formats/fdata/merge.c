@@ -2,23 +2,9 @@
  * which is also how its line starts and what the lines are sorted by. */
 #include "fdata.h"
 
-#include <pgoref/support/names.h>
+#include "totals.h"
+
 #include <pgoref/support/report.h>
-
-/* The value is high * 2^64 + low. It is exact, so the order of the terms does not matter, and a
- * term can be subtracted again. */
-typedef struct {
-    uint64_t low;
-    int64_t high;
-} sum;
-
-typedef struct {
-    sum mispredicts, count;
-    /* The keys that last followed this one, the latest first. They are only hints. */
-    uint32_t successors[2];
-    uint32_t first_input; /* the first valid input that had the key, counted from 1; or 0 */
-    bool was_parsed;      /* the parser has accepted a line that starts with exactly this key */
-} total;
 
 enum { BY_LENGTH = 1, BY_CALLS = 2 };
 
@@ -32,7 +18,7 @@ typedef struct {
     const char *first_name, *first_with_events;
     mode mode;
     names events;
-    names keys; /* each with a total */
+    fdata_totals totals;
     int64_t saturated_terms;
     pgoref_buffer scratch;
     arena memory;
@@ -87,7 +73,7 @@ static pgoref_status check_mode(const merge_state *m, const pgoref_input *input,
 
 static pgoref_status status_of(const merge_state *m)
 {
-    return first_failure(first_failure(m->events.status, m->keys.status),
+    return first_failure(first_failure(m->events.status, m->totals.status),
                          first_failure(m->scratch.status, m->memory.status));
 }
 
@@ -100,139 +86,114 @@ static fdata_location canonical(fdata_location location)
     return location;
 }
 
-/* Returns the key of the record that was just parsed, or NO_NAME if memory ran out. */
-static uint32_t key_of(merge_state *m, const fdata_parser *p)
+/* True if the locations that were just parsed are spelled as their key. Any extra space or leading
+ * zero would make them longer than it. */
+static bool is_key(const fdata_parser *p)
 {
-    const fdata_record locations = {.from = canonical(p->record.from),
-                                    .to = canonical(p->record.to)};
-    buffer_clear(&m->scratch);
-    fdata_put_locations(&m->scratch, p->type, &locations);
+    const fdata_record *record = &p->record;
+    const size_t size = fdata_location_size(&record->from) +
+                        (p->type == FDATA_SAMPLE ? 0 : fdata_location_size(&record->to));
+    return p->locations.size == size && p->has_plain_offsets && record->from.kind != FDATA_LOCAL &&
+           record->to.kind != FDATA_LOCAL;
+}
+
+/* Returns the total of the record that was just parsed, or NO_TOTAL if memory ran out. */
+static uint32_t find_total(merge_state *m, const fdata_parser *p)
+{
+    if (p->lists_symbols) {
+        return totals_find_or_add(&m->totals, p->record.from.name, bytes_of(""));
+    }
+    const bool was_parsed = is_key(p);
+    pgoref_bytes key = p->locations;
+    if (!was_parsed) {
+        const fdata_record locations = {.from = canonical(p->record.from),
+                                        .to = canonical(p->record.to)};
+        buffer_clear(&m->scratch);
+        fdata_put_locations(&m->scratch, p->type, &locations);
+        key = buffer_bytes(&m->scratch);
+    }
     if (m->scratch.status != PGOREF_OK) {
-        return NO_NAME;
+        return NO_TOTAL;
     }
-    const pgoref_bytes key_text = buffer_bytes(&m->scratch);
-    const uint32_t key = names_add(&m->keys, key_text);
-    total *sums = NAMES_VALUE(&m->keys, total, key);
-    if (sums && !sums->was_parsed) {
-        sums->was_parsed = bytes_start_with(bytes_between(p->line, p->at), key_text);
+    const pgoref_bytes head = {key.data, strlen("1 ") + p->record.from.name.size + 1};
+    const uint32_t number = totals_find_or_add(&m->totals, head, bytes_after(key, head.size));
+    if (number != NO_TOTAL && was_parsed) {
+        total_at(&m->totals, number)->was_parsed = true;
     }
-    return key;
+    return number;
 }
 
-/* Returns the line without its counts. If the line is canonical, this is its key. */
-static pgoref_bytes before_counts(const fdata_parser *p, pgoref_bytes rest)
+/* True if the next line starts with the total's key. The parser then skips its locations. */
+static bool starts_next_line(fdata_totals *totals, fdata_parser *p, uint32_t number)
 {
-    size_t size = bytes_index(rest, '\n');
-    int counts = fdata_type_of(rest.data[0], p->no_lbr) == FDATA_BRANCH ? 2 : 1;
-    while (size > 0 && counts > 0) {
-        size--;
-        if (rest.data[size] == ' ') {
-            counts--;
-        }
+    if (!totals_is_current(totals, number)) {
+        return false;
     }
-    return (pgoref_bytes){rest.data, size + 1};
+    const fdata_total *total = total_at(totals, number);
+    return total->was_parsed &&
+           fdata_expect_locations(p, total_head(totals, total), total_rest(total));
 }
 
-/* True if the next line starts with `key`. The parser then skips that line's locations. */
-static bool starts_next_line(const merge_state *m, fdata_parser *p, uint32_t key)
+/* Returns the total of the next line, or NO_TOTAL. Profiles of one program share most of their
+ * keys, often in the same order. */
+static uint32_t predict_total(fdata_totals *totals, fdata_parser *p, uint32_t previous)
 {
-    return BUFFER_ITEMS(&m->keys.values, total)[key].was_parsed &&
-           fdata_expect_locations(p, names_at(&m->keys, key));
-}
-
-/* The known key that the next line starts with, or NO_NAME. Profiles of one program share most of
- * their keys, often in the same order, so the keys in `likely` are tried before the hash table. */
-static uint32_t predict_key(const merge_state *m, fdata_parser *p, const uint32_t *likely,
-                            size_t likely_count)
-{
-    for (size_t i = 0; i < likely_count; i++) {
-        if (starts_next_line(m, p, likely[i])) {
+    const uint32_t likely[] = {total_at(totals, previous)->successor,
+                               total_after(totals, previous)};
+    for (size_t i = 0; i < COUNT_OF(likely); i++) {
+        if (starts_next_line(totals, p, likely[i])) {
             return likely[i];
         }
     }
-    if (m->inputs == 0 || p->at == p->end) {
-        return NO_NAME;
-    }
-    const uint32_t key = names_find(&m->keys, before_counts(p, bytes_between(p->at, p->end)));
-    return key != NO_NAME && starts_next_line(m, p, key) ? key : NO_NAME;
+    return NO_TOTAL;
 }
 
 /* `sign` is 1 to add the term, and -1 to subtract it again. */
-static inline void accumulate(merge_state *m, sum *to, int64_t count, uint64_t weight, int sign)
+static inline void accumulate(merge_state *m, exact_sum *to, int64_t count, uint64_t weight,
+                              int sign)
 {
     uint64_t term = 0;
     if (__builtin_mul_overflow(count < 0 ? 0 - (uint64_t)count : (uint64_t)count, weight, &term)) {
         term = UINT64_MAX;
         m->saturated_terms += sign;
     }
-    /* Each builtin returns its carry or borrow, 0 or 1. */
     if ((count < 0) == (sign < 0)) {
-        to->high += __builtin_add_overflow(to->low, term, &to->low);
-    } else {
-        to->high -= __builtin_sub_overflow(to->low, term, &to->low);
-    }
-}
-
-/* Notes that `key` came after `previous`. True if that was expected. */
-static bool note_successor(merge_state *m, uint32_t previous, uint32_t key)
-{
-    uint32_t *successors = BUFFER_ITEMS(&m->keys.values, total)[previous].successors;
-    if (successors[0] == key) {
-        return true;
-    }
-    const bool was_expected = successors[1] == key;
-    successors[1] = successors[0];
-    successors[0] = key;
-    return was_expected;
-}
-
-static inline void add_record(merge_state *m, total *sums, const fdata_record *record,
-                              uint64_t weight, int sign)
-{
-    const uint32_t input = m->inputs + 1;
-    if (record->mispredicts != 0) {
-        accumulate(m, &sums->mispredicts, record->mispredicts, weight, sign);
-    }
-    accumulate(m, &sums->count, record->count, weight, sign);
-    if (sign > 0 && sums->first_input == 0) {
-        sums->first_input = input;
-    } else if (sign < 0 && sums->first_input == input) {
-        sums->first_input = 0;
+        add_exactly(to, (exact_sum){term, 0});
+    } else if (term > 0) {
+        add_exactly(to, (exact_sum){0 - term, -1});
     }
 }
 
 static void add_records(merge_state *m, fdata_parser *p, uint64_t weight, int sign)
 {
-    uint32_t previous = 0;
-    uint32_t predicted = NO_NAME;
+    uint32_t previous = NO_TOTAL; /* the latest total that is from an earlier input */
+    uint32_t predicted = NO_TOTAL;
     const uint8_t *predicted_line = NULL; /* salvage may leave that line out */
-    size_t misses = 0;                    /* in a row */
     while (fdata_next(p)) {
         if (m->inputs > 0 &&
             (p->no_lbr != m->mode.no_lbr || p->lists_symbols != m->mode.lists_symbols)) {
             continue; /* a conflict, unless the input proves invalid */
         }
-        uint32_t key = predicted;
-        if (predicted == NO_NAME || p->line != predicted_line) {
-            key = key_of(m, p);
+        uint32_t number = predicted;
+        if (predicted == NO_TOTAL || p->line != predicted_line) {
+            number = find_total(m, p);
         }
-        total *sums = NAMES_VALUE(&m->keys, total, key);
-        if (!sums) {
+        if (number == NO_TOTAL) {
             return;
         }
-        add_record(m, sums, &p->record, weight, sign);
-        if (p->lists_symbols) {
-            continue;
+        fdata_total *total = total_at(&m->totals, number);
+        accumulate(m, &total->mispredicts, p->record.mispredicts, weight, sign);
+        accumulate(m, &total->count, p->record.count, weight, sign);
+        if (total->is_sorted && total->was_parsed) {
+            if (previous != NO_TOTAL) {
+                total_at(&m->totals, previous)->successor = number;
+            }
+            previous = number;
         }
-        if (note_successor(m, previous, key)) {
-            misses = 0;
-        } else {
-            misses++;
+        if (previous != NO_TOTAL) {
+            predicted_line = p->at;
+            predicted = predict_total(&m->totals, p, previous);
         }
-        previous = key;
-        predicted_line = p->at;
-        predicted =
-            predict_key(m, p, sums->successors, misses < 2 ? COUNT_OF(sums->successors) : 0);
     }
 }
 
@@ -242,9 +203,6 @@ static void undo_input(merge_state *m, pgoref_input input, uint64_t weight)
     input.reporter = (pgoref_reporter){0};
     fdata_parser p = fdata_start(&input);
     add_records(m, &p, weight, -1);
-    if (m->inputs == 0 && status_of(m) == PGOREF_OK) {
-        names_free(&m->keys); /* they may be of another mode than the next input's */
-    }
 }
 
 static pgoref_status add(void *state, const pgoref_input *result, const pgoref_input *input,
@@ -261,6 +219,7 @@ static pgoref_status add(void *state, const pgoref_input *result, const pgoref_i
     if (p.status == PGOREF_INVALID) {
         undo_input(m, *input, weight);
     }
+    totals_end_input(&m->totals, p.status == PGOREF_OK);
     const pgoref_status status = first_failure(status_of(m), p.status);
     if (status != PGOREF_OK) {
         return status;
@@ -283,7 +242,7 @@ static pgoref_status add(void *state, const pgoref_input *result, const pgoref_i
 
 /* ---- Finishing ---- */
 
-static int64_t clamp(sum s, size_t *saturated)
+static int64_t clamp(exact_sum s, size_t *saturated)
 {
     const bool fits = s.high == (s.low > INT64_MAX ? -1 : 0);
     if (fits) {
@@ -309,25 +268,30 @@ static void put_header(merge_state *m, pgoref_buffer *out)
     }
 }
 
+typedef struct {
+    pgoref_buffer *out;
+    mode mode;
+    size_t saturated;
+} writer;
+
+static void put_total(void *context, pgoref_bytes head, const fdata_total *total)
+{
+    writer *w = context;
+    put_bytes(w->out, head);
+    put_bytes(w->out, total_rest(total));
+    const fdata_type type =
+        w->mode.lists_symbols ? FDATA_LISTED : fdata_type_of(head.data[0], w->mode.no_lbr);
+    const int64_t mispredicts = clamp(total->mispredicts, &w->saturated);
+    fdata_put_counts(w->out, type, mispredicts, clamp(total->count, &w->saturated));
+}
+
 static pgoref_status finish(void *state, const pgoref_input *result, pgoref_buffer *out)
 {
     merge_state *m = state;
     put_header(m, out);
-    size_t saturated = 0;
-    const uint32_t *order = names_sorted(&m->keys, &m->memory);
-    for (uint32_t i = 0; order && i < names_count(&m->keys); i++) {
-        const total *sums = &BUFFER_ITEMS(&m->keys.values, total)[order[i]];
-        if (sums->first_input > 0) {
-            const pgoref_bytes key = names_at(&m->keys, order[i]);
-            fdata_record record = {.mispredicts = clamp(sums->mispredicts, &saturated)};
-            record.count = clamp(sums->count, &saturated);
-            put_bytes(out, key);
-            fdata_put_counts(out,
-                             m->mode.lists_symbols ? FDATA_LISTED
-                                                   : fdata_type_of(key.data[0], m->mode.no_lbr),
-                             &record);
-        }
-    }
+    writer w = {.out = out, .mode = m->mode};
+    totals_visit(&m->totals, put_total, &w);
+    size_t saturated = w.saturated;
     if (saturated == 0 && m->saturated_terms > 0) {
         saturated = 1;
     }
@@ -343,7 +307,7 @@ static void release(void *state)
 {
     merge_state *m = state;
     names_free(&m->events);
-    names_free(&m->keys);
+    totals_free(&m->totals);
     pgoref_buffer_free(&m->scratch);
     arena_free(&m->memory);
 }

@@ -3,25 +3,6 @@
 
 #include <pgoref/support/text.h>
 
-bool fdata_ends_in_escape(pgoref_bytes text)
-{
-    size_t backslashes = 0;
-    while (backslashes < text.size && text.data[text.size - 1 - backslashes] == '\\') {
-        backslashes++;
-    }
-    return backslashes % 2 == 1;
-}
-
-size_t fdata_name_size(pgoref_bytes text, uint8_t end)
-{
-    for (size_t size = 0;; size++) {
-        size += bytes_index(bytes_after(text, size), end);
-        if (size == text.size || !fdata_ends_in_escape((pgoref_bytes){text.data, size})) {
-            return size;
-        }
-    }
-}
-
 pgoref_bytes fdata_next_word(pgoref_bytes *rest)
 {
     while (rest->size > 0 && rest->data[0] == ' ') {

@@ -44,16 +44,23 @@ static inline const uint8_t *after_blanks(const uint8_t *at)
     return at;
 }
 
+static inline unsigned plain_digit(uint8_t character, unsigned base)
+{
+    /* Each value is one too high, so that any other character has 0. */
+    static const uint8_t values[256] = {['0'] = 1, 2,  3,          4,  5,  6,  7,  8,
+                                        9,         10, ['a'] = 11, 12, 13, 14, 15, 16};
+    return base == 10 ? character - (unsigned)'0' : values[character] - 1U;
+}
+
 /* Takes a field other than a name. `text` is empty at the end of the line, and includes any tab or
- * CR inside the field. True if the field is a few digits, as nearly all are; `value` is then their
- * value. */
+ * CR inside the field. True if the field is a few lower-case digits, as nearly all are; `value` is
+ * then their value. */
 static inline bool take_field(fdata_parser *p, unsigned base, pgoref_bytes *text, uint64_t *value)
 {
     const uint8_t *start = after_spaces(p->at);
     const uint8_t *at = start;
     uint64_t sum = 0;
-    for (unsigned digit; (digit = base == 10 ? *at - (unsigned)'0' : digit_value(*at)) < base;
-         at++) {
+    for (unsigned digit; (digit = plain_digit(*at, base)) < base; at++) {
         sum = sum * base + digit;
     }
     const bool is_at_field_end = *at == ' ' || *at == '\n';
@@ -63,7 +70,7 @@ static inline bool take_field(fdata_parser *p, unsigned base, pgoref_bytes *text
     return is_at_field_end && at > start && at - start <= DIGITS_THAT_FIT;
 }
 
-static bool end_padded_line(fdata_parser *p, const char *layout)
+__attribute__((noinline)) static bool end_padded_line(fdata_parser *p, const char *layout)
 {
     const uint8_t *padding = after_spaces(p->at);
     const uint8_t *end = after_blanks(padding);
@@ -141,6 +148,7 @@ static bool read_offset(fdata_parser *p, const char *role, uint64_t *offset)
     if (is_plain_number) {
         return true;
     }
+    p->has_plain_offsets = false;
     const number_status status = parse_digits(text, 16, offset);
     if (status == NUMBER_MALFORMED) {
         return fdata_tolerates(p, FDATA_RULE_OFFSET, text,
@@ -167,6 +175,7 @@ static bool read_locations(fdata_parser *p)
         return true;
     }
     p->record = (fdata_record){0};
+    p->has_plain_offsets = true;
     return read_location(p, terms->from, &p->record.from) &&
            (!terms->to || read_location(p, terms->to, &p->record.to));
 }
@@ -217,9 +226,11 @@ static bool read_record(fdata_parser *p)
                          "a %s follows a memory record, so " CUT_SHORT, terms->record)) {
         return false;
     }
+    const uint8_t *start = p->at;
     if (!read_locations(p)) {
         return false;
     }
+    p->locations = bytes_between(start, p->at + 1);
     if (p->type == FDATA_BRANCH &&
         !read_count(p, "mispredicts", "times it was mispredicted", &p->record.mispredicts)) {
         return false;
@@ -371,7 +382,7 @@ static bool blank_line(fdata_parser *p, pgoref_bytes line)
 }
 
 /* Reads a line that may be something other than a record: all of it, or up to the record in it. */
-static bool read_other_line(fdata_parser *p, bool *has_record)
+__attribute__((noinline)) static bool read_other_line(fdata_parser *p, bool *has_record)
 {
     pgoref_bytes line = rest_of_line(p, p->at);
     if (!skip_bom(p, &line)) {
@@ -434,7 +445,8 @@ fdata_parser fdata_start(const pgoref_input *input)
     return (fdata_parser){.input = input, .at = lines.data, .end = lines.data + lines.size};
 }
 
-bool fdata_next(fdata_parser *p)
+/* Calls are inlined, since they would take much of the time spent on a short line. */
+__attribute__((flatten)) bool fdata_next(fdata_parser *p)
 {
     while (p->status == PGOREF_OK && p->at < p->end) {
         p->line = p->at;
@@ -460,10 +472,12 @@ bool fdata_next(fdata_parser *p)
     return false;
 }
 
-bool fdata_expect_locations(fdata_parser *p, pgoref_bytes accepted)
+bool fdata_expect_locations(fdata_parser *p, pgoref_bytes head, pgoref_bytes rest)
 {
-    const bool is_repeated = bytes_start_with(bytes_between(p->at, p->end), accepted);
-    p->repeated_size = is_repeated ? accepted.size : 0;
+    const pgoref_bytes text = bytes_between(p->at, p->end);
+    const bool is_repeated =
+        bytes_start_with(text, head) && bytes_start_with(bytes_after(text, head.size), rest);
+    p->repeated_size = is_repeated ? head.size + rest.size : 0;
     return is_repeated;
 }
 

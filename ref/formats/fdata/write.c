@@ -1,6 +1,7 @@
 /* From a model to the text (spec/fdata.md, 5). */
 #include "fdata.h"
 
+#include <pgoref/support/number.h>
 #include <pgoref/support/report.h>
 #include <pgoref/support/text.h>
 
@@ -39,6 +40,11 @@ static void put_location(pgoref_buffer *out, fdata_type type, const fdata_locati
     put_char(out, ' ');
 }
 
+size_t fdata_location_size(const fdata_location *location)
+{
+    return strlen("1 ") + location->name.size + 1 + hex_size(location->offset) + 1;
+}
+
 void fdata_put_locations(pgoref_buffer *out, fdata_type type, const fdata_record *record)
 {
     if (type == FDATA_LISTED) {
@@ -51,14 +57,14 @@ void fdata_put_locations(pgoref_buffer *out, fdata_type type, const fdata_record
     }
 }
 
-void fdata_put_counts(pgoref_buffer *out, fdata_type type, const fdata_record *record)
+void fdata_put_counts(pgoref_buffer *out, fdata_type type, int64_t mispredicts, int64_t count)
 {
     if (type == FDATA_BRANCH) {
-        put_signed(out, record->mispredicts);
+        put_signed(out, mispredicts);
         put_char(out, ' ');
     }
     if (type != FDATA_LISTED) {
-        put_signed(out, record->count);
+        put_signed(out, count);
     }
     put_char(out, '\n');
 }
@@ -66,7 +72,7 @@ void fdata_put_counts(pgoref_buffer *out, fdata_type type, const fdata_record *r
 void fdata_put_record(pgoref_buffer *out, fdata_type type, const fdata_record *record)
 {
     fdata_put_locations(out, type, record);
-    fdata_put_counts(out, type, record);
+    fdata_put_counts(out, type, record->mispredicts, record->count);
 }
 
 /* ---- What would not read back ---- */

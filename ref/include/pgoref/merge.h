@@ -21,7 +21,9 @@ pgoref_status pgoref_merge_add(pgoref_merge *merge, const pgoref_input *input, u
 /* Changes the dialect of the result, for what is added and written from now on. */
 void pgoref_merge_set_dialect(pgoref_merge *merge, unsigned dialect);
 
-/* Writes the result, once. Losses, such as saturated counters, are reported as notes. */
+/* Writes the result, once. Losses, such as saturated counters, are reported as notes.
+ * If `out` has a drain, a text goes there in pieces. It is cut short only if memory runs out or the
+ * drain fails. */
 pgoref_status pgoref_merge_finish(pgoref_merge *merge, pgoref_buffer *out);
 
 /* `merge` may be NULL. */

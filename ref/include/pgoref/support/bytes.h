@@ -61,6 +61,12 @@ static inline int bytes_compare(pgoref_bytes a, pgoref_bytes b)
     return order != 0 ? order : (a.size > b.size) - (a.size < b.size);
 }
 
+/* True if `piece` starts within the memory of `whole`. */
+static inline bool bytes_hold(pgoref_bytes whole, pgoref_bytes piece)
+{
+    return (uintptr_t)piece.data - (uintptr_t)whole.data < whole.size;
+}
+
 /* Returns the offset of the first `byte`, or the size if there is none. */
 static inline size_t bytes_index(pgoref_bytes bytes, uint8_t byte)
 {
@@ -73,8 +79,10 @@ static inline size_t bytes_find(pgoref_bytes bytes, pgoref_bytes needle)
 {
     /* memchr() reaches the first candidate several times as fast as memmem(). */
     const pgoref_bytes rest = bytes_after(bytes, bytes_index(bytes, needle.data[0]));
-    const uint8_t *found =
-        rest.size > 0 ? memmem(rest.data, rest.size, needle.data, needle.size) : NULL;
+    if (rest.size == 0 || bytes_start_with(rest, needle)) {
+        return bytes.size - rest.size;
+    }
+    const uint8_t *found = memmem(rest.data, rest.size, needle.data, needle.size);
     return found ? (size_t)(found - bytes.data) : bytes.size;
 }
 

@@ -24,6 +24,10 @@ uint32_t names_add(names *set, pgoref_bytes name);
 /* Returns the name's number, or NO_NAME if it is absent. */
 uint32_t names_find(const names *set, pgoref_bytes name);
 
+/* Says that the name will soon be added or looked up. In a large set, that then waits less for
+ * memory. */
+void names_expect(const names *set, pgoref_bytes name);
+
 static inline uint32_t names_count(const names *set)
 {
     return (uint32_t)BUFFER_COUNT(&set->list, pgoref_bytes);
@@ -60,6 +64,15 @@ static inline void *names_find_value(const names *set, pgoref_bytes name, size_t
 
 /* Returns the numbers, in bytewise order of their names. NULL without memory. */
 uint32_t *names_sorted(const names *set, arena *memory);
+
+/* Keeps only the first `count` names and their values. The set must not have failed. */
+void names_truncate(names *set, uint32_t count, size_t value_size);
+
+/* Frees the hash table. The names keep their numbers, but none can be added or found any more. */
+static inline void names_free_table(names *set)
+{
+    pgoref_buffer_free(&set->slots);
+}
 
 void names_free(names *set);
 

@@ -109,6 +109,12 @@ bool parse_hex_bytes(pgoref_bytes text, uint8_t *out);
 /* Parses a finite decimal number in the C locale. */
 number_status parse_double(pgoref_bytes text, double *value);
 
+/* Returns how many hex digits the value has. */
+static inline size_t hex_size(uint64_t value)
+{
+    return (size_t)(64 - __builtin_clzll(value | 1) + 3) / 4;
+}
+
 /* Writes at most DECIMAL_DIGITS bytes, and no NUL. Returns how many. */
 size_t format_decimal(uint8_t *out, uint64_t value);
 

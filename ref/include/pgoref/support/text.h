@@ -60,4 +60,10 @@ size_t next_character(pgoref_bytes text, uint32_t *code_point);
  * to measure. */
 size_t put_printable(pgoref_buffer *out, pgoref_bytes text);
 
+enum { LONGEST_REPEATED = 255 };
+
+/* For a text that many records repeat. One of over LONGEST_REPEATED bytes is cut there, and gets
+ * "..." and a hash of all of it. */
+void put_shortened(pgoref_buffer *out, pgoref_bytes text);
+
 #endif
