@@ -49,7 +49,9 @@ TARGETS = {
         100,
         within("formats/ap", "merge.c merge_records.c pairing.c:ap_next_entry"),
     ),
-    "fdata": Target("fdata", ALL, 95, within("formats/fdata", "parse.c names.c faults.c faults.h")),
+    "fdata": Target(
+        "fdata", ALL, 95, within("formats/fdata", "parse.c names.c faults.c faults.h fdata.h")
+    ),
     "art": Target("art", ALL, 95, within("formats/art", "scan.c lines.c parse.c recognise.c")),
     "trace": Target("trace", ALL, 95, within("formats/trace", "read.c lines.c values.c")),
 }
