@@ -5,62 +5,71 @@
 #include <pgoref/support/report.h>
 #include <pgoref/support/text.h>
 
+/* ---- Fields ---- */
+
 typedef struct {
     pgoref_field_visitor *visit;
     void *context;
-    pgoref_buffer text;      /* the path, the subject and the meaning, each with its NUL */
     const ap_naming *naming; /* NULL unless the file is valid and bytecode is given */
-    pgoref_buffer name;
+    ap_describer describer;
+    pgoref_buffer name, named_meaning;
 } walk;
 
-/* Adds to a meaning the name of the method or class that the field locates. */
-static void put_name(walk *w, pgoref_ap_place place, pgoref_ap_field_id id)
+/* Returns the name of the method or class that the field locates. Empty if there is none. */
+static pgoref_bytes name_at(walk *w, pgoref_ap_place place, pgoref_ap_field_id id)
 {
     if (id != PGOREF_AP_FIELD_METHOD_IDX && id != PGOREF_AP_FIELD_CLASS_IDX &&
         id != PGOREF_AP_FIELD_SLOT_CLASS) {
-        return;
+        return (pgoref_bytes){0};
     }
     const pgoref_ap_section *section = &w->naming->profile->sections[place.item];
     const pgoref_ap_method *method = &section->methods[place.method];
-    pgoref_bytes name;
     if (id == PGOREF_AP_FIELD_SLOT_CLASS) {
-        name = pgoref_ap_class_name(w->naming, method->caches[place.record].slots[place.slot]);
-    } else {
-        const ap_method_name both =
-            pgoref_ap_name_method(w->naming, section->file, method, &w->name);
-        name = id == PGOREF_AP_FIELD_METHOD_IDX ? both.signature : both.class;
+        return pgoref_ap_class_name(w->naming, method->caches[place.record].slots[place.slot]);
     }
-    if (name.size > 0) {
-        put_text(&w->text, ": ");
-        put_printable(&w->text, name);
+    const ap_method_name both = pgoref_ap_name_method(w->naming, section->file, method, &w->name);
+    return id == PGOREF_AP_FIELD_METHOD_IDX ? both.signature : both.class;
+}
+
+static const char *with_name(walk *w, const char *meaning, pgoref_bytes name)
+{
+    if (name.size == 0) {
+        return meaning;
+    }
+    buffer_clear(&w->named_meaning);
+    put_text(&w->named_meaning, meaning);
+    put_text(&w->named_meaning, ": ");
+    put_printable(&w->named_meaning, name);
+    return buffer_string(&w->named_meaning);
+}
+
+static pgoref_status status_of_meanings(const walk *w)
+{
+    return first_failure(w->describer.meaning.status, w->named_meaning.status);
+}
+
+static void visit_field(void *context, pgoref_ap_place place, pgoref_ap_field field)
+{
+    walk *w = context;
+    pgoref_field described = ap_describe(&w->describer, &place, &field);
+    if (w->naming) {
+        described.meaning = with_name(w, described.meaning, name_at(w, place, field.id));
+    }
+    if (status_of_meanings(w) == PGOREF_OK) {
+        w->visit(w->context, &described);
     }
 }
 
-static void describe(void *context, pgoref_ap_place place, pgoref_ap_field field)
+/* Checks the file. The caller sets the first three members of `w`. */
+static pgoref_status run_walk(const pgoref_input *input, arena *memory, walk *w)
 {
-    walk *w = context;
-    const pgoref_field_role role = ap_field_role(field.id);
-    if (w->text.status != PGOREF_OK) {
-        return;
-    }
-    buffer_clear(&w->text);
-    ap_put_path(&w->text, field.id, &place);
-    put_char(&w->text, 0);
-    const size_t subject = w->text.size;
-    ap_put_subject(&w->text, field.id, &place);
-    put_char(&w->text, 0);
-    const size_t meaning = w->text.size;
-    ap_put_meaning(&w->text, field);
-    if (w->naming) {
-        put_name(w, place, field.id);
-    }
-    const char *text = buffer_string(&w->text);
-    if (w->text.status == PGOREF_OK) {
-        w->visit(w->context, &(pgoref_field){text, field.offset, field.size,
-                                             ap_field_type(field.id), field.value, role,
-                                             role != PGOREF_FIELD_VALUE ? text + subject : NULL,
-                                             text + meaning});
-    }
+    pgoref_ap_view view;
+    pgoref_status status = ap_open(input, memory, w->visit ? visit_field : NULL, w, &view);
+    status = first_failure(w->name.status, first_failure(status_of_meanings(w), status));
+    pgoref_buffer_free(&w->describer.meaning);
+    pgoref_buffer_free(&w->name);
+    pgoref_buffer_free(&w->named_meaning);
+    return status;
 }
 
 /* ---- The first misfit, as an error ---- */
@@ -68,34 +77,27 @@ static void describe(void *context, pgoref_ap_place place, pgoref_ap_field field
 typedef struct {
     ap_comparison comparison;
     pgoref_error error; /* its rule is NULL while there is no misfit */
-    ap_spot spot;
-    pgoref_buffer path, message, other_path;
+    pgoref_buffer path, message;
 } first_misfit;
 
 static void keep_first_misfit(void *context, const pgoref_misfit *misfit)
 {
     first_misfit *first = context;
     if (!first->error.rule) {
+        const ap_spot *spot = &first->comparison.spot;
         first->error.rule = misfit->rule;
-        first->spot = first->comparison.spot;
-        ap_put_path(&first->path, first->spot.field, &first->spot.place);
+        ap_put_path(&first->path, spot->field, &spot->place);
         put_bytes(&first->message, misfit->reason);
     }
 }
 
-/* A place has indices that mean nothing for its field, so places are compared by their paths. */
-static void locate_misfit(void *context, pgoref_ap_place place, pgoref_ap_field field)
+static void locate_misfit(void *context, const pgoref_field *field)
 {
     first_misfit *first = context;
-    if (field.id != first->spot.field || first->error.has_offset) {
-        return;
-    }
-    buffer_clear(&first->other_path);
-    ap_put_path(&first->other_path, field.id, &place);
-    if (bytes_equal(buffer_bytes(&first->other_path), buffer_bytes(&first->path))) {
+    if (bytes_equal(bytes_of(field->path), buffer_bytes(&first->path))) {
         first->error.has_offset = true;
-        first->error.offset = field.offset;
-        first->error.size = field.size;
+        first->error.offset = field->offset;
+        first->error.size = field->size;
     }
 }
 
@@ -107,15 +109,13 @@ static pgoref_status check_fit(const pgoref_input *input, const pgoref_ap_profil
     pgoref_status status = ap_compare(&first.comparison, memory);
     *naming = first.comparison.naming;
     if (status == PGOREF_OK && first.error.rule) {
-        status = ap_open(input, memory, locate_misfit, &first, &(pgoref_ap_view){0});
-        status = first_failure(status, first.other_path.status);
+        status = run_walk(input, memory, &(walk){.visit = locate_misfit, .context = &first});
     }
     if (status == PGOREF_OK && first.error.rule) {
         status = report_built(input, first.error, &first.path, &first.message);
     }
     pgoref_buffer_free(&first.path);
     pgoref_buffer_free(&first.message);
-    pgoref_buffer_free(&first.other_path);
     return status;
 }
 
@@ -135,12 +135,10 @@ pgoref_status ap_check(const pgoref_input *input, pgoref_field_visitor *visit, v
             w.naming = &naming;
         }
     }
-    pgoref_ap_view view;
-    status = first_failure(status, ap_open(input, &memory, visit ? describe : NULL, &w, &view));
-    status = first_failure(first_failure(memory.status, w.name.status),
-                           first_failure(w.text.status, status));
-    pgoref_buffer_free(&w.name);
-    pgoref_buffer_free(&w.text);
+    const pgoref_status walked = run_walk(input, &memory, &w);
+    if (memory.status != PGOREF_OK || walked == PGOREF_NO_MEMORY) {
+        status = PGOREF_NO_MEMORY;
+    }
     arena_free(&memory);
-    return status;
+    return first_failure(status, walked);
 }

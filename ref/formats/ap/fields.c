@@ -1,122 +1,165 @@
 #include "fields.h"
 
-/* In a pattern, I, M, R and S stand for the item, method, record and slot of the place, and K for
- * its kind of record. */
-#define ENTRY "files[I]"
-#define ROW "table[I]"
-#define SECTION "sections[I]"
-#define METHOD SECTION ".methods[M]"
-#define CHUNK METHOD ".K"
-#define RECORD CHUNK "[R]"
+/* The parts of a file whose paths depend on the place. */
+typedef enum { TOP, ENTRY, ROW, SECTION, METHOD, CHUNK, RECORD, SLOT } part;
+_Static_assert(SLOT + 1 == AP_PARTS, "a describer has room for each part");
 
-#define FIELD(name) [PGOREF_AP_FIELD_##name]
-#define SIZE_OF(pattern) .role = PGOREF_FIELD_SIZE, .subject = (pattern)
-#define COUNT_IN(pattern) .role = PGOREF_FIELD_COUNT, .subject = (pattern)
+static const struct {
+    part outer;
+    pgoref_ap_field_id first_field;
+} parts[AP_PARTS] = {
+    [ENTRY] = {TOP, PGOREF_AP_FIELD_FILE_TYPE},
+    [ROW] = {TOP, PGOREF_AP_FIELD_ROW_CHECKSUM},
+    [SECTION] = {TOP, PGOREF_AP_FIELD_METHOD_COUNT},
+    [METHOD] = {SECTION, PGOREF_AP_FIELD_METHOD_IDX},
+    [CHUNK] = {METHOD, PGOREF_AP_FIELD_CHUNK_TYPE},
+    [RECORD] = {CHUNK, PGOREF_AP_FIELD_PC},
+    [SLOT] = {RECORD, PGOREF_AP_FIELD_SLOT_CLASS},
+};
 
 typedef struct {
-    const char *path;
+    part within;
+    const char *name; /* empty for the part itself */
+} member;
+
+#define FIELD(name) [PGOREF_AP_FIELD_##name]
+#define SIZE_OF(within, name) .role = PGOREF_FIELD_SIZE, .subject = {within, name}
+#define COUNT_IN(within, name) .role = PGOREF_FIELD_COUNT, .subject = {within, name}
+
+typedef struct {
+    member path;
     const char *meaning;
     pgoref_field_type type;
     pgoref_field_role role;
-    const char *subject;
+    member subject;
 } description;
 
 static const description descriptions[PGOREF_AP_FIELDS] = {
-    FIELD(NONE) = {"", .meaning = ""},
-    FIELD(MAGIC) = {"header.magic", .meaning = "as text: "},
-    FIELD(VERSION) = {"header.version", .meaning = "as text: "},
-    FIELD(VERSION_TYPES) = {"header.version_types", .meaning = "known to the writer:"},
-    FIELD(SAVED_TYPES) = {"header.saved_types", .meaning = "in this file:"},
-    FIELD(HEADER_SIZE) = {"header.size", "bytes, with the context", SIZE_OF("header")},
-    FIELD(CONTEXT_SIZE) = {"header.context_size", "bytes, with the NUL", SIZE_OF("header.context")},
-    FIELD(CONTEXT) = {"header.context", "class context", .type = PGOREF_FIELD_STRING},
-    FIELD(FILES_COUNT) = {"files.count", "bytecode files", COUNT_IN("files")},
-    FIELD(FILES_SIZE) = {"files.size", "bytes, from files.count on", SIZE_OF("files")},
-    FIELD(FILE_TYPE) = {ENTRY ".type", .meaning = "kind of file:"},
-    FIELD(NAME_SIZE) = {ENTRY ".name_size", "bytes, with the NUL", SIZE_OF(ENTRY ".name")},
-    FIELD(NAME) = {ENTRY ".name", "bytecode file", .type = PGOREF_FIELD_STRING},
-    FIELD(TABLE_COUNT) = {"table.count", "sections", COUNT_IN("table")},
-    FIELD(TABLE_SIZE) = {"table.size", "bytes, from table.count on", SIZE_OF("table")},
-    FIELD(ROW_CHECKSUM) = {ROW ".checksum", "Adler-32 of the section",
-                           .role = PGOREF_FIELD_CHECKSUM, .subject = SECTION},
-    FIELD(ROW_ZIPPED_SIZE) = {ROW ".zipped_size", .meaning = "bytes when compressed"},
-    FIELD(ROW_SIZE) = {ROW ".size", "bytes in the section", SIZE_OF(SECTION)},
-    FIELD(ROW_TYPE) = {ROW ".type", .meaning = "kind of section; 4 is methods"},
-    FIELD(ROW_FILE) = {ROW ".file", "index into files", .type = PGOREF_FIELD_SIGNED},
-    FIELD(METHOD_COUNT) = {SECTION ".method_count", "methods", COUNT_IN(SECTION ".methods")},
-    FIELD(SECTION_FILE) = {SECTION ".file", "index into files", .type = PGOREF_FIELD_SIGNED},
-    FIELD(METHOD_IDX) = {METHOD ".method_idx", .meaning = "offset of the method"},
-    FIELD(CLASS_IDX) = {METHOD ".class_idx", .meaning = "offset of its class"},
-    FIELD(METHOD_TYPES) = {METHOD ".saved_type", .meaning = "chunks:"},
-    FIELD(METHOD_SIZE) = {METHOD ".chunk_size", "bytes in the method", SIZE_OF(METHOD)},
-    FIELD(CHUNK_TYPE) = {CHUNK ".type", .meaning = "chunk of"},
-    FIELD(CHUNK_COUNT) = {CHUNK ".count", "records", COUNT_IN(CHUNK)},
-    FIELD(CHUNK_SIZE) = {CHUNK ".size", "bytes in the chunk", SIZE_OF(CHUNK)},
-    FIELD(PC) = {RECORD ".pc", .meaning = "offset of the instruction"},
-    FIELD(SLOT_CLASS) = {RECORD ".slots[S].class_idx", .meaning = "offset of the receiver's class"},
-    FIELD(SLOT_FILE) = {RECORD ".slots[S].file", "index into files", .type = PGOREF_FIELD_SIGNED},
-    FIELD(TAKEN) = {RECORD ".taken", .meaning = "times taken"},
-    FIELD(NOT_TAKEN) = {RECORD ".not_taken", .meaning = "times not taken"},
+    FIELD(NONE) = {{TOP, ""}, .meaning = ""},
+    FIELD(MAGIC) = {{TOP, "header.magic"}, .meaning = "as text: "},
+    FIELD(VERSION) = {{TOP, "header.version"}, .meaning = "as text: "},
+    FIELD(VERSION_TYPES) = {{TOP, "header.version_types"}, .meaning = "known to the writer:"},
+    FIELD(SAVED_TYPES) = {{TOP, "header.saved_types"}, .meaning = "in this file:"},
+    FIELD(HEADER_SIZE) = {{TOP, "header.size"}, "bytes, with the context", SIZE_OF(TOP, "header")},
+    FIELD(CONTEXT_SIZE) = {{TOP, "header.context_size"},
+                           "bytes, with the NUL",
+                           SIZE_OF(TOP, "header.context")},
+    FIELD(CONTEXT) = {{TOP, "header.context"}, "class context", .type = PGOREF_FIELD_STRING},
+    FIELD(FILES_COUNT) = {{TOP, "files.count"}, "bytecode files", COUNT_IN(TOP, "files")},
+    FIELD(FILES_SIZE) = {{TOP, "files.size"}, "bytes, from files.count on", SIZE_OF(TOP, "files")},
+    FIELD(FILE_TYPE) = {{ENTRY, "type"}, .meaning = "kind of file:"},
+    FIELD(NAME_SIZE) = {{ENTRY, "name_size"}, "bytes, with the NUL", SIZE_OF(ENTRY, "name")},
+    FIELD(NAME) = {{ENTRY, "name"}, "bytecode file", .type = PGOREF_FIELD_STRING},
+    FIELD(TABLE_COUNT) = {{TOP, "table.count"}, "sections", COUNT_IN(TOP, "table")},
+    FIELD(TABLE_SIZE) = {{TOP, "table.size"}, "bytes, from table.count on", SIZE_OF(TOP, "table")},
+    FIELD(ROW_CHECKSUM) = {{ROW, "checksum"},
+                           "Adler-32 of the section",
+                           .role = PGOREF_FIELD_CHECKSUM,
+                           .subject = {SECTION, ""}},
+    FIELD(ROW_ZIPPED_SIZE) = {{ROW, "zipped_size"}, .meaning = "bytes when compressed"},
+    FIELD(ROW_SIZE) = {{ROW, "size"}, "bytes in the section", SIZE_OF(SECTION, "")},
+    FIELD(ROW_TYPE) = {{ROW, "type"}, .meaning = "kind of section; 4 is methods"},
+    FIELD(ROW_FILE) = {{ROW, "file"}, "index into files", .type = PGOREF_FIELD_SIGNED},
+    FIELD(METHOD_COUNT) = {{SECTION, "method_count"}, "methods", COUNT_IN(SECTION, "methods")},
+    FIELD(SECTION_FILE) = {{SECTION, "file"}, "index into files", .type = PGOREF_FIELD_SIGNED},
+    FIELD(METHOD_IDX) = {{METHOD, "method_idx"}, .meaning = "offset of the method"},
+    FIELD(CLASS_IDX) = {{METHOD, "class_idx"}, .meaning = "offset of its class"},
+    FIELD(METHOD_TYPES) = {{METHOD, "saved_type"}, .meaning = "chunks:"},
+    FIELD(METHOD_SIZE) = {{METHOD, "chunk_size"}, "bytes in the method", SIZE_OF(METHOD, "")},
+    FIELD(CHUNK_TYPE) = {{CHUNK, "type"}, .meaning = "chunk of"},
+    FIELD(CHUNK_COUNT) = {{CHUNK, "count"}, "records", COUNT_IN(CHUNK, "")},
+    FIELD(CHUNK_SIZE) = {{CHUNK, "size"}, "bytes in the chunk", SIZE_OF(CHUNK, "")},
+    FIELD(PC) = {{RECORD, "pc"}, .meaning = "offset of the instruction"},
+    FIELD(SLOT_CLASS) = {{SLOT, "class_idx"}, .meaning = "offset of the receiver's class"},
+    FIELD(SLOT_FILE) = {{SLOT, "file"}, "index into files", .type = PGOREF_FIELD_SIGNED},
+    FIELD(TAKEN) = {{RECORD, "taken"}, .meaning = "times taken"},
+    FIELD(NOT_TAKEN) = {{RECORD, "not_taken"}, .meaning = "times not taken"},
 };
 
 static const char *const kind_names[] = {[PGOREF_AP_CACHES] = "caches",
                                          [PGOREF_AP_BRANCHES] = "branches",
                                          [PGOREF_AP_THROWS] = "throws"};
 
-static void put_placeholder(pgoref_buffer *out, char letter, const pgoref_ap_place *place)
-{
-    switch (letter) {
-    case 'I':
-        put_decimal(out, place->item);
-        break;
-    case 'M':
-        put_decimal(out, place->method);
-        break;
-    case 'K':
-        put_text(out, kind_names[place->kind]);
-        break;
-    case 'R':
-        put_decimal(out, place->record);
-        break;
-    default:
-        put_decimal(out, place->slot);
-    }
-}
-
-static void put_pattern(pgoref_buffer *out, const char *pattern, const pgoref_ap_place *place)
-{
-    while (*pattern) {
-        const size_t plain = strcspn(pattern, "IMKRS");
-        buffer_append(out, pattern, plain);
-        pattern += plain;
-        if (*pattern) {
-            put_placeholder(out, *pattern, place);
-            pattern++;
-        }
-    }
-}
-
-void ap_put_path(pgoref_buffer *out, pgoref_ap_field_id id, const pgoref_ap_place *place)
-{
-    put_pattern(out, descriptions[id].path, place);
-}
-
-void ap_put_subject(pgoref_buffer *out, pgoref_ap_field_id id, const pgoref_ap_place *place)
-{
-    if (descriptions[id].subject) {
-        put_pattern(out, descriptions[id].subject, place);
-    }
-}
-
 pgoref_field_type ap_field_type(pgoref_ap_field_id id)
 {
     return descriptions[id].type;
 }
 
-pgoref_field_role ap_field_role(pgoref_ap_field_id id)
+/* ---- Paths ---- */
+
+static void add_element(field_path *path, const char *list, uint32_t index)
 {
-    return descriptions[id].role;
+    path_add_member(path, list);
+    path_add_index(path, index);
 }
+
+/* Goes from the path of the outer part to that of `inner`. */
+static void add_step(field_path *path, part inner, const pgoref_ap_place *place)
+{
+    switch (inner) {
+    case TOP:
+        break;
+    case ENTRY:
+        add_element(path, "files", place->item);
+        break;
+    case ROW:
+        add_element(path, "table", place->item);
+        break;
+    case SECTION:
+        add_element(path, "sections", place->item);
+        break;
+    case METHOD:
+        add_element(path, "methods", place->method);
+        break;
+    case CHUNK:
+        path_add_member(path, kind_names[place->kind]);
+        break;
+    case RECORD:
+        path_add_index(path, place->record);
+        break;
+    case SLOT:
+        add_element(path, "slots", place->slot);
+        break;
+    }
+}
+
+static void add_steps(field_path *path, part inner, const pgoref_ap_place *place)
+{
+    if (inner != TOP) {
+        add_steps(path, parts[inner].outer, place);
+        add_step(path, inner, place);
+    }
+}
+
+static const char *set_path(field_path *path, member which, const pgoref_ap_place *place)
+{
+    path_truncate(path, 0);
+    add_steps(path, which.within, place);
+    path_add_member(path, which.name);
+    return path->text;
+}
+
+void ap_put_path(pgoref_buffer *out, pgoref_ap_field_id id, const pgoref_ap_place *place)
+{
+    field_path path;
+    put_text(out, set_path(&path, descriptions[id].path, place));
+}
+
+/* Keeps the steps that the field shares with the one before it. */
+static const char *next_path(ap_describer *d, pgoref_ap_field_id id, const pgoref_ap_place *place)
+{
+    const part within = descriptions[id].path.within;
+    if (id == parts[within].first_field) {
+        path_truncate(&d->path, d->part_sizes[parts[within].outer]);
+        add_step(&d->path, within, place);
+        d->part_sizes[within] = d->path.size;
+    }
+    path_truncate(&d->path, d->part_sizes[within]);
+    path_add_member(&d->path, descriptions[id].path.name);
+    return d->path.text;
+}
+
+/* ---- Meanings ---- */
 
 const char *ap_file_type_name(uint64_t type)
 {
@@ -139,33 +182,66 @@ static void put_kinds(pgoref_buffer *out, uint64_t mask)
     }
 }
 
-static const char *meaning_of(pgoref_ap_field field)
+static const char *fixed_meaning(const pgoref_ap_field *field)
 {
-    if (field.id == PGOREF_AP_FIELD_SLOT_CLASS && field.value == PGOREF_AP_UNUSED) {
+    if (field->id == PGOREF_AP_FIELD_SLOT_CLASS && field->value == PGOREF_AP_UNUSED) {
         return "no class";
     }
-    if (field.id == PGOREF_AP_FIELD_SLOT_CLASS && field.value == PGOREF_AP_MEGAMORPHIC) {
+    if (field->id == PGOREF_AP_FIELD_SLOT_CLASS && field->value == PGOREF_AP_MEGAMORPHIC) {
         return "megamorphic";
     }
-    if (field.id == PGOREF_AP_FIELD_SLOT_FILE && field.value == UINT32_MAX) {
+    if (field->id == PGOREF_AP_FIELD_SLOT_FILE && field->value == UINT32_MAX) {
         return "no listed file";
     }
-    return descriptions[field.id].meaning;
+    return descriptions[field->id].meaning;
 }
 
-void ap_put_meaning(pgoref_buffer *out, pgoref_ap_field field)
+/* Starts a meaning that ends in words for the value. */
+static void start_meaning(pgoref_buffer *text, pgoref_ap_field_id id)
 {
-    put_text(out, meaning_of(field));
-    if (field.id == PGOREF_AP_FIELD_MAGIC || field.id == PGOREF_AP_FIELD_VERSION) {
-        for (uint64_t rest = field.value; rest % 256 != 0; rest /= 256) {
-            put_char(out, (int)(rest % 256));
+    buffer_clear(text);
+    put_text(text, descriptions[id].meaning);
+}
+
+/* The result may be in `text`. */
+static const char *meaning_of(const pgoref_ap_field *field, pgoref_buffer *text)
+{
+    switch (field->id) {
+    case PGOREF_AP_FIELD_MAGIC:
+    case PGOREF_AP_FIELD_VERSION:
+        start_meaning(text, field->id);
+        for (uint64_t rest = field->value; rest % 256 != 0; rest /= 256) {
+            put_char(text, (int)(rest % 256));
         }
-    } else if (field.id == PGOREF_AP_FIELD_FILE_TYPE) {
-        put_char(out, ' ');
-        put_text(out, ap_file_type_name(field.value));
-    } else if (field.id == PGOREF_AP_FIELD_VERSION_TYPES ||
-               field.id == PGOREF_AP_FIELD_SAVED_TYPES ||
-               field.id == PGOREF_AP_FIELD_METHOD_TYPES || field.id == PGOREF_AP_FIELD_CHUNK_TYPE) {
-        put_kinds(out, field.value);
+        return buffer_string(text);
+    case PGOREF_AP_FIELD_FILE_TYPE:
+        start_meaning(text, field->id);
+        put_char(text, ' ');
+        put_text(text, ap_file_type_name(field->value));
+        return buffer_string(text);
+    case PGOREF_AP_FIELD_VERSION_TYPES:
+    case PGOREF_AP_FIELD_SAVED_TYPES:
+    case PGOREF_AP_FIELD_METHOD_TYPES:
+    case PGOREF_AP_FIELD_CHUNK_TYPE:
+        start_meaning(text, field->id);
+        put_kinds(text, field->value);
+        return buffer_string(text);
+    default:
+        return fixed_meaning(field);
     }
+}
+
+pgoref_field ap_describe(ap_describer *d, const pgoref_ap_place *place,
+                         const pgoref_ap_field *field)
+{
+    const description *known = &descriptions[field->id];
+    return (pgoref_field){
+        .path = next_path(d, field->id, place),
+        .offset = field->offset,
+        .size = field->size,
+        .type = known->type,
+        .value = field->value,
+        .role = known->role,
+        .subject = known->subject.name ? set_path(&d->subject, known->subject, place) : NULL,
+        .meaning = meaning_of(field, &d->meaning)};
 }
