@@ -9,6 +9,9 @@
 
 enum { BYTES_PER_LINE = 8, HEX_WIDTH = 3 * BYTES_PER_LINE, PATH_WIDTH = 52, MAX_FAULT_BYTES = 32 };
 
+/* Enough for the offset, the bytes and a short path, with their spaces and styles. */
+enum { COLUMNS_ROOM = 128 };
+
 typedef struct {
     pgoref_bytes path;
     uint64_t offset, size;
@@ -39,48 +42,110 @@ static pgoref_bytes bytes_at(const explainer *e, size_t offset, size_t size)
     return (pgoref_bytes){rest.data, min_size(size, rest.size)};
 }
 
-static void put_field_value(pgoref_buffer *out, const pgoref_field *field, pgoref_bytes bytes)
+static bool is_number(const pgoref_field *field)
 {
-    if (field->type == PGOREF_FIELD_UNSIGNED) {
-        put_decimal(out, field->value);
-    } else if (field->type == PGOREF_FIELD_SIGNED) {
+    return field->type == PGOREF_FIELD_UNSIGNED || field->type == PGOREF_FIELD_SIGNED;
+}
+
+static void put_number(pgoref_buffer *out, const pgoref_field *field)
+{
+    if (field->type == PGOREF_FIELD_SIGNED) {
         const uint64_t sign = UINT64_C(1) << (8 * field->size - 1);
         put_signed(out, (int64_t)((field->value ^ sign) - sign));
     } else {
-        if (field->type == PGOREF_FIELD_STRING && bytes.data[bytes.size - 1] == 0) {
-            bytes.size--;
-        }
-        put_bytes(out, bytes);
+        put_decimal(out, field->value);
     }
+}
+
+/* Returns the value of a field that is not a number. */
+static pgoref_bytes text_in(const pgoref_field *field, pgoref_bytes bytes)
+{
+    if (field->type == PGOREF_FIELD_STRING && bytes.data[bytes.size - 1] == 0) {
+        bytes.size--;
+    }
+    return bytes;
 }
 
 /* ---- Text ---- */
 
+/* The columns up to the value are written straight into room that is reserved once. A write_
+ * function returns the end of what it wrote. */
+
+static inline uint8_t *write_style(uint8_t *at, const explainer *e, const char *style)
+{
+    return e->out.has_colour ? mempcpy(at, style, strlen(style)) : at;
+}
+
+#define PAIRS(h)                                                                                   \
+    h "0", h "1", h "2", h "3", h "4", h "5", h "6", h "7", h "8", h "9", h "a", h "b", h "c",     \
+        h "d", h "e", h "f"
+static const char hex_pairs[256][4] = {
+    PAIRS("0"), PAIRS("1"), PAIRS("2"), PAIRS("3"), PAIRS("4"), PAIRS("5"), PAIRS("6"), PAIRS("7"),
+    PAIRS("8"), PAIRS("9"), PAIRS("a"), PAIRS("b"), PAIRS("c"), PAIRS("d"), PAIRS("e"), PAIRS("f")};
+
+static inline uint8_t *write_hex(uint8_t *at, uint8_t byte)
+{
+    memcpy(at, hex_pairs[byte], 2);
+    return at + 2;
+}
+
+/* No input is so large that an offset needs more than eight digits. */
+static inline uint8_t *write_hex_line(uint8_t *at, const explainer *e, size_t offset,
+                                      pgoref_bytes bytes, bool is_at_fault)
+{
+    at = write_style(at, e, is_at_fault ? RED : DIM);
+    *at++ = is_at_fault ? '>' : ' ';
+    at = write_hex(at, (uint8_t)(offset >> 24));
+    at = write_hex(at, (uint8_t)(offset >> 16));
+    at = write_hex(at, (uint8_t)(offset >> 8));
+    at = write_hex(at, (uint8_t)offset);
+    if (!is_at_fault) {
+        at = write_style(at, e, PLAIN);
+    }
+    *at++ = ' ';
+    for (size_t i = 0; i < min_size(bytes.size, BYTES_PER_LINE); i++) {
+        *at++ = ' ';
+        at = write_hex(at, bytes.data[i]);
+    }
+    return is_at_fault ? write_style(at, e, PLAIN) : at;
+}
+
 static void put_hex_line(explainer *e, size_t offset, pgoref_bytes bytes, bool is_at_fault)
 {
-    pgoref_buffer *out = &e->out.buffer;
-    put_style(&e->out, is_at_fault ? RED : DIM);
-    put_char(out, is_at_fault ? '>' : ' ');
-    put_hex(out, offset, 8);
-    if (!is_at_fault) {
-        put_style(&e->out, PLAIN);
-    }
-    put_char(out, ' ');
-    for (size_t i = 0; i < min_size(bytes.size, BYTES_PER_LINE); i++) {
-        put_char(out, ' ');
-        put_hex(out, bytes.data[i], 2);
-    }
-    if (is_at_fault) {
-        put_style(&e->out, PLAIN);
+    uint8_t *room = buffer_room(&e->out.buffer, COLUMNS_ROOM);
+    if (room) {
+        const uint8_t *end = write_hex_line(room, e, offset, bytes, is_at_fault);
+        buffer_use_room(&e->out.buffer, (size_t)(end - room));
     }
 }
 
-static void put_further_lines(explainer *e, size_t offset, pgoref_bytes bytes, bool is_at_fault)
+static inline void put_further_lines(explainer *e, size_t offset, pgoref_bytes bytes,
+                                     bool is_at_fault)
 {
     for (size_t at = BYTES_PER_LINE; at < bytes.size; at += BYTES_PER_LINE) {
         put_hex_line(e, offset + at, bytes_after(bytes, at), is_at_fault);
         put_char(&e->out.buffer, '\n');
     }
+}
+
+/* A path holds nothing of the input, so it is printable as it is. */
+static void put_columns(explainer *e, const pgoref_field *field, pgoref_bytes bytes,
+                        bool is_at_fault)
+{
+    const pgoref_bytes path = bytes_of(field->path);
+    uint8_t *room = buffer_room(&e->out.buffer, COLUMNS_ROOM + path.size);
+    if (!room) {
+        return;
+    }
+    memset(room, ' ', COLUMNS_ROOM);
+    uint8_t *at = write_hex_line(room, e, field->offset, bytes, is_at_fault);
+    at += HEX_WIDTH + 2 - 3 * min_size(bytes.size, BYTES_PER_LINE);
+    at = write_style(at, e, is_at_fault ? RED : CYAN);
+    at = mempcpy(at, path.data, path.size);
+    at = write_style(at, e, PLAIN);
+    *at++ = ' ';
+    at += PATH_WIDTH - min_size(path.size, PATH_WIDTH);
+    buffer_use_room(&e->out.buffer, (size_t)(at - room));
 }
 
 static void print_field(void *context, const pgoref_field *field)
@@ -94,23 +159,22 @@ static void print_field(void *context, const pgoref_field *field)
         e->fault_is_marked = true;
     }
 
-    put_hex_line(e, field->offset, bytes, is_at_fault);
-    put_repeated(out, ' ', HEX_WIDTH + 2 - 3 * min_size(bytes.size, BYTES_PER_LINE));
-    put_style(&e->out, is_at_fault ? RED : CYAN);
-    const size_t width = put_printable(out, bytes_of(field->path));
-    put_style(&e->out, PLAIN);
-    put_repeated(out, ' ', PATH_WIDTH + 1 - min_size(width, PATH_WIDTH));
-
-    const char *quote = field->type >= PGOREF_FIELD_STRING ? "\"" : "";
-    buffer_clear(&e->text);
-    put_field_value(&e->text, field, bytes);
-    put_text(out, quote);
-    put_printable(out, buffer_bytes(&e->text));
-    put_text(out, quote);
-    put_style(&e->out, DIM);
+    put_columns(e, field, bytes, is_at_fault);
+    if (is_number(field)) {
+        put_number(out, field);
+    } else {
+        put_char(out, '"');
+        put_printable(out, text_in(field, bytes));
+        put_char(out, '"');
+    }
+    put_colour(out, e->out.has_colour, DIM);
     put_text(out, "  ");
-    put_printable(out, bytes_of(field->meaning));
-    put_style(&e->out, PLAIN);
+    if (e->fault.found) { /* only then can a meaning quote bytes that are not printable */
+        put_printable(out, bytes_of(field->meaning));
+    } else {
+        put_text(out, field->meaning);
+    }
+    put_colour(out, e->out.has_colour, PLAIN);
     put_char(out, '\n');
     if (field->type != PGOREF_FIELD_TEXT || is_at_fault) { /* the value shows all of a text */
         put_further_lines(e, field->offset, bytes, is_at_fault);
@@ -158,7 +222,11 @@ static void write_field(void *context, const pgoref_field *field)
     buffer_clear(&e->text);
     put_hex_bytes(&e->text, bytes);
     const size_t hex_size = e->text.size;
-    put_field_value(&e->text, field, bytes);
+    if (is_number(field)) {
+        put_number(&e->text, field);
+    } else {
+        put_bytes(&e->text, text_in(field, bytes));
+    }
     const field_record record = {bytes_of(field->path),
                                  field->offset,
                                  field->size,
