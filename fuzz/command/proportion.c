@@ -62,11 +62,11 @@ static uint64_t longest_line(pgoref_bytes text)
     return longest;
 }
 
-/* Each edit walks the file, and each filter is tried on each name. Trying one wildcard rule on one
- * name costs the product of their sizes. */
+/* Each filter is tried on each name. Trying one wildcard rule on one name costs the product of
+ * their sizes. */
 static uint64_t pairs_to_try(trial *t, const session *s, const arguments *args)
 {
-    if (is_command(args, "patch") || has_filter(args)) {
+    if (has_filter(args)) {
         return size_of_words(s) * size_of_files(t, s, args);
     }
     if (!is_command(args, "match")) {
@@ -114,18 +114,31 @@ static uint64_t pairs_to_print(trial *t, const session *s, const arguments *args
     return has_prefix ? (uint64_t)json.size * json.size / 32 : 0;
 }
 
+/* Each --repeat of `patch` can make the result longer by the whole file. */
+static uint64_t size_of_repeats(trial *t, const session *s, const arguments *args)
+{
+    uint64_t size = 0;
+    for (size_t i = 0; is_command(args, "patch") && i < args->option_count; i++) {
+        if (strcmp(args->options[i].spec->name, "repeat") == 0) {
+            size += size_of_files(t, s, args);
+        }
+    }
+    return size;
+}
+
 allowance allowance_of(trial *t, const session *s, const arguments *args)
 {
     /* These make as much as their options and recipes ask for. */
     if (args->command->runs_a_program || is_command(args, "gen") || is_command(args, "corpus")) {
         return (allowance){0};
     }
-    const uint64_t size = FREE_BYTES + size_of_words(s) + size_of_files(t, s, args);
+    const uint64_t repeats = size_of_repeats(t, s, args);
+    const uint64_t size = FREE_BYTES + size_of_words(s) + size_of_files(t, s, args) + repeats;
     const uint64_t printed = pairs_to_print(t, s, args);
     const uint64_t pairs = pairs_to_try(t, s, args) + printed;
     return (allowance){.steps = size * STEPS_PER_BYTE + pairs * STEPS_PER_PAIR,
                        .bytes = size * BYTES_PER_BYTE + printed,
-                       .is_too_slow = pairs > MOST_PAIRS};
+                       .is_too_slow = pairs + repeats > MOST_PAIRS};
 }
 
 void require_proportion(const ending_state *end)
