@@ -358,7 +358,8 @@ pgoref_status pgoref_patch(const pgoref_input *input, const char *const *edits, 
     if (status == PGOREF_OK) {
         status = seek_for_edits(&p, edits, edit_count, want_own_parts);
     }
-    if (status == PGOREF_OK) { /* only a walk tells which lists have companions */
+    /* Only a walk tells which lists have companions. */
+    if (status == PGOREF_OK && p.parts.sought > 0) {
         status = seek_for_edits(&p, edits, edit_count, want_companions);
     }
     for (size_t i = 0; i < edit_count && status == PGOREF_OK; i++) {
