@@ -2,9 +2,10 @@
 #ifndef SUPPORT_PATH_H
 #define SUPPORT_PATH_H
 
+#include <pgoref/support/bytes.h>
 #include <pgoref/support/number.h>
 
-/* No field's path is as long. Steps that would not fit are cut short. */
+/* No field's path is as long. What might not fit is left out. */
 enum { PATH_CAPACITY = 96 };
 
 /* All zeros is the empty path. */
@@ -18,6 +19,16 @@ static inline void path_truncate(field_path *path, size_t size)
 {
     path->size = size;
     path->text[size] = 0;
+}
+
+/* Adds steps that are spelled out, with their dots. */
+static inline void path_append(field_path *path, pgoref_bytes steps)
+{
+    const size_t size = path->size;
+    if (steps.size < PATH_CAPACITY - size) {
+        memcpy(path->text + size, steps.data, steps.size);
+        path_truncate(path, size + steps.size);
+    }
 }
 
 /* Adds ".NAME", without the dot if it is the first step. An empty name adds nothing. */

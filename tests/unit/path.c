@@ -21,6 +21,7 @@ Test(path, a_long_path_is_cut_short)
     for (int i = 0; i < PATH_CAPACITY; i++) {
         path_add_member(&path, "name");
         path_add_index(&path, SIZE_MAX);
+        path_append(&path, bytes_of(".a"));
     }
     cr_expect_eq(path.size, PATH_CAPACITY - 1);
     cr_expect_eq(strlen(path.text), path.size);

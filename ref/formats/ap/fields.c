@@ -19,12 +19,16 @@ static const struct {
 
 typedef struct {
     part within;
-    const char *name; /* empty for the part itself */
+    pgoref_bytes name; /* what follows the part's path */
 } member;
 
 #define FIELD(name) [PGOREF_AP_FIELD_##name]
-#define SIZE_OF(within, name) .role = PGOREF_FIELD_SIZE, .subject = {within, name}
-#define COUNT_IN(within, name) .role = PGOREF_FIELD_COUNT, .subject = {within, name}
+#define IN(within, name)                                                                           \
+    {                                                                                              \
+        within, BYTES_LITERAL(name)                                                                \
+    }
+#define SIZE_OF(within, name) .role = PGOREF_FIELD_SIZE, .subject = IN(within, name)
+#define COUNT_IN(within, name) .role = PGOREF_FIELD_COUNT, .subject = IN(within, name)
 
 typedef struct {
     member path;
@@ -35,45 +39,45 @@ typedef struct {
 } description;
 
 static const description descriptions[PGOREF_AP_FIELDS] = {
-    FIELD(NONE) = {{TOP, ""}, .meaning = ""},
-    FIELD(MAGIC) = {{TOP, "header.magic"}, .meaning = "as text: "},
-    FIELD(VERSION) = {{TOP, "header.version"}, .meaning = "as text: "},
-    FIELD(VERSION_TYPES) = {{TOP, "header.version_types"}, .meaning = "known to the writer:"},
-    FIELD(SAVED_TYPES) = {{TOP, "header.saved_types"}, .meaning = "in this file:"},
-    FIELD(HEADER_SIZE) = {{TOP, "header.size"}, "bytes, with the context", SIZE_OF(TOP, "header")},
-    FIELD(CONTEXT_SIZE) = {{TOP, "header.context_size"},
-                           "bytes, with the NUL",
+    FIELD(NONE) = {IN(TOP, ""), .meaning = ""},
+    FIELD(MAGIC) = {IN(TOP, "header.magic"), .meaning = "as text: "},
+    FIELD(VERSION) = {IN(TOP, "header.version"), .meaning = "as text: "},
+    FIELD(VERSION_TYPES) = {IN(TOP, "header.version_types"), .meaning = "known to the writer:"},
+    FIELD(SAVED_TYPES) = {IN(TOP, "header.saved_types"), .meaning = "in this file:"},
+    FIELD(HEADER_SIZE) = {IN(TOP, "header.size"), "bytes, with the context",
+                          SIZE_OF(TOP, "header")},
+    FIELD(CONTEXT_SIZE) = {IN(TOP, "header.context_size"), "bytes, with the NUL",
                            SIZE_OF(TOP, "header.context")},
-    FIELD(CONTEXT) = {{TOP, "header.context"}, "class context", .type = PGOREF_FIELD_STRING},
-    FIELD(FILES_COUNT) = {{TOP, "files.count"}, "bytecode files", COUNT_IN(TOP, "files")},
-    FIELD(FILES_SIZE) = {{TOP, "files.size"}, "bytes, from files.count on", SIZE_OF(TOP, "files")},
-    FIELD(FILE_TYPE) = {{ENTRY, "type"}, .meaning = "kind of file:"},
-    FIELD(NAME_SIZE) = {{ENTRY, "name_size"}, "bytes, with the NUL", SIZE_OF(ENTRY, "name")},
-    FIELD(NAME) = {{ENTRY, "name"}, "bytecode file", .type = PGOREF_FIELD_STRING},
-    FIELD(TABLE_COUNT) = {{TOP, "table.count"}, "sections", COUNT_IN(TOP, "table")},
-    FIELD(TABLE_SIZE) = {{TOP, "table.size"}, "bytes, from table.count on", SIZE_OF(TOP, "table")},
-    FIELD(ROW_CHECKSUM) = {{ROW, "checksum"},
-                           "Adler-32 of the section",
-                           .role = PGOREF_FIELD_CHECKSUM,
-                           .subject = {SECTION, ""}},
-    FIELD(ROW_ZIPPED_SIZE) = {{ROW, "zipped_size"}, .meaning = "bytes when compressed"},
-    FIELD(ROW_SIZE) = {{ROW, "size"}, "bytes in the section", SIZE_OF(SECTION, "")},
-    FIELD(ROW_TYPE) = {{ROW, "type"}, .meaning = "kind of section; 4 is methods"},
-    FIELD(ROW_FILE) = {{ROW, "file"}, "index into files", .type = PGOREF_FIELD_SIGNED},
-    FIELD(METHOD_COUNT) = {{SECTION, "method_count"}, "methods", COUNT_IN(SECTION, "methods")},
-    FIELD(SECTION_FILE) = {{SECTION, "file"}, "index into files", .type = PGOREF_FIELD_SIGNED},
-    FIELD(METHOD_IDX) = {{METHOD, "method_idx"}, .meaning = "offset of the method"},
-    FIELD(CLASS_IDX) = {{METHOD, "class_idx"}, .meaning = "offset of its class"},
-    FIELD(METHOD_TYPES) = {{METHOD, "saved_type"}, .meaning = "chunks:"},
-    FIELD(METHOD_SIZE) = {{METHOD, "chunk_size"}, "bytes in the method", SIZE_OF(METHOD, "")},
-    FIELD(CHUNK_TYPE) = {{CHUNK, "type"}, .meaning = "chunk of"},
-    FIELD(CHUNK_COUNT) = {{CHUNK, "count"}, "records", COUNT_IN(CHUNK, "")},
-    FIELD(CHUNK_SIZE) = {{CHUNK, "size"}, "bytes in the chunk", SIZE_OF(CHUNK, "")},
-    FIELD(PC) = {{RECORD, "pc"}, .meaning = "offset of the instruction"},
-    FIELD(SLOT_CLASS) = {{SLOT, "class_idx"}, .meaning = "offset of the receiver's class"},
-    FIELD(SLOT_FILE) = {{SLOT, "file"}, "index into files", .type = PGOREF_FIELD_SIGNED},
-    FIELD(TAKEN) = {{RECORD, "taken"}, .meaning = "times taken"},
-    FIELD(NOT_TAKEN) = {{RECORD, "not_taken"}, .meaning = "times not taken"},
+    FIELD(CONTEXT) = {IN(TOP, "header.context"), "class context", .type = PGOREF_FIELD_STRING},
+    FIELD(FILES_COUNT) = {IN(TOP, "files.count"), "bytecode files", COUNT_IN(TOP, "files")},
+    FIELD(FILES_SIZE) = {IN(TOP, "files.size"), "bytes, from files.count on",
+                         SIZE_OF(TOP, "files")},
+    FIELD(FILE_TYPE) = {IN(ENTRY, ".type"), .meaning = "kind of file:"},
+    FIELD(NAME_SIZE) = {IN(ENTRY, ".name_size"), "bytes, with the NUL", SIZE_OF(ENTRY, ".name")},
+    FIELD(NAME) = {IN(ENTRY, ".name"), "bytecode file", .type = PGOREF_FIELD_STRING},
+    FIELD(TABLE_COUNT) = {IN(TOP, "table.count"), "sections", COUNT_IN(TOP, "table")},
+    FIELD(TABLE_SIZE) = {IN(TOP, "table.size"), "bytes, from table.count on",
+                         SIZE_OF(TOP, "table")},
+    FIELD(ROW_CHECKSUM) = {IN(ROW, ".checksum"), "Adler-32 of the section",
+                           .role = PGOREF_FIELD_CHECKSUM, .subject = IN(SECTION, "")},
+    FIELD(ROW_ZIPPED_SIZE) = {IN(ROW, ".zipped_size"), .meaning = "bytes when compressed"},
+    FIELD(ROW_SIZE) = {IN(ROW, ".size"), "bytes in the section", SIZE_OF(SECTION, "")},
+    FIELD(ROW_TYPE) = {IN(ROW, ".type"), .meaning = "kind of section; 4 is methods"},
+    FIELD(ROW_FILE) = {IN(ROW, ".file"), "index into files", .type = PGOREF_FIELD_SIGNED},
+    FIELD(METHOD_COUNT) = {IN(SECTION, ".method_count"), "methods", COUNT_IN(SECTION, ".methods")},
+    FIELD(SECTION_FILE) = {IN(SECTION, ".file"), "index into files", .type = PGOREF_FIELD_SIGNED},
+    FIELD(METHOD_IDX) = {IN(METHOD, ".method_idx"), .meaning = "offset of the method"},
+    FIELD(CLASS_IDX) = {IN(METHOD, ".class_idx"), .meaning = "offset of its class"},
+    FIELD(METHOD_TYPES) = {IN(METHOD, ".saved_type"), .meaning = "chunks:"},
+    FIELD(METHOD_SIZE) = {IN(METHOD, ".chunk_size"), "bytes in the method", SIZE_OF(METHOD, "")},
+    FIELD(CHUNK_TYPE) = {IN(CHUNK, ".type"), .meaning = "chunk of"},
+    FIELD(CHUNK_COUNT) = {IN(CHUNK, ".count"), "records", COUNT_IN(CHUNK, "")},
+    FIELD(CHUNK_SIZE) = {IN(CHUNK, ".size"), "bytes in the chunk", SIZE_OF(CHUNK, "")},
+    FIELD(PC) = {IN(RECORD, ".pc"), .meaning = "offset of the instruction"},
+    FIELD(SLOT_CLASS) = {IN(SLOT, ".class_idx"), .meaning = "offset of the receiver's class"},
+    FIELD(SLOT_FILE) = {IN(SLOT, ".file"), "index into files", .type = PGOREF_FIELD_SIGNED},
+    FIELD(TAKEN) = {IN(RECORD, ".taken"), .meaning = "times taken"},
+    FIELD(NOT_TAKEN) = {IN(RECORD, ".not_taken"), .meaning = "times not taken"},
 };
 
 static const char *const kind_names[] = {[PGOREF_AP_CACHES] = "caches",
@@ -87,9 +91,9 @@ pgoref_field_type ap_field_type(pgoref_ap_field_id id)
 
 /* ---- Paths ---- */
 
-static void add_element(field_path *path, const char *list, uint32_t index)
+static inline void add_element(field_path *path, const char *list, uint32_t index)
 {
-    path_add_member(path, list);
+    path_append(path, bytes_of(list));
     path_add_index(path, index);
 }
 
@@ -109,7 +113,7 @@ static void add_step(field_path *path, part inner, const pgoref_ap_place *place)
         add_element(path, "sections", place->item);
         break;
     case METHOD:
-        add_element(path, "methods", place->method);
+        add_element(path, ".methods", place->method);
         break;
     case CHUNK:
         path_add_member(path, kind_names[place->kind]);
@@ -118,7 +122,7 @@ static void add_step(field_path *path, part inner, const pgoref_ap_place *place)
         path_add_index(path, place->record);
         break;
     case SLOT:
-        add_element(path, "slots", place->slot);
+        add_element(path, ".slots", place->slot);
         break;
     }
 }
@@ -135,7 +139,7 @@ static const char *set_path(field_path *path, member which, const pgoref_ap_plac
 {
     path_truncate(path, 0);
     add_steps(path, which.within, place);
-    path_add_member(path, which.name);
+    path_append(path, which.name);
     return path->text;
 }
 
@@ -155,7 +159,7 @@ static const char *next_path(ap_describer *d, pgoref_ap_field_id id, const pgore
         d->part_sizes[within] = d->path.size;
     }
     path_truncate(&d->path, d->part_sizes[within]);
-    path_add_member(&d->path, descriptions[id].path.name);
+    path_append(&d->path, descriptions[id].path.name);
     return d->path.text;
 }
 
@@ -235,13 +239,14 @@ pgoref_field ap_describe(ap_describer *d, const pgoref_ap_place *place,
                          const pgoref_ap_field *field)
 {
     const description *known = &descriptions[field->id];
-    return (pgoref_field){
-        .path = next_path(d, field->id, place),
-        .offset = field->offset,
-        .size = field->size,
-        .type = known->type,
-        .value = field->value,
-        .role = known->role,
-        .subject = known->subject.name ? set_path(&d->subject, known->subject, place) : NULL,
-        .meaning = meaning_of(field, &d->meaning)};
+    return (pgoref_field){.path = next_path(d, field->id, place),
+                          .offset = field->offset,
+                          .size = field->size,
+                          .type = known->type,
+                          .value = field->value,
+                          .role = known->role,
+                          .subject = known->role != PGOREF_FIELD_VALUE
+                                         ? set_path(&d->subject, known->subject, place)
+                                         : NULL,
+                          .meaning = meaning_of(field, &d->meaning)};
 }
