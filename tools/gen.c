@@ -77,15 +77,18 @@ static int read_request(const arguments *args, pgoref_request *request)
     return EXIT_OK;
 }
 
-static int write_generated(case_writer *writer, const pgoref_request *request)
+/* With `may_leave_out`, it is no failure that the bytecode has no place to break the rule. */
+static int write_generated(case_writer *writer, const pgoref_request *request, bool may_leave_out)
 {
     arena memory = {0};
     test_case test = plan_case(request, &memory);
-    int code = exit_code(generate_case(request, &memory, &test));
-    if (code == EXIT_OK) {
+    const pgoref_status status = generate_case(request, &memory, &test);
+    const bool is_left_out = status == PGOREF_CONFLICT && may_leave_out;
+    int code = is_left_out ? EXIT_OK : exit_code(status);
+    if (status == PGOREF_OK) {
         code = add_dialects(&test);
     }
-    if (code == EXIT_OK) {
+    if (status == PGOREF_OK && code == EXIT_OK) {
         code = write_case(writer, &test);
     }
     arena_free(&memory);
@@ -107,30 +110,33 @@ static int write_each_rule(const arguments *args, case_writer *writer, pgoref_re
         }
         if (pgoref_rule_applies(request.breaks, request.dialect) &&
             pgoref_can_generate(request.format, request.breaks)) {
-            code = write_generated(writer, &request);
+            code = write_generated(writer, &request, false);
         }
     }
     return code;
 }
 
+/* A reporter's function. `context` is the request, and an error with its rule means "no place". */
+static void note_left_out(void *context, const pgoref_error *error)
+{
+    const pgoref_request *request = context;
+    if (error->is_note || error->rule != request->breaks) {
+        print_error(NULL, error);
+        return;
+    }
+    report(&(pgoref_input){.reporter.report = print_error}, (pgoref_error){.is_note = true},
+           "left out %s: %s", error->rule->id, error->message);
+}
+
 static int write_each_misfit(case_writer *writer, pgoref_request request)
 {
+    request.reporter = (pgoref_reporter){note_left_out, &request};
     int code = EXIT_OK;
     for (size_t i = 0; code == EXIT_OK && pgoref_format_any_rule(request.format, i); i++) {
         request.breaks = pgoref_format_any_rule(request.format, i);
-        if (!pgoref_can_misfit(request.format, request.breaks)) {
-            continue;
+        if (pgoref_can_misfit(request.format, request.breaks)) {
+            code = write_generated(writer, &request, true);
         }
-        pgoref_request silent = request;
-        silent.reporter.report = NULL;
-        pgoref_buffer file = {0};
-        if (pgoref_generate(&silent, &file, NULL) == PGOREF_CONFLICT) {
-            report(&(pgoref_input){.reporter = request.reporter}, (pgoref_error){.is_note = true},
-                   "left out %s: found no place in the bytecode to break it", request.breaks->id);
-        } else {
-            code = write_generated(writer, &request);
-        }
-        pgoref_buffer_free(&file);
     }
     return code;
 }
@@ -149,7 +155,7 @@ static int write_folder(const arguments *args, pgoref_request request, uint64_t 
         } else if (breaks_all(args)) {
             code = write_each_rule(args, &writer, request);
         } else {
-            code = write_generated(&writer, &request);
+            code = write_generated(&writer, &request, false);
         }
     }
     return finish_cases(&writer, code);

@@ -155,8 +155,9 @@ abc_answer abc_is_subtype(abc_hierarchy *program, abc_class_ref class, pgoref_by
 
 /* ---- bytecode.c ---- */
 
-/* These find a file of the set by position or by checksum. They return NULL if there is none. */
+/* These find a file of the set by position, checksum or path, or return NULL. */
 const abc_file *abc_file_at(const pgoref_bytecode *set, size_t i);
 const abc_file *abc_file_with(const pgoref_bytecode *set, uint32_t checksum);
+const abc_file *abc_file_at_path(const pgoref_bytecode *set, pgoref_bytes path);
 
 #endif

@@ -11,6 +11,7 @@
 struct pgoref_bytecode {
     names checksums;
     pgoref_buffer files; /* of abc_file, by the checksum's number */
+    names paths;         /* each with the uint32_t checksum of its file */
     arena memory;
 };
 
@@ -27,6 +28,27 @@ const abc_file *abc_file_at(const pgoref_bytecode *set, size_t i)
 const abc_file *abc_file_with(const pgoref_bytecode *set, uint32_t checksum)
 {
     return abc_file_at(set, names_find(&set->checksums, BYTES_OF_VALUE(checksum)));
+}
+
+const abc_file *abc_file_at_path(const pgoref_bytecode *set, pgoref_bytes path)
+{
+    const uint32_t *checksum = NAMES_FIND_VALUE(&set->paths, uint32_t, path);
+    return checksum ? abc_file_with(set, *checksum) : NULL;
+}
+
+static pgoref_status add_path(pgoref_bytecode *set, pgoref_bytes path, const abc_file *file)
+{
+    uint32_t *checksum = NAMES_VALUE(&set->paths, uint32_t, names_add(&set->paths, path));
+    if (checksum) {
+        *checksum = file->checksum;
+    }
+    return set->paths.status;
+}
+
+pgoref_status pgoref_bytecode_add_alias(pgoref_bytecode *set, const char *name, const char *path)
+{
+    const abc_file *file = abc_file_at_path(set, bytes_of(name));
+    return file ? add_path(set, bytes_of(path), file) : PGOREF_OK;
 }
 
 pgoref_status pgoref_bytecode_add(pgoref_bytecode *set, const pgoref_input *file)
@@ -58,7 +80,7 @@ pgoref_status pgoref_bytecode_add(pgoref_bytecode *set, const pgoref_input *file
         return PGOREF_CONFLICT;
     }
     if (existing) {
-        return PGOREF_OK;
+        return add_path(set, name_of(file), existing);
     }
     set->memory.status = abc_index_classes(&added, &set->memory);
     if (set->memory.status == PGOREF_OK) {
@@ -66,13 +88,14 @@ pgoref_status pgoref_bytecode_add(pgoref_bytecode *set, const pgoref_input *file
         buffer_append(&set->files, &added, sizeof added);
         set->memory.status = first_failure(set->checksums.status, set->files.status);
     }
-    return set->memory.status;
+    return first_failure(set->memory.status, add_path(set, name_of(file), &added));
 }
 
 void pgoref_bytecode_free(pgoref_bytecode *set)
 {
     if (set) {
         names_free(&set->checksums);
+        names_free(&set->paths);
         pgoref_buffer_free(&set->files);
         arena_free(&set->memory);
         free(set);

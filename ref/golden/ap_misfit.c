@@ -346,7 +346,7 @@ pgoref_status ap_make_misfit(fitted *f, const pgoref_rule *rule, ap_spot *spot)
             return PGOREF_OK;
         }
     }
-    report(&f->g->output, (pgoref_error){0}, "found no place in the bytecode to break %s",
-           rule->id);
+    report(&f->g->output, (pgoref_error){.rule = rule},
+           "found no place in the bytecode to break the rule");
     return PGOREF_CONFLICT;
 }

@@ -38,7 +38,7 @@ static pgoref_status add(void *state, const pgoref_input *file)
     return program->files ? pgoref_bytecode_add(program->files, file) : PGOREF_NO_MEMORY;
 }
 
-const pgoref_bytecode *ark_bytecode(const void *state)
+pgoref_bytecode *ark_bytecode(const void *state)
 {
     return ((const ark_program *)state)->files;
 }

@@ -37,7 +37,7 @@ extern const matcher android_matcher;
 /* ---- ark.c ---- */
 
 extern const matcher ark_matcher;
-const pgoref_bytecode *ark_bytecode(const void *state);
+pgoref_bytecode *ark_bytecode(const void *state);
 
 /* ---- elf/matcher.c ---- */
 

@@ -2,6 +2,7 @@
 #include "matcher.h"
 #include "zip.h"
 
+#include <pgoref/bytecode.h>
 #include <pgoref/support/buffer.h>
 #include <pgoref/support/report.h>
 
@@ -147,6 +148,14 @@ size_t pgoref_program_file_count(const pgoref_program *program)
 const pgoref_bytecode *pgoref_program_bytecode(const pgoref_program *program)
 {
     return program->kind == &ark_matcher ? ark_bytecode(program->state) : NULL;
+}
+
+pgoref_status pgoref_program_add_alias(pgoref_program *program, const char *name, const char *path)
+{
+    if (!pgoref_program_bytecode(program)) {
+        return PGOREF_OK;
+    }
+    return pgoref_bytecode_add_alias(ark_bytecode(program->state), name, path);
 }
 
 /* ---- Matching ---- */

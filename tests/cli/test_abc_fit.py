@@ -159,10 +159,22 @@ def test_a_second_checksum_does_not_hide_a_file() -> None:
     assert misfits(encode(source, "in.ap"), "--program", ABC) == [("ABC-STALE", 0)]
 
 
-def test_a_decoy_does_not_hide_the_file_at_the_very_path() -> None:
+@pytest.mark.parametrize("given", [[ABC], ["link"], ["copy.abc", ABC]])
+def test_a_decoy_does_not_hide_the_file_at_the_very_path(given: list[object]) -> None:
+    Path("link").symlink_to(ABC)
+    shutil.copy(ABC / "kinds.abc", "copy.abc")
     source = real()
     source["context"] += f":{ABC}/kinds.abc*00000001"
-    assert misfits(encode(source, "in.ap"), "--program", ABC) == [("ABC-STALE", 0)]
+    assert misfits(encode(source, "in.ap"), "--program", *given) == [("ABC-STALE", 0)]
+
+
+@pytest.mark.parametrize("spelling", ["468525F4", "0468525f4"])
+def test_a_checksum_must_be_spelt_as_the_compiler_spells_it(spelling: str) -> None:
+    source = pgoref("decode", LOOPS, program=RELEASE).json()
+    source["context"] = source["context"].replace("468525f4", spelling)
+    path = encode(source, "in.ap")
+    assert misfits(path, "--program", ABC) == [("ABC-STALE", 0)]
+    assert pgoref("merge", path, "--program", ABC).raw == pgoref("merge", LOOPS).raw
 
 
 # ---- The verdict, and merge ----

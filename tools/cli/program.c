@@ -3,6 +3,9 @@
 #include "folders.h"
 #include "input.h"
 
+#include <limits.h>
+#include <stdlib.h>
+
 const option_spec option_program = {"program", "FILE|DIR",
                                     "the code that the profile must fit; repeatable", 0};
 const option_spec option_mapping = {"mapping", "FILE", "R8's mapping.txt, if it renamed that code",
@@ -36,13 +39,25 @@ static pgoref_bytes path_within(pgoref_bytes folder, pgoref_bytes path)
     return bytes_start_with(path, folder) ? bytes_after(path, folder.size) : path;
 }
 
+/* An .ap profile names its bytecode by absolute paths. */
+static int add_real_path(const loader *l, const char *path)
+{
+    char real[PATH_MAX];
+    if (!pgoref_program_bytecode(l->program) || !realpath(path, real)) {
+        return EXIT_OK;
+    }
+    return exit_code(pgoref_program_add_alias(l->program, path, real));
+}
+
 static int load_if_wanted(void *context, const char *path, bool is_in_folder)
 {
     loader *l = context;
     if (is_in_folder && !pgoref_program_wants(l->program, path_within(l->folder, bytes_of(path)))) {
         return EXIT_OK;
     }
-    return load_file(l, path, is_in_folder ? pgoref_program_add_if_code : pgoref_program_add);
+    const int code =
+        load_file(l, path, is_in_folder ? pgoref_program_add_if_code : pgoref_program_add);
+    return code == EXIT_OK ? add_real_path(l, path) : code;
 }
 
 /* `wanted` says what the path must hold. */

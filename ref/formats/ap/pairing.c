@@ -2,6 +2,8 @@
 
 #include <pgoref/support/report.h>
 
+#include <stdio.h>
+
 bool ap_next_entry(pgoref_bytes *rest, ap_entry *entry)
 {
     *entry = (ap_entry){0};
@@ -131,7 +133,6 @@ static void add_keys(pairer *p, const abc_file *given)
     const pgoref_bytes path = bytes_of(given->name);
     const pgoref_bytes name = base_name(path);
     add_key(p, name, given);
-    add_key(p, path, given);
     const pgoref_bytes archive = {path.data, bytes_find(path, bytes_of("!/"))};
     if (archive.size < path.size) {
         add_key(p, base_name(archive), given);
@@ -200,9 +201,29 @@ static const abc_file *rebuilt_file(pairer *p, ap_entry entry, uint32_t file)
         return NULL;
     }
     /* A file at the very path is the one that the compiler will use, whatever else it matches. */
-    const abc_file *at_path =
-        base_name(entry.path).size < entry.path.size ? find_key(p, entry.path).first : NULL;
+    const abc_file *at_path = base_name(entry.path).size < entry.path.size
+                                  ? abc_file_at_path(p->input->bytecode, entry.path)
+                                  : NULL;
     return at_path ? at_path : find_namesakes(p, entry.path).unmatched;
+}
+
+/* ark_aot compares checksums as text, so it takes any other spelling for another build. */
+static bool is_misspelt(ap_entry entry, const abc_file *own)
+{
+    char expected[9];
+    snprintf(expected, sizeof expected, "%08x", (unsigned)own->checksum);
+    return !bytes_equal(entry.checksum, bytes_of(expected));
+}
+
+static ap_stale_entry judge_entry(pairer *p, ap_entry entry)
+{
+    const uint32_t file = names_find(&p->paths, entry.path);
+    const abc_file *rebuilt = rebuilt_file(p, entry, file);
+    const abc_file *own = bytecode_of(p, entry);
+    if (!rebuilt && own && is_misspelt(entry, own)) {
+        return (ap_stale_entry){entry, own, NO_NAME, .is_misspelt = true};
+    }
+    return (ap_stale_entry){entry, rebuilt, file, .is_misspelt = false};
 }
 
 static void find_stale_entries(pairer *p, arena *memory)
@@ -210,12 +231,11 @@ static void find_stale_entries(pairer *p, arena *memory)
     pgoref_buffer list = {0};
     ap_entry entry;
     for (pgoref_bytes rest = p->profile->context; ap_next_entry(&rest, &entry);) {
-        const uint32_t file = names_find(&p->paths, entry.path);
-        const ap_stale_entry stale = {entry, rebuilt_file(p, entry, file), file};
+        const ap_stale_entry stale = judge_entry(p, entry);
         if (stale.rebuilt) {
             buffer_append(&list, &stale, sizeof stale);
-            if (file != NO_NAME) {
-                p->result->is_stale[file] = true;
+            if (stale.file != NO_NAME) {
+                p->result->is_stale[stale.file] = true;
             }
         }
     }
@@ -254,13 +274,22 @@ static pgoref_bytes fitting_context(const pairer *p, arena *memory)
     ap_entry entry;
     for (pgoref_bytes rest = p->profile->context; ap_next_entry(&rest, &entry);) {
         const uint32_t file = names_find(&p->paths, entry.path);
+        const ap_stale_entry *stale = NULL;
         if (next < pairing->stale.count &&
             pairing->stale.items[next].entry.path.data == entry.path.data) {
-            next++;
-        } else if (!(pairing->is_unmatched && file != NO_NAME && p->facts[file].has_section)) {
-            put_text(&kept, kept.size > 0 ? ":" : "");
-            put_bytes(&kept, entry.path);
-            put_text(&kept, entry.checksum.size > 0 ? "*" : "");
+            stale = &pairing->stale.items[next++];
+        }
+        const bool is_unmatched =
+            pairing->is_unmatched && file != NO_NAME && p->facts[file].has_section;
+        if (is_unmatched || (stale && !stale->is_misspelt)) {
+            continue;
+        }
+        put_text(&kept, kept.size > 0 ? ":" : "");
+        put_bytes(&kept, entry.path);
+        if (stale) {
+            put_format(&kept, "*%08x", (unsigned)stale->rebuilt->checksum);
+        } else if (entry.checksum.size > 0) {
+            put_char(&kept, '*');
             put_bytes(&kept, entry.checksum);
         }
     }
@@ -307,6 +336,13 @@ pgoref_status ap_pair(const pgoref_input *input, const pgoref_ap_profile *profil
 
 void ap_put_stale(pgoref_buffer *out, const ap_stale_entry *stale)
 {
+    if (stale->is_misspelt) {
+        put_format(out,
+                   "has the checksum of %.*s as %.*s, must have %08x: ark_aot compares the text",
+                   QUOTED(stale->entry.path), QUOTED(stale->entry.checksum),
+                   (unsigned)stale->rebuilt->checksum);
+        return;
+    }
     put_format(out, "is stale: it was made with %.*s of checksum %.*s, but %s has %08x",
                QUOTED(stale->entry.path), QUOTED(stale->entry.checksum), stale->rebuilt->name,
                (unsigned)stale->rebuilt->checksum);

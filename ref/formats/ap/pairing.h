@@ -16,7 +16,8 @@ bool ap_next_entry(pgoref_bytes *rest, ap_entry *entry);
 typedef struct ap_stale_entry {
     ap_entry entry;
     const abc_file *rebuilt;
-    uint32_t file; /* NO_NAME if the profile does not list it */
+    uint32_t file;    /* NO_NAME if the profile does not list it, or if `is_misspelt` */
+    bool is_misspelt; /* only the checksum's text is wrong, so the file is still paired */
 } ap_stale_entry;
 
 typedef struct ap_pairing {

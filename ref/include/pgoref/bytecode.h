@@ -17,6 +17,10 @@ pgoref_bytecode *pgoref_bytecode_new(void);
  * file has the same checksum. After that or PGOREF_INVALID, the set is unchanged. */
 pgoref_status pgoref_bytecode_add(pgoref_bytecode *set, const pgoref_input *file);
 
+/* Says that the file which was added as `name`, if any, is also at `path`, such as its absolute
+ * path. A profile that has another checksum for that path is then stale. */
+pgoref_status pgoref_bytecode_add_alias(pgoref_bytecode *set, const char *name, const char *path);
+
 /* `set` may be NULL. */
 void pgoref_bytecode_free(pgoref_bytecode *set);
 

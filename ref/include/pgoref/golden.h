@@ -38,7 +38,8 @@ typedef struct pgoref_request {
     } knobs[PGOREF_KNOBS]; /* by position */
     pgoref_reporter reporter;
     /* If set, the profile is for these files, and `breaks` is a rule of fit. The size 0 then means
-     * all their methods. The result is PGOREF_CONFLICT if they have no place to break the rule. */
+     * all their methods. The result is PGOREF_CONFLICT if they have no place to break the rule, and
+     * the error then has that rule. */
     const pgoref_bytecode *bytecode;
 } pgoref_request;
 

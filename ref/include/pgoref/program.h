@@ -31,6 +31,9 @@ pgoref_status pgoref_program_add_if_code(pgoref_program *program, const pgoref_i
 /* As pgoref_program_add(), for the mapping.txt with which R8 renamed the program. */
 pgoref_status pgoref_program_add_mapping(pgoref_program *program, const pgoref_input *file);
 
+/* As pgoref_bytecode_add_alias(). It does nothing for a program without .abc files. */
+pgoref_status pgoref_program_add_alias(pgoref_program *program, const char *name, const char *path);
+
 /* Counts the files of code so far, those within archives included. */
 size_t pgoref_program_file_count(const pgoref_program *program);
 
