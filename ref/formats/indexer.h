@@ -46,6 +46,9 @@ typedef struct indexer {
 
     /* Emits the records that belong to no function. */
     pgoref_status (*read_facts)(void *state, const record_sink *sink);
+    /* For a format without families. True only if the two locators, of two profiles, certainly
+     * have the same records. `diff` then reads neither. */
+    bool (*is_same)(const void *state, uint64_t locator, const void *other, uint64_t other_locator);
     /* Append to `key` the name as a symbol table has it, and the name of its family; or nothing
      * if there is none. Where several plain names are possible, a NUL separates them. */
     void (*plain_name)(pgoref_bytes name, pgoref_buffer *key);

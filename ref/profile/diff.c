@@ -21,9 +21,6 @@ typedef struct {
     arena texts; /* copies of targets and details */
     size_t copied;
     size_t side; /* being read */
-    /* While the second side's records repeat the first's, they are only counted. */
-    bool is_repeating;
-    size_t repeated;
     pgoref_buffer records[2];
     pgoref_buffer sorted[2]; /* of pointers to those records */
 } comparison;
@@ -31,7 +28,7 @@ typedef struct {
 /* Returns the text, or a copy, that lasts while its function is compared. */
 static inline pgoref_bytes lasting(comparison *c, pgoref_bytes text)
 {
-    if (text.size == 0 || bytes_hold(c->readers[c->side]->input.bytes, text)) {
+    if (bytes_hold(c->readers[c->side]->input.bytes, text)) {
         return text;
     }
     c->copied += text.size;
@@ -56,17 +53,14 @@ static pgoref_bytes current_name(const comparison *c, pgoref_bytes target)
 
 static inline int compare_sites(const pgoref_record *a, const pgoref_record *b)
 {
-    int order = COMPARE(a->offset, b->offset);
-    if (order == 0 && a->kind != b->kind) {
-        order = strcmp(a->kind, b->kind);
+    if (a->offset != b->offset) {
+        return COMPARE(a->offset, b->offset);
     }
+    int order = a->kind == b->kind ? 0 : strcmp(a->kind, b->kind);
     if (order == 0) {
         order = bytes_compare(a->target, b->target);
     }
-    if (order == 0) {
-        order = COMPARE(a->target_offset, b->target_offset);
-    }
-    return order;
+    return order != 0 ? order : COMPARE(a->target_offset, b->target_offset);
 }
 
 static inline bool have_same_values(const pgoref_record *a, const pgoref_record *b)
@@ -134,49 +128,21 @@ static void compare_pair(comparison *c, pgoref_change *change)
     }
 }
 
-/* ---- Reading ---- */
-
-static void stop_repeating(comparison *c)
-{
-    buffer_append(&c->records[AFTER], c->records[BEFORE].data, c->repeated * sizeof(pgoref_record));
-    c->is_repeating = false;
-}
-
-/* Returns the first side's record at the place of the second side's next, if it has the same site.
- */
-static inline const pgoref_record *counterpart(const comparison *c, const pgoref_record *record)
-{
-    const size_t at = c->is_repeating ? c->repeated * sizeof *record : c->records[AFTER].size;
-    if (c->side == BEFORE || at >= c->records[BEFORE].size) {
-        return NULL;
-    }
-    const pgoref_record *first = (const void *)(c->records[BEFORE].data + at);
-    return compare_sites(first, record) == 0 ? first : NULL;
-}
-
 static void keep_record(void *context, size_t function, const pgoref_record *record)
 {
     comparison *c = context;
     (void)function;
-    const pgoref_record *first = counterpart(c, record);
-    if (c->is_repeating && first && have_same_values(first, record)) {
-        c->repeated++;
-        return;
-    }
-    if (c->is_repeating) {
-        stop_repeating(c);
-    }
     pgoref_record *copy = buffer_extend(&c->records[c->side], sizeof *copy);
     if (!copy) {
         return;
     }
     *copy = *record;
-    if (first) {
-        copy->target = first->target;
-    } else if (record->target.size > 0) {
+    if (record->target.size > 0) {
         copy->target = lasting(c, current_name(c, record->target));
     }
-    copy->detail = lasting(c, record->detail);
+    if (record->detail.size > 0) {
+        copy->detail = lasting(c, record->detail);
+    }
 }
 
 /* Reads a function's records into `c->records[side]`. SIZE_MAX reads those of no function. */
@@ -219,35 +185,63 @@ static void compare_lists(comparison *c, record_list a, record_list b, pgoref_ch
 
 static pgoref_status sorting_status(const comparison *c)
 {
-    return first_failure(c->records[AFTER].status,
-                         first_failure(c->sorted[BEFORE].status, c->sorted[AFTER].status));
+    return first_failure(c->sorted[BEFORE].status, c->sorted[AFTER].status);
 }
 
-static pgoref_status compare_functions(comparison *c, size_t before, size_t after)
+/* True if the format can tell, without reading them, that the functions have the same records. */
+static bool are_known_equal(const comparison *c, size_t before, size_t after)
+{
+    const pgoref_reader *a = c->readers[BEFORE];
+    const pgoref_reader *b = c->readers[AFTER];
+    if (before == SIZE_MAX || !a->indexer->is_same || a->indexer != b->indexer || a->translate ||
+        b->translate) {
+        return false;
+    }
+    const multimap_list first = multimap_at(&a->functions, (uint32_t)before);
+    const multimap_list second = multimap_at(&b->functions, (uint32_t)after);
+    return first.count == 1 && second.count == 1 &&
+           a->indexer->is_same(a->state, first.items[0], b->state, second.items[0]);
+}
+
+static pgoref_status read_both(comparison *c, size_t before, size_t after)
 {
     if (c->copied > MOST_COPIED) {
         arena_free(&c->texts);
         c->copied = 0;
     }
-    pgoref_status status = read_side(c, BEFORE, before);
-    if (status == PGOREF_OK) {
-        c->is_repeating = true;
-        c->repeated = 0;
-        status = read_side(c, AFTER, after);
+    const pgoref_status status = read_side(c, BEFORE, before);
+    return status != PGOREF_OK ? status : read_side(c, AFTER, after);
+}
+
+/* True if both sides have read the same records in the same order, so that none needs sorting. */
+static bool have_read_the_same(const comparison *c)
+{
+    const pgoref_record *a = BUFFER_ITEMS(&c->records[BEFORE], pgoref_record);
+    const pgoref_record *b = BUFFER_ITEMS(&c->records[AFTER], pgoref_record);
+    bool is_same = c->records[BEFORE].size == c->records[AFTER].size;
+    for (size_t i = 0; i < BUFFER_COUNT(&c->records[BEFORE], pgoref_record) && is_same; i++) {
+        is_same = have_same_values(&a[i], &b[i]) && compare_sites(&a[i], &b[i]) == 0;
     }
-    if (status != PGOREF_OK) {
-        return status;
-    }
+    return is_same;
+}
+
+static pgoref_status compare_functions(comparison *c, size_t before, size_t after)
+{
     const pgoref_change change = {.before = pgoref_reader_function(c->readers[BEFORE], before),
                                   .after = pgoref_reader_function(c->readers[AFTER], after)};
-    if (c->is_repeating && c->repeated == BUFFER_COUNT(&c->records[BEFORE], pgoref_record) &&
-        change.before.weight < UINT64_MAX) {
-        c->is_repeating = false;
+    /* A saturated weight is not the sum of the records, so their shares are then taken singly. */
+    const bool has_exact_weight = change.before.weight < UINT64_MAX;
+    bool are_equal = has_exact_weight && are_known_equal(c, before, after);
+    if (!are_equal) {
+        const pgoref_status status = read_both(c, before, after);
+        if (status != PGOREF_OK) {
+            return status;
+        }
+        are_equal = has_exact_weight && have_read_the_same(c);
+    }
+    if (are_equal) {
         add_overlap(c, change.before.weight, change.after.weight);
         return PGOREF_OK;
-    }
-    if (c->is_repeating) {
-        stop_repeating(c);
     }
     const record_list a = sort_and_combine(c, BEFORE);
     const record_list b = sort_and_combine(c, AFTER);

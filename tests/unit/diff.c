@@ -75,6 +75,21 @@ Test(diff, a_call_follows_its_renumbered_target)
                 bytes_of("1 main 4 1 f.constprop.7 0 0 5\n"), "~f.constprop.0>f.constprop.7 ", 1);
 }
 
+Test(diff, methods_with_the_same_bytes_differ_if_their_files_do)
+{
+#define METHOD_IN(files, method)                                                                   \
+    file_from("{'files': " files ", 'sections': [{'methods': [{'method_idx': 1, " method "}]}]}")
+#define RECEIVER "'caches': [{'pc': 0, 'slots': ['unused', {'class_idx': 7, 'file': 1}]}]"
+    expect_diff(METHOD_IN("[{'name': 'a'}, {'name': 'b'}, {'name': 'c'}]", RECEIVER),
+                METHOD_IN("[{'name': 'a'}, {'name': 'c'}, {'name': 'b'}]", RECEIVER),
+                "=a:1>a:1:0:-1 =a:1>a:1:-1:0 ", 1);
+    expect_diff(METHOD_IN("[{'name': 'a'}]", "'class_idx': 1"),
+                METHOD_IN("[{'name': 'a'}]", "'class_idx': 2"), "=a:1>a:1:0:-1 =a:1>a:1:-1:0 ", 1);
+    expect_diff(METHOD_IN("[{'name': 'a'}]", "'throws': [{'pc': 1, 'taken': 1}]"),
+                METHOD_IN("[{'name': 'a'}]", "'throws': [{'pc': 1, 'taken': 2}]"), "=a:1>a:1:1:2 ",
+                1);
+}
+
 Test(diff, counters_at_their_limit_keep_their_shares)
 {
 #define WITH(second)                                                                               \

@@ -36,6 +36,14 @@ pgoref_status ap_open(const pgoref_input *input, arena *memory, pgoref_ap_observ
 pgoref_status ap_read(const pgoref_input *input, arena *memory, void *model);
 pgoref_status ap_copy_view(const pgoref_ap_view *view, arena *memory, pgoref_ap_profile *profile);
 
+/* As ap_copy_view(), but the sections have no methods. */
+pgoref_status ap_copy_outline(const pgoref_ap_view *view, arena *memory,
+                              pgoref_ap_profile *profile);
+
+/* Returns how much room ap_copy_method() needs for the records. */
+size_t ap_records_size(const pgoref_ap_method_view *method);
+void ap_copy_method(const pgoref_ap_method_view *from, void *room, pgoref_ap_method *to);
+
 /* ---- check.c, reseal.c, write.c ---- */
 
 pgoref_status ap_check(const pgoref_input *input, pgoref_field_visitor *visit, void *context);

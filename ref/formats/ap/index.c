@@ -11,7 +11,8 @@
 #include <pgoref/support/text.h>
 
 typedef struct {
-    pgoref_ap_profile profile;
+    pgoref_ap_view view;
+    pgoref_ap_profile profile; /* without methods, which are copied one at a time */
     ap_naming naming;
     pgoref_bytes *paths; /* by file */
 } index_state;
@@ -60,23 +61,56 @@ static pgoref_bytes class_target(const index_state *s, pgoref_ap_slot class, pgo
     return buffer_bytes(scratch);
 }
 
+/* A locator is the position of a section, and that of a method in it. */
+static pgoref_ap_method_view method_at(const index_state *s, uint64_t locator)
+{
+    pgoref_ap_section_view section;
+    pgoref_ap_method_view method;
+    pgoref_ap_get_section(&s->view, (uint32_t)(locator >> 32), &section);
+    pgoref_ap_get_method(&s->view, &section, (uint32_t)locator, &method);
+    return method;
+}
+
+static int32_t file_at(const index_state *s, uint64_t locator)
+{
+    return (int32_t)s->profile.sections[locator >> 32].file;
+}
+
+/* The method's records are in `room`. False without memory. */
+static bool copy_method(const index_state *s, uint64_t locator, pgoref_buffer *room,
+                        pgoref_ap_method *method)
+{
+    const pgoref_ap_method_view found = method_at(s, locator);
+    buffer_clear(room);
+    if (!buffer_extend(room, ap_records_size(&found))) {
+        return false;
+    }
+    ap_copy_method(&found, room->data, method);
+    return true;
+}
+
 static pgoref_status index_methods(const index_state *s, const index_sink *functions)
 {
+    pgoref_buffer room = {0};
     pgoref_buffer name_scratch = {0};
     pgoref_buffer qualified_scratch = {0};
-    for (size_t at = 0; at < s->profile.section_count; at++) {
-        const pgoref_ap_section *section = &s->profile.sections[at];
-        for (size_t i = 0; i < section->method_count; i++) {
-            const pgoref_ap_method *method = &section->methods[i];
+    pgoref_ap_section_view section;
+    for (uint32_t at = 0; pgoref_ap_get_section(&s->view, at, &section); at++) {
+        const uint64_t first = (uint64_t)at << 32;
+        pgoref_ap_method method;
+        for (uint32_t i = 0; i < section.method_count && copy_method(s, first + i, &room, &method);
+             i++) {
             const pgoref_bytes name =
-                pgoref_ap_name_method(&s->naming, section->file, method, &name_scratch).unique;
+                pgoref_ap_name_method(&s->naming, section.file, &method, &name_scratch).unique;
             index_function(
                 functions,
-                qualified(s, (int32_t)section->file, method->method_idx, name, &qualified_scratch),
-                (uint64_t)at << 32 | i, pgoref_ap_method_weight(method));
+                qualified(s, (int32_t)section.file, method.method_idx, name, &qualified_scratch),
+                first + i, pgoref_ap_method_weight(&method));
         }
     }
-    const pgoref_status status = first_failure(name_scratch.status, qualified_scratch.status);
+    const pgoref_status status =
+        first_failure(room.status, first_failure(name_scratch.status, qualified_scratch.status));
+    pgoref_buffer_free(&room);
     pgoref_buffer_free(&name_scratch);
     pgoref_buffer_free(&qualified_scratch);
     return status;
@@ -86,7 +120,10 @@ static pgoref_status build_index(void *state, const pgoref_input *input, arena *
                                  const index_sink *functions, pgoref_traits *traits)
 {
     index_state *s = state;
-    pgoref_status status = ap_read(input, memory, &s->profile);
+    pgoref_status status = ap_open(input, memory, NULL, NULL, &s->view);
+    if (status == PGOREF_OK) {
+        status = ap_copy_outline(&s->view, memory, &s->profile);
+    }
     if (status != PGOREF_OK) {
         return status;
     }
@@ -157,18 +194,45 @@ static pgoref_status read_method(void *state, const record_sink *sink, const uin
 {
     const index_state *s = state;
     pgoref_buffer scratch = {0};
-    for (const uint64_t *at = locators; at < locators + count; at++) {
-        const pgoref_ap_section *section = &s->profile.sections[*at >> 32];
-        const pgoref_ap_method *method = &section->methods[*at & UINT32_MAX];
-        const pgoref_ap_slot class = {method->class_idx, (int32_t)section->file};
+    pgoref_buffer room = {0};
+    pgoref_ap_method method;
+    for (size_t i = 0; i < count && copy_method(s, locators[i], &room, &method); i++) {
+        const pgoref_ap_slot class = {method.class_idx, file_at(s, locators[i])};
         emit_record(sink,
                     &(pgoref_record){.kind = "class", .target = class_target(s, class, &scratch)});
-        emit_caches(s, sink, method, &scratch);
-        emit_counts(sink, method);
+        emit_caches(s, sink, &method, &scratch);
+        emit_counts(sink, &method);
     }
-    const pgoref_status status = scratch.status;
+    const pgoref_status status = first_failure(room.status, scratch.status);
+    pgoref_buffer_free(&room);
     pgoref_buffer_free(&scratch);
     return status;
+}
+
+/* True if an offset in this file has the same name in both profiles. */
+static bool name_alike(const index_state *a, const index_state *b, int32_t file)
+{
+    return file < 0 || (bytes_equal(a->paths[file], b->paths[file]) &&
+                        a->naming.bytecode[file] == b->naming.bytecode[file]);
+}
+
+static bool is_same_method(const void *state, uint64_t locator, const void *other,
+                           uint64_t other_locator)
+{
+    const pgoref_ap_method_view a = method_at(state, locator);
+    const pgoref_ap_method_view b = method_at(other, other_locator);
+    const int32_t file = file_at(state, locator);
+    bool is_same =
+        a.class_idx == b.class_idx && file == file_at(other, other_locator) &&
+        name_alike(state, other, file) && bytes_equal(a.branches.bytes, b.branches.bytes) &&
+        bytes_equal(a.throws.bytes, b.throws.bytes) && bytes_equal(a.caches.bytes, b.caches.bytes);
+    pgoref_ap_cache cache;
+    for (uint32_t i = 0; is_same && pgoref_ap_get_cache(&a, i, &cache); i++) {
+        for (size_t slot = 0; slot < PGOREF_AP_SLOTS; slot++) {
+            is_same = is_same && name_alike(state, other, cache.slots[slot].file);
+        }
+    }
+    return is_same;
 }
 
 static pgoref_status read_facts(void *state, const record_sink *sink)
@@ -216,4 +280,5 @@ const indexer ap_indexer = {.state_size = sizeof(index_state),
                             .index = build_index,
                             .read = read_method,
                             .read_facts = read_facts,
+                            .is_same = is_same_method,
                             .plain_name = plain_name};

@@ -49,36 +49,49 @@ pgoref_status ap_open(const pgoref_input *input, arena *memory, pgoref_ap_observ
     return PGOREF_OK;
 }
 
-static void copy_method(const pgoref_ap_method_view *from, arena *memory, pgoref_ap_method *to)
+size_t ap_records_size(const pgoref_ap_method_view *method)
 {
-    pgoref_ap_cache *caches = arena_allocate(memory, from->caches.count, sizeof *caches);
-    pgoref_ap_branch *branches = arena_allocate(memory, from->branches.count, sizeof *branches);
-    pgoref_ap_throw *throws = arena_allocate(memory, from->throws.count, sizeof *throws);
-    for (uint32_t i = 0; caches && i < from->caches.count; i++) {
+    return method->branches.count * sizeof(pgoref_ap_branch) +
+           method->throws.count * sizeof(pgoref_ap_throw) +
+           method->caches.count * sizeof(pgoref_ap_cache);
+}
+
+void ap_copy_method(const pgoref_ap_method_view *from, void *room, pgoref_ap_method *to)
+{
+    /* The caches need the least alignment, so they come last. */
+    pgoref_ap_branch *branches = room;
+    pgoref_ap_throw *throws = (void *)(branches + from->branches.count);
+    pgoref_ap_cache *caches = (void *)(throws + from->throws.count);
+    for (uint32_t i = 0; i < from->caches.count; i++) {
         pgoref_ap_get_cache(from, i, &caches[i]);
     }
-    for (uint32_t i = 0; branches && i < from->branches.count; i++) {
+    for (uint32_t i = 0; i < from->branches.count; i++) {
         pgoref_ap_get_branch(from, i, &branches[i]);
     }
-    for (uint32_t i = 0; throws && i < from->throws.count; i++) {
+    for (uint32_t i = 0; i < from->throws.count; i++) {
         pgoref_ap_get_throw(from, i, &throws[i]);
     }
     *to = (pgoref_ap_method){from->method_idx, from->class_idx,      caches, from->caches.count,
                              branches,         from->branches.count, throws, from->throws.count};
 }
 
-static void copy_section(const pgoref_ap_view *view, const pgoref_ap_section_view *from,
+static void copy_methods(const pgoref_ap_view *view, const pgoref_ap_section_view *from,
                          arena *memory, pgoref_ap_section *to)
 {
     pgoref_ap_method *methods = arena_allocate(memory, from->method_count, sizeof *methods);
     pgoref_ap_method_view method;
     for (uint32_t i = 0; methods && pgoref_ap_get_method(view, from, i, &method); i++) {
-        copy_method(&method, memory, &methods[i]);
+        void *room = arena_allocate(memory, ap_records_size(&method), 1);
+        if (room) {
+            ap_copy_method(&method, room, &methods[i]);
+        }
     }
-    *to = (pgoref_ap_section){from->file, methods, from->method_count};
+    to->methods = methods;
+    to->method_count = from->method_count;
 }
 
-pgoref_status ap_copy_view(const pgoref_ap_view *view, arena *memory, pgoref_ap_profile *profile)
+static pgoref_status copy_view(const pgoref_ap_view *view, bool with_methods, arena *memory,
+                               pgoref_ap_profile *profile)
 {
     pgoref_ap_file *files = arena_allocate(memory, view->file_count, sizeof *files);
     for (uint32_t i = 0; files && i < view->file_count; i++) {
@@ -87,11 +100,24 @@ pgoref_status ap_copy_view(const pgoref_ap_view *view, arena *memory, pgoref_ap_
     pgoref_ap_section *sections = arena_allocate(memory, view->section_count, sizeof *sections);
     pgoref_ap_section_view section;
     for (uint32_t i = 0; sections && pgoref_ap_get_section(view, i, &section); i++) {
-        copy_section(view, &section, memory, &sections[i]);
+        sections[i] = (pgoref_ap_section){.file = section.file};
+        if (with_methods) {
+            copy_methods(view, &section, memory, &sections[i]);
+        }
     }
     *profile = (pgoref_ap_profile){view->version_types, view->context, files,
                                    view->file_count,    sections,      view->section_count};
     return memory->status;
+}
+
+pgoref_status ap_copy_view(const pgoref_ap_view *view, arena *memory, pgoref_ap_profile *profile)
+{
+    return copy_view(view, true, memory, profile);
+}
+
+pgoref_status ap_copy_outline(const pgoref_ap_view *view, arena *memory, pgoref_ap_profile *profile)
+{
+    return copy_view(view, false, memory, profile);
 }
 
 pgoref_status pgoref_ap_read(const pgoref_input *input, arena *memory, pgoref_ap_observer *observer,
