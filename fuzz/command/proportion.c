@@ -81,30 +81,8 @@ static uint64_t pairs_to_try(trial *t, const session *s, const arguments *args)
            profile.size * (size_of_words(s) + longest_line(list));
 }
 
-/* Each row of `diff` repeats its function's name, and one ART line can make many rows. */
-static uint64_t pairs_in_diff(const session *s, const arguments *args)
-{
-    uint64_t pairs = 0;
-    for (size_t i = 0; i < s->file_count; i++) {
-        pgoref_bytes rest = s->files[i].content;
-        if (!is_art(rest, args)) {
-            continue;
-        }
-        while (rest.size > 0) {
-            pgoref_bytes line = bytes_take_until(&rest, '\n');
-            const uint64_t size = line.size;
-            bytes_take_until(&line, '+');
-            pairs += size * line.size;
-        }
-    }
-    return pairs;
-}
-
 static uint64_t pairs_to_print(trial *t, const session *s, const arguments *args)
 {
-    if (is_command(args, "diff")) {
-        return pairs_in_diff(s, args);
-    }
     if (!is_command(args, "encode")) {
         return 0;
     }

@@ -128,6 +128,13 @@ static void count_change(void *context, const pgoref_change *change)
     *(size_t *)context += 1;
 }
 
+static uint64_t keep_offset(void *context, pgoref_bytes function, uint64_t offset)
+{
+    (void)context;
+    (void)function;
+    return offset;
+}
+
 static void check_readers(trial *t, const pgoref_input *a, const pgoref_input *b)
 {
     pgoref_reader *before = open_checked_reader(t, a);
@@ -143,6 +150,11 @@ static void check_readers(trial *t, const pgoref_input *a, const pgoref_input *b
         size_t back = 0;
         double overlap = 0;
         REQUIRE(succeeds(t, pgoref_diff(before, after, count_change, &forth, &overlap)));
+        /* With a translation, no function is skipped for having the same bytes. */
+        size_t translated = 0;
+        pgoref_reader_translate(before, keep_offset, NULL);
+        REQUIRE(succeeds(t, pgoref_diff(before, after, count_change, &translated, &overlap)));
+        REQUIRE(translated == forth);
         REQUIRE(succeeds(t, pgoref_diff(after, before, count_change, &back, &overlap)));
         REQUIRE((forth == 0) == (back == 0) && overlap >= 0 && overlap < 1.000001);
         REQUIRE(!bytes_equal(a->bytes, b->bytes) || (forth == 0 && overlap > 0.999999));
