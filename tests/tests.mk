@@ -35,10 +35,11 @@ $(B)/samples: corpus/samples/producers.tar.xz
 	rm -rf $@
 	$(PYTHON) -m tarfile -e $< $@
 
+# With psutil installed, `-n auto` would count the processors of the whole machine.
 test-cli: checked $(B)/samples ## the tests of the command; ONLY=word picks some
 	@$(MAKE) -s $(JOBS) all $(B)/obj/tests/mutants/judge.o
-	$(SANITIZER_OPTIONS) PGOREF_BUILD=$(abspath $(B)) $(PYTHON) -B -m pytest -q -rfEs -p no:cacheprovider -n auto \
-		tests/cli $(if $(ONLY),-k '$(ONLY)')
+	$(SANITIZER_OPTIONS) PGOREF_BUILD=$(abspath $(B)) $(PYTHON) -B -m pytest -q -rfEs -p no:cacheprovider \
+		-n $(shell nproc) tests/cli $(if $(ONLY),-k '$(ONLY)')
 
 test: ## every test, under ASan and UBSan
 	@$(MAKE) -k --no-print-directory test-unit test-cli

@@ -179,3 +179,11 @@ def test_a_request_may_be_longer_than_a_pipe() -> None:
     command = ["--", "python3", "loop.py"]
     said = pgoref("shrink", "--merge", "--persistent", *["a"] * 3000, "-o", "s", *command).err
     assert "from 3000 to 2 inputs" in said
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_there_is_a_job_for_each_processor_that_may_be_used(count: int) -> None:
+    allowed = sorted(os.sched_getaffinity(0))[:count]
+    pinned = ["--cpu-list", ",".join(map(str, allowed)), RELEASE]
+    pgoref(*pinned, *FDATA, *CHOSEN, *loop(DECODE), program=Path("taskset"))
+    assert starts() == len(allowed)

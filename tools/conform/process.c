@@ -11,6 +11,7 @@
 #include <errno.h>
 #include <ftw.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,8 +21,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-const option_spec option_jobs = {"jobs", "N", "runs at once; by default, one for each processor",
-                                 'j'};
+const option_spec option_jobs = {
+    "jobs", "N", "runs at once; by default, one for each processor that pgoref may use", 'j'};
 const option_spec option_timeout = {
     "timeout", "SECONDS",
     "for each run, and as much again for each 4 MiB of the case; 10 by default", 0};
@@ -65,10 +66,20 @@ bool option_milliseconds(const arguments *args, const option_spec *spec, uint64_
     return true;
 }
 
+/* `taskset` or a container may allow only some of the machine's processors. */
+static size_t usable_processors(void)
+{
+    cpu_set_t allowed[8]; /* one holds 1,024, and Linux may have 8,192 */
+    if (sched_getaffinity(0, sizeof allowed, allowed) != 0) {
+        return 1;
+    }
+    return (size_t)CPU_COUNT_S(sizeof allowed, allowed);
+}
+
 int open_launcher(launcher *self, const arguments *args)
 {
     const char *temporary = getenv("TMPDIR");
-    *self = (launcher){.job_count = min_size((size_t)sysconf(_SC_NPROCESSORS_ONLN), MAX_JOBS),
+    *self = (launcher){.job_count = min_size(usable_processors(), MAX_JOBS),
                        .milliseconds = 10000,
                        .is_persistent = option_value(args, &option_persistent),
                        .memory_bytes = UINT64_C(2) << 30};
