@@ -9,7 +9,7 @@
 
 static const option_spec option_help = {"help", NULL, "print this", 'h'};
 
-enum { MAX_OPTIONS = 40, FIRST_CODE = 256, HELP_COLUMN = 26 };
+enum { MAX_OPTIONS = 40, OPERAND_CODE = 1, FIRST_CODE = 256, HELP_COLUMN = 26 };
 
 static void put_option_help(pgoref_buffer *out, const option_spec *spec)
 {
@@ -41,7 +41,7 @@ void put_command_help(pgoref_buffer *out, const command *which)
 typedef struct {
     const option_spec *specs[MAX_OPTIONS];
     struct option long_forms[MAX_OPTIONS + 1];
-    char short_forms[2 * MAX_OPTIONS + 2];
+    char short_forms[2 * MAX_OPTIONS + 3];
     size_t count;
 } option_table;
 
@@ -87,27 +87,43 @@ static int option_error(const arguments *args, int code, const char *word)
     return usage_error(args, "%s is not one of its options", is_short ? short_form : word);
 }
 
-static int parse_options(arguments *args, int argc, char **argv)
+/* Short options can share an argument, so this counts characters. */
+static size_t most_options(int argc, char **argv)
 {
-    option_table table = {.short_forms = ":"};
-    for (const option_spec *const *spec = args->command->options; *spec; spec++) {
-        add_option(&table, *spec);
-    }
-    add_option(&table, &option_help);
-
-    /* Short options can share an argument, so count characters. */
     size_t most = 0;
     for (int i = 1; i < argc; i++) {
         if (argv[i][0] == '-') {
             most += strlen(argv[i]);
         }
     }
-    given_option *given = ARENA_NEW(args->memory, given_option, most);
-    args->options = given;
-    if (!given) {
+    return most;
+}
+
+static int parse_options(arguments *args, int argc, char **argv)
+{
+    /* "-" keeps the order. Moving operands behind each later option would take quadratic time. */
+    option_table table = {.short_forms = "-:"};
+    for (const option_spec *const *spec = args->command->options; *spec; spec++) {
+        add_option(&table, *spec);
+    }
+    add_option(&table, &option_help);
+
+    given_option *given = ARENA_NEW(args->memory, given_option, most_options(argc, argv));
+    given_option *latest = ARENA_NEW(args->memory, given_option, table.count + 1);
+    args->operands = ARENA_NEW(args->memory, char *, (size_t)argc);
+    if (!given || !latest || !args->operands) {
         return exit_code(PGOREF_NO_MEMORY);
     }
+    args->options = given;
+    args->latest = latest;
+    for (size_t i = 0; i < table.count; i++) {
+        latest[i].spec = table.specs[i];
+    }
     for (int code; (code = next_option(args->command, &table, argc, argv)) != -1;) {
+        if (code == OPERAND_CODE) {
+            args->operands[args->operand_count++] = optarg;
+            continue;
+        }
         size_t i = 0;
         while (i < table.count && table.long_forms[i].val != code) {
             i++;
@@ -115,11 +131,12 @@ static int parse_options(arguments *args, int argc, char **argv)
         if (i == table.count) {
             return option_error(args, code, argv[optind - 1]);
         }
-        given[args->option_count++] =
-            (given_option){table.specs[i], value_of_option(argv[optind - 1])};
+        latest[i].value = value_of_option(argv[optind - 1]);
+        given[args->option_count++] = latest[i];
     }
-    args->operands = argv + optind;
-    args->operand_count = (size_t)(argc - optind);
+    while (optind < argc) { /* those after "--" */
+        args->operands[args->operand_count++] = argv[optind++];
+    }
     return EXIT_OK;
 }
 

@@ -58,12 +58,12 @@ const char *next_option_value(const arguments *args, const option_spec *spec, si
 
 const char *option_value(const arguments *args, const option_spec *spec)
 {
-    const char *last = NULL;
-    size_t position = 0;
-    for (const char *value; (value = next_option_value(args, spec, &position));) {
-        last = value;
+    for (const given_option *known = args->latest; known->spec; known++) {
+        if (known->spec == spec) {
+            return known->value;
+        }
     }
-    return last;
+    return NULL;
 }
 
 bool option_number(const arguments *args, const option_spec *spec, uint64_t least, uint64_t most,

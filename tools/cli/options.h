@@ -30,6 +30,8 @@ typedef struct arguments {
     const struct command *command;
     const given_option *options;
     size_t option_count;
+    const given_option
+        *latest; /* one for each option that the command takes; ends in a NULL spec */
     char **operands;
     size_t operand_count;
     char **program; /* what follows "--", ending in NULL, for a command that runs one */
