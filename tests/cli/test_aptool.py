@@ -49,6 +49,8 @@ def test_escapes_and_extremes() -> None:
         ("--method Anim", "ask count"),
         ("--method main --method count", "main count"),
         ("--method main:(),,count", "main count"),
+        ("--method= --method ,", ""),
+        ("--method Animax,nimal)", "ask count"),
         ("--method Anim --class LApp;", "ask"),
     ],
 )

@@ -2,29 +2,32 @@
 
 #include <pgoref/support/report.h>
 
-typedef bool match_test(pgoref_bytes name, pgoref_bytes wanted);
+/* ---- Indexing the values ---- */
 
-static bool has_base_name(pgoref_bytes path, pgoref_bytes wanted)
+typedef pgoref_bytes key_maker(pgoref_bytes name);
+
+static pgoref_bytes whole(pgoref_bytes name)
 {
-    const pgoref_bytes base = base_name(wanted);
-    return bytes_equal(path, wanted) || (base.size > 0 && bytes_equal(base_name(path), base));
+    return name;
 }
 
-static bool contains(pgoref_bytes signature, pgoref_bytes wanted)
+/* Two paths match if their base names do. A path without one matches only itself. */
+static pgoref_bytes file_key(pgoref_bytes path)
 {
-    return wanted.size > 0 && bytes_find(signature, wanted) < signature.size;
+    const pgoref_bytes base = base_name(path);
+    return base.size > 0 ? base : path;
 }
 
-/* A value is tried as a comma-separated list, and whole. A comma inside parentheses does not
+/* A value counts as a comma-separated list, and whole. A comma inside parentheses does not
  * separate items, so that a whole signature can be given. */
-static bool matches_value(pgoref_bytes name, pgoref_bytes value, match_test *matches)
+static void add_value(names *set, pgoref_bytes value, key_maker *key_of)
 {
     size_t start = 0;
     bool in_parentheses = false;
     for (size_t i = 0; i <= value.size; i++) {
         if (i == value.size || (value.data[i] == ',' && !in_parentheses)) {
-            if (i > start && matches(name, bytes_between(value.data + start, value.data + i))) {
-                return true;
+            if (i > start) {
+                names_add(set, key_of(bytes_between(value.data + start, value.data + i)));
             }
             start = i + 1;
         } else if (value.data[i] == '(') {
@@ -33,41 +36,94 @@ static bool matches_value(pgoref_bytes name, pgoref_bytes value, match_test *mat
             in_parentheses = false;
         }
     }
-    return matches(name, value);
+    names_add(set, key_of(value));
 }
 
-/* True if there is no filter, or if one of its values matches. */
-static bool passes_filter(const char *const *values, pgoref_bytes name, match_test *matches)
+static pgoref_status add_values(names *set, const char *const *values, key_maker *key_of)
 {
-    if (!values) {
-        return true;
+    set->borrows = true;
+    for (; values && *values; values++) {
+        add_value(set, bytes_of(*values), key_of);
     }
-    for (; *values; values++) {
-        if (matches_value(name, bytes_of(*values), matches)) {
-            return true;
+    return set->status;
+}
+
+/* Returns NULL without memory. */
+static literal_index *index_texts(const names *texts, arena *memory)
+{
+    size_t size = 0;
+    for (uint32_t i = 0; i < names_count(texts); i++) {
+        size += names_at(texts, i).size;
+    }
+    literal_index *index = literals_new(names_count(texts), size, memory);
+    if (!index) {
+        return NULL;
+    }
+    for (uint32_t i = 0; i < names_count(texts); i++) {
+        const pgoref_bytes text = names_at(texts, i);
+        if (text.size > 0) {
+            literals_add(index, i, &text, 1, "");
         }
     }
-    return false;
+    literals_finish(index);
+    return index;
 }
 
-bool ap_keeps_file(const pgoref_input *input, pgoref_bytes path)
+static pgoref_status index_values(const pgoref_input *input, arena *memory, ap_filters *filters)
 {
-    return passes_filter(input->filters[PGOREF_FILTER_FILE], path, has_base_name);
-}
-
-bool ap_keeps_method(const pgoref_input *input, const ap_method_name *name)
-{
-    return passes_filter(input->filters[PGOREF_FILTER_CLASS], name->class, bytes_equal) &&
-           passes_filter(input->filters[PGOREF_FILTER_METHOD], name->signature, contains);
+    pgoref_status status =
+        add_values(&filters->files, input->filters[PGOREF_FILTER_FILE], file_key);
+    if (status == PGOREF_OK) {
+        status = add_values(&filters->classes, input->filters[PGOREF_FILTER_CLASS], whole);
+    }
+    if (status != PGOREF_OK || !input->filters[PGOREF_FILTER_METHOD]) {
+        return status;
+    }
+    names texts = {0};
+    status = add_values(&texts, input->filters[PGOREF_FILTER_METHOD], whole);
+    filters->methods = index_texts(&texts, memory);
+    names_free(&texts);
+    return first_failure(status, memory->status);
 }
 
 pgoref_status ap_start_filtering(const pgoref_input *input, const pgoref_ap_profile *profile,
-                                 arena *memory, ap_naming *naming)
+                                 arena *memory, ap_naming *naming, ap_filters *filters)
 {
     const bool by_class = input->filters[PGOREF_FILTER_CLASS];
     if (!input->bytecode && (by_class || input->filters[PGOREF_FILTER_METHOD])) {
         return report_unsupported(input, "--%s needs --abc, since a profile holds no names",
                                   by_class ? "class" : "method");
     }
+    const pgoref_status status = index_values(input, memory, filters);
+    if (status != PGOREF_OK) {
+        return status;
+    }
     return pgoref_ap_start_naming(input, profile, memory, naming);
+}
+
+void ap_free_filters(ap_filters *filters)
+{
+    names_free(&filters->files);
+    names_free(&filters->classes);
+}
+
+/* ---- Filtering ---- */
+
+static bool passes(const names *wanted, pgoref_bytes key)
+{
+    return names_count(wanted) == 0 || names_find(wanted, key) != NO_NAME;
+}
+
+bool ap_keeps_file(const ap_filters *filters, pgoref_bytes path)
+{
+    return passes(&filters->files, file_key(path));
+}
+
+bool ap_keeps_method(const ap_filters *filters, const ap_method_name *name)
+{
+    if (!passes(&filters->classes, name->class)) {
+        return false;
+    }
+    return !filters->methods ||
+           literals_find(filters->methods, &name->signature, 1, &(uint32_t *){NULL}) > 0;
 }

@@ -101,6 +101,7 @@ typedef struct {
     summary *totals;
     pgoref_ap_profile profile;
     ap_naming naming;
+    ap_filters filters;
     pgoref_buffer scratch;
     pgoref_buffer kept; /* of kept_method */
     uint64_t sites[SITE_KINDS];
@@ -171,20 +172,20 @@ static void count_profile(counter *c)
 {
     const pgoref_ap_profile *profile = &c->profile;
     for (size_t i = 0; i < profile->file_count; i++) {
-        if (ap_keeps_file(c->input, profile->files[i].name)) {
+        if (ap_keeps_file(&c->filters, profile->files[i].name)) {
             c->totals->files++;
         }
     }
     for (size_t at = 0; at < profile->section_count; at++) {
         const pgoref_ap_section *section = &profile->sections[at];
-        if (!ap_keeps_file(c->input, profile->files[section->file].name)) {
+        if (!ap_keeps_file(&c->filters, profile->files[section->file].name)) {
             continue;
         }
         for (size_t i = 0; i < section->method_count; i++) {
             const pgoref_ap_method *method = &section->methods[i];
             const ap_method_name name =
                 pgoref_ap_name_method(&c->naming, section->file, method, &c->scratch);
-            if (ap_keeps_method(c->input, &name)) {
+            if (ap_keeps_method(&c->filters, &name)) {
                 count_method(c, section->file, method);
             }
         }
@@ -285,7 +286,7 @@ static pgoref_status summarise(const pgoref_input *input, size_t top, arena *mem
     c.sections.limit = c.methods.limit = c.branches.limit = c.throws.limit = top;
     pgoref_status status = pgoref_ap_read(input, memory, note_size, &c, &c.profile);
     if (status == PGOREF_OK) {
-        status = ap_start_filtering(input, &c.profile, memory, &c.naming);
+        status = ap_start_filtering(input, &c.profile, memory, &c.naming, &c.filters);
     }
     if (status == PGOREF_OK) {
         count_profile(&c);
@@ -294,6 +295,7 @@ static pgoref_status summarise(const pgoref_input *input, size_t top, arena *mem
     if (status == PGOREF_OK) {
         make_tables(&c);
     }
+    ap_free_filters(&c.filters);
     pgoref_buffer *const used[] = {&c.scratch,      &c.kept,          &c.sections.kept,
                                    &c.methods.kept, &c.branches.kept, &c.throws.kept};
     for (size_t i = 0; i < COUNT_OF(used); i++) {

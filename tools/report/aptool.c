@@ -116,7 +116,7 @@ static void put_records(pgoref_buffer *out, const disassembler *d)
     }
 }
 
-static void put_section(pgoref_buffer *out, const pgoref_input *input, const ap_naming *naming,
+static void put_section(pgoref_buffer *out, const ap_filters *filters, const ap_naming *naming,
                         const pgoref_ap_section *section, pgoref_buffer *scratch)
 {
     put_number(out, "  - panda_file_index: ", section->file);
@@ -125,7 +125,7 @@ static void put_section(pgoref_buffer *out, const pgoref_input *input, const ap_
     for (size_t i = 0; i < section->method_count; i++) {
         const pgoref_ap_method *method = &section->methods[i];
         const ap_method_name name = pgoref_ap_name_method(naming, section->file, method, scratch);
-        if (ap_keeps_method(input, &name)) {
+        if (ap_keeps_method(filters, &name)) {
             if (kept == 0) {
                 put_char(out, '\n');
             }
@@ -142,13 +142,13 @@ static void put_section(pgoref_buffer *out, const pgoref_input *input, const ap_
     }
 }
 
-static void put_files(pgoref_buffer *out, const pgoref_input *input,
+static void put_files(pgoref_buffer *out, const ap_filters *filters,
                       const pgoref_ap_profile *profile)
 {
     put_text(out, "PandaFiles:");
     size_t kept = 0;
     for (size_t i = 0; i < profile->file_count; i++) {
-        if (ap_keeps_file(input, profile->files[i].name)) {
+        if (ap_keeps_file(filters, profile->files[i].name)) {
             if (kept == 0) {
                 put_char(out, '\n');
             }
@@ -169,18 +169,20 @@ static pgoref_status dump(const pgoref_input *input, const void *model, pgoref_b
     arena memory = {0};
     pgoref_buffer scratch = {0};
     ap_naming naming;
-    pgoref_status status = ap_start_filtering(input, profile, &memory, &naming);
+    ap_filters filters = {0};
+    pgoref_status status = ap_start_filtering(input, profile, &memory, &naming, &filters);
     if (status == PGOREF_OK) {
         put_if_present(out, "ClassCtxStr: ", profile->context);
-        put_files(out, input, profile);
+        put_files(out, &filters, profile);
         put_text(out, profile->section_count > 0 ? "Methods:\n" : "Methods: []\n");
         for (size_t i = 0; i < profile->section_count; i++) {
-            if (ap_keeps_file(input, profile->files[profile->sections[i].file].name)) {
-                put_section(out, input, &naming, &profile->sections[i], &scratch);
+            if (ap_keeps_file(&filters, profile->files[profile->sections[i].file].name)) {
+                put_section(out, &filters, &naming, &profile->sections[i], &scratch);
             }
         }
         status = first_failure(scratch.status, out->status);
     }
+    ap_free_filters(&filters);
     pgoref_buffer_free(&scratch);
     arena_free(&memory);
     return status;
