@@ -58,7 +58,7 @@ static DESCRIBE_OBJECT(matches_type, matches_members, MODEL_INDENTED);
 typedef struct {
     pgoref_reader *reader;
     bool *is_matched, *is_family_marked; /* by function */
-    names marked;                        /* the names whose functions are marked */
+    names asked;                         /* the names so far, each with its pgoref_match */
     matches found;
     pgoref_buffer rows;
 } matcher;
@@ -70,7 +70,7 @@ static void mark_function(void *context, pgoref_match match)
 }
 
 /* Marks every function that may have the name's data. Many names can share a long list of
- * functions, so each name and each family is marked only once. */
+ * functions, so each family is marked only once. */
 static pgoref_status mark_functions(matcher *m, pgoref_bytes name, pgoref_match best)
 {
     if (best.kind == PGOREF_MATCH_FAMILY) {
@@ -79,26 +79,42 @@ static pgoref_status mark_functions(matcher *m, pgoref_bytes name, pgoref_match 
         }
         m->is_family_marked[best.function] = true;
     }
-    const uint32_t known = names_count(&m->marked);
-    if (names_add(&m->marked, name) != known) {
-        return m->marked.status;
-    }
     return pgoref_reader_find_all(m->reader, name, mark_function, m);
+}
+
+/* A name may be listed very often, as a local's is by nm, so it is looked up only once. */
+static pgoref_status look_up(matcher *m, pgoref_bytes name, pgoref_match *match)
+{
+    const uint32_t known = names_count(&m->asked);
+    const uint32_t number = names_add(&m->asked, name);
+    pgoref_match *kept = NAMES_VALUE(&m->asked, pgoref_match, number);
+    if (!kept) {
+        return PGOREF_NO_MEMORY;
+    }
+    pgoref_status status = PGOREF_OK;
+    if (number == known) {
+        status = pgoref_reader_find(m->reader, name, NULL, NULL, kept);
+        if (kept->kind != PGOREF_MATCH_NONE) {
+            status = mark_functions(m, name, *kept);
+        }
+    }
+    *match = *kept;
+    return status;
 }
 
 static int match_name(matcher *m, pgoref_bytes name)
 {
     pgoref_match match;
-    pgoref_status status = pgoref_reader_find(m->reader, name, NULL, NULL, &match);
-    if (match.kind != PGOREF_MATCH_NONE) {
-        status = mark_functions(m, name, match);
+    const pgoref_status status = look_up(m, name, &match);
+    if (status != PGOREF_OK) {
+        return exit_code(status);
     }
     const pgoref_function function = pgoref_reader_function(m->reader, match.function);
     const row added = {match.kind, function.weight, name,
                        bytes_equal(function.name, name) ? (pgoref_bytes){0} : function.name};
     buffer_append(&m->rows, &added, sizeof added);
     m->found.counts[match.kind]++;
-    return exit_code(status);
+    return EXIT_OK;
 }
 
 static bool is_address(pgoref_bytes word, size_t least_digits)
@@ -187,7 +203,7 @@ static double unmatched_share(const matcher *m, size_t function_count)
 
 static int match_by_name(const arguments *args, pgoref_input *input)
 {
-    matcher m = {.marked.borrows = true};
+    matcher m = {.asked.borrows = true};
     int code = exit_code(pgoref_reader_open(input, &m.reader));
     if (code != EXIT_OK) {
         return code;
@@ -213,7 +229,7 @@ static int match_by_name(const arguments *args, pgoref_input *input)
         const bool none_matched = m.found.counts[PGOREF_MATCH_NONE] == asked;
         code = print_report(args, &matches_type, &m.found, none_matched ? EXIT_FINDING : EXIT_OK);
     }
-    names_free(&m.marked);
+    names_free(&m.asked);
     pgoref_reader_close(m.reader);
     return code;
 }

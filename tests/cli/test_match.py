@@ -31,6 +31,12 @@ def test_every_member_of_a_family_counts_as_found() -> None:
     assert (report["family"], report["unmatched_weight"]) == (2, 0)
 
 
+def test_a_repeated_name_gets_the_same_row_each_time() -> None:
+    report = pgoref(*"match - helper --json x -- helper -x".split(), stdin=PROFILE).json()
+    helper = {"match": "exact", "weight": 1, "name": "helper", "function": "helper/1"}
+    assert report["names"][::2] == [helper, helper] and report["none"] == 2
+
+
 def test_no_match_at_all_exits_1() -> None:
     assert "none" in pgoref("match", "-", "absent", stdin=PROFILE, code=1).out
 
