@@ -77,7 +77,7 @@ static uint64_t cost_of_method(const void *row)
 
 static uint64_t cost_of_run(const void *run)
 {
-    return pgoref_trace_total_us(&((const trace_run *)run)->table);
+    return ((const trace_run *)run)->total_us;
 }
 
 static void rank_methods(const trace_table *sum, size_t top, arena *memory, summary *s)

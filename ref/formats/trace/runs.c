@@ -130,6 +130,7 @@ static pgoref_status finish(joiner *j, pgoref_status status, arena *memory, pgor
             run.first = keep_rows(run.first.rows, run.first.row_count, memory);
             run.table =
                 keep_rows(BUFFER_ITEMS(rows, trace_row), BUFFER_COUNT(rows, trace_row), memory);
+            run.total_us = pgoref_trace_total_us(&run.table);
             run.table.is_partial = grown->table.is_partial;
             memcpy(run.table.footers, grown->table.footers, sizeof run.table.footers);
             buffer_append(runs, &run, sizeof run);
@@ -146,7 +147,8 @@ static pgoref_status finish(joiner *j, pgoref_status status, arena *memory, pgor
 static trace_run run_of(const trace_table *table, pgoref_bytes input, uint64_t weight)
 {
     const trace_line line = trace_split_line(table->prefix);
-    trace_run run = {*table, .process = line.source.process, .table_count = 1, weight, input};
+    trace_run run = {*table, .process = line.source.process, .table_count = 1, .weight = weight,
+                     .input = input};
     for (size_t i = 0; i < line.stamp.size; i++) {
         const unsigned digit = digit_value(line.stamp.data[i]);
         if (digit < 10) {
@@ -266,15 +268,13 @@ static int compare_rows(const trace_row *a, const trace_row *b)
     return COMPARE(a->hotness, b->hotness);
 }
 
+/* It takes no longer than the smaller table needs, as a sort may compare a large one very often. */
 static int compare_tables(const trace_table *a, const trace_table *b)
 {
-    int order = COMPARE(pgoref_trace_total_us(a), pgoref_trace_total_us(b));
-    if (order != 0) {
-        return order;
-    }
     if (a->row_count != b->row_count) {
         return COMPARE(a->row_count, b->row_count);
     }
+    int order = 0;
     for (size_t i = 0; order == 0 && i < a->row_count; i++) {
         order = compare_rows(&a->rows[i], &b->rows[i]);
     }
@@ -298,6 +298,9 @@ static int compare_runs(const void *left, const void *right)
     if (a->end != b->end) {
         return COMPARE(a->end, b->end);
     }
+    if (a->total_us != b->total_us) {
+        return COMPARE(a->total_us, b->total_us);
+    }
     int order = compare_tables(&a->table, &b->table);
     if (order != 0) {
         return order;
@@ -305,7 +308,10 @@ static int compare_runs(const void *left, const void *right)
     if (a->start != b->start) {
         return COMPARE(a->start, b->start);
     }
-    order = compare_tables(&a->first, &b->first);
+    order = COMPARE(pgoref_trace_total_us(&a->first), pgoref_trace_total_us(&b->first));
+    if (order == 0) {
+        order = compare_tables(&a->first, &b->first);
+    }
     if (order != 0) {
         return order;
     }

@@ -55,6 +55,7 @@ typedef struct trace_run {
     uint32_t process;
     uint64_t start, end; /* the times of its first and last table */
     uint64_t table_count, weight;
+    uint64_t total_us;  /* of `table` */
     pgoref_bytes input; /* the name; each input has a copy of its own */
 } trace_run;
 
