@@ -138,13 +138,18 @@ typedef struct abc_class_ref {
     uint32_t offset;
 } abc_class_ref;
 
-/* The classes of one program. Set the first two; check the status of `classes` and free it. */
+/* The classes of one program. Set the first three, and call abc_free_hierarchy() afterwards. */
 typedef struct abc_hierarchy {
-    const abc_file *const *files; /* some may be NULL or repeated */
+    const pgoref_bytecode *set;
+    const abc_file *const *files; /* of the set, to look in first; some may be NULL or repeated */
     size_t file_count;
-    bool is_indexed;
-    names classes; /* descriptors, each with an abc_class_ref */
+    bool is_ranked;
+    names ranks;   /* the checksums of those files */
+    names classes; /* the descriptors found so far, each with an abc_class_ref */
 } abc_hierarchy;
+
+/* Returns any earlier failure to allocate. */
+pgoref_status abc_free_hierarchy(abc_hierarchy *program);
 
 abc_class_ref abc_find_class(abc_hierarchy *program, pgoref_bytes descriptor);
 
@@ -159,5 +164,16 @@ abc_answer abc_is_subtype(abc_hierarchy *program, abc_class_ref class, pgoref_by
 const abc_file *abc_file_at(const pgoref_bytecode *set, size_t i);
 const abc_file *abc_file_with(const pgoref_bytecode *set, uint32_t checksum);
 const abc_file *abc_file_at_path(const pgoref_bytecode *set, pgoref_bytes path);
+
+/* Several files of a set may define one class. */
+typedef struct abc_definition {
+    uint32_t checksum, offset;
+    uint32_t earlier; /* private */
+} abc_definition;
+
+/* These go from a class's last definition to its first, and then return NULL. */
+const abc_definition *abc_last_definition(const pgoref_bytecode *set, pgoref_bytes descriptor);
+const abc_definition *abc_earlier_definition(const pgoref_bytecode *set,
+                                             const abc_definition *later);
 
 #endif

@@ -10,8 +10,10 @@
 
 struct pgoref_bytecode {
     names checksums;
-    pgoref_buffer files; /* of abc_file, by the checksum's number */
-    names paths;         /* each with the uint32_t checksum of its file */
+    pgoref_buffer files;       /* of abc_file, by the checksum's number */
+    names paths;               /* each with the uint32_t checksum of its file */
+    pgoref_buffer definitions; /* of abc_definition */
+    names classes; /* descriptors, each with the uint32_t position of its last definition */
     arena memory;
 };
 
@@ -29,6 +31,49 @@ const abc_file *abc_file_with(const pgoref_bytecode *set, uint32_t checksum)
 {
     return abc_file_at(set, names_find(&set->checksums, BYTES_OF_VALUE(checksum)));
 }
+
+/* ---- Classes. They are indexed here, so that no profile pays for the whole program. ---- */
+
+static const abc_definition *definition_at(const pgoref_bytecode *set, uint32_t position)
+{
+    return position == NO_NAME ? NULL : &BUFFER_ITEMS(&set->definitions, abc_definition)[position];
+}
+
+const abc_definition *abc_last_definition(const pgoref_bytecode *set, pgoref_bytes descriptor)
+{
+    const uint32_t *last = NAMES_FIND_VALUE(&set->classes, uint32_t, descriptor);
+    return last ? definition_at(set, *last) : NULL;
+}
+
+const abc_definition *abc_earlier_definition(const pgoref_bytecode *set,
+                                             const abc_definition *later)
+{
+    return definition_at(set, later->earlier);
+}
+
+static pgoref_status add_definitions(pgoref_bytecode *set, const abc_file *file)
+{
+    set->classes.borrows = true;
+    for (size_t i = 0; i < file->classes.count; i++) {
+        const uint32_t offset = file->classes.items[i];
+        const uint32_t position = (uint32_t)BUFFER_COUNT(&set->definitions, abc_definition);
+        abc_definition *added = buffer_extend(&set->definitions, sizeof *added);
+        if (!added) {
+            return PGOREF_NO_MEMORY;
+        }
+        const uint32_t known = names_count(&set->classes);
+        const uint32_t number = names_add(&set->classes, abc_read_class(file, offset).descriptor);
+        uint32_t *last = NAMES_VALUE(&set->classes, uint32_t, number);
+        if (!last) {
+            return PGOREF_NO_MEMORY;
+        }
+        *added = (abc_definition){file->checksum, offset, number < known ? *last : NO_NAME};
+        *last = position;
+    }
+    return PGOREF_OK;
+}
+
+/* ---- Paths ---- */
 
 const abc_file *abc_file_at_path(const pgoref_bytecode *set, pgoref_bytes path)
 {
@@ -50,6 +95,8 @@ pgoref_status pgoref_bytecode_add_alias(pgoref_bytecode *set, const char *name, 
     const abc_file *file = abc_file_at_path(set, bytes_of(name));
     return file ? add_path(set, bytes_of(path), file) : PGOREF_OK;
 }
+
+/* ---- Adding and freeing ---- */
 
 pgoref_status pgoref_bytecode_add(pgoref_bytecode *set, const pgoref_input *file)
 {
@@ -88,6 +135,9 @@ pgoref_status pgoref_bytecode_add(pgoref_bytecode *set, const pgoref_input *file
         buffer_append(&set->files, &added, sizeof added);
         set->memory.status = first_failure(set->checksums.status, set->files.status);
     }
+    if (set->memory.status == PGOREF_OK) {
+        set->memory.status = add_definitions(set, &added);
+    }
     return first_failure(set->memory.status, add_path(set, name_of(file), &added));
 }
 
@@ -97,6 +147,8 @@ void pgoref_bytecode_free(pgoref_bytecode *set)
         names_free(&set->checksums);
         names_free(&set->paths);
         pgoref_buffer_free(&set->files);
+        pgoref_buffer_free(&set->definitions);
+        names_free(&set->classes);
         arena_free(&set->memory);
         free(set);
     }

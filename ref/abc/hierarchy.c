@@ -5,43 +5,59 @@
 
 enum { MOST_ANCESTORS = 256 }; /* that one search visits, which also ends a cycle */
 
-static void index_file(abc_hierarchy *program, const abc_file *file)
+/* ---- Finding a class by its descriptor ---- */
+
+/* A file to look in first has a lower rank. All other files have the highest. */
+static uint32_t rank_of(abc_hierarchy *program, uint32_t checksum)
 {
-    for (size_t i = 0; i < file->classes.count; i++) {
-        const uint32_t offset = file->classes.items[i];
-        const uint32_t number =
-            names_add(&program->classes, abc_read_class(file, offset).descriptor);
-        abc_class_ref *class = NAMES_VALUE(&program->classes, abc_class_ref, number);
-        if (class && !class->file) {
-            *class = (abc_class_ref){file, offset};
+    for (size_t i = 0; !program->is_ranked && i < program->file_count; i++) {
+        if (program->files[i]) {
+            names_add(&program->ranks, BYTES_OF_VALUE(program->files[i]->checksum));
         }
     }
+    program->is_ranked = true;
+    return names_find(&program->ranks, BYTES_OF_VALUE(checksum));
 }
 
-static void index_program(abc_hierarchy *program)
+/* Returns the earliest definition among those of the lowest rank. */
+static abc_class_ref choose_definition(abc_hierarchy *program, pgoref_bytes descriptor)
 {
-    program->is_indexed = true;
-    program->classes.borrows = true;
-    names done = {0};
-    for (size_t i = 0; i < program->file_count; i++) {
-        const abc_file *file = program->files[i];
-        const uint32_t known = names_count(&done);
-        if (file && names_add(&done, BYTES_OF_VALUE(file->checksum)) == known) {
-            index_file(program, file);
+    const abc_definition *best = abc_last_definition(program->set, descriptor);
+    if (!best) {
+        return (abc_class_ref){0};
+    }
+    for (const abc_definition *next = best; (next = abc_earlier_definition(program->set, next));) {
+        if (rank_of(program, next->checksum) <= rank_of(program, best->checksum)) {
+            best = next;
         }
     }
-    program->classes.status = first_failure(program->classes.status, done.status);
-    names_free(&done);
+    return (abc_class_ref){abc_file_with(program->set, best->checksum), best->offset};
 }
 
+/* Many files may define one class, so the choice is kept. */
 abc_class_ref abc_find_class(abc_hierarchy *program, pgoref_bytes descriptor)
 {
-    if (!program->is_indexed) {
-        index_program(program);
+    program->classes.borrows = true;
+    abc_class_ref *class =
+        NAMES_VALUE(&program->classes, abc_class_ref, names_add(&program->classes, descriptor));
+    if (!class) {
+        return (abc_class_ref){0};
     }
-    const abc_class_ref *found = NAMES_FIND_VALUE(&program->classes, abc_class_ref, descriptor);
-    return found ? *found : (abc_class_ref){0};
+    if (!class->file) {
+        *class = choose_definition(program, descriptor);
+    }
+    return *class;
 }
+
+pgoref_status abc_free_hierarchy(abc_hierarchy *program)
+{
+    const pgoref_status status = first_failure(program->ranks.status, program->classes.status);
+    names_free(&program->ranks);
+    names_free(&program->classes);
+    return status;
+}
+
+/* ---- Subtypes ---- */
 
 /* The root classes of the core VM and of ArkTS. */
 static bool is_root(pgoref_bytes descriptor)

@@ -184,7 +184,7 @@ static pgoref_status list_files(fitted *f)
     const abc_file **given = ARENA_NEW(memory, const abc_file *, count);
     f->files = ARENA_NEW(memory, pgoref_ap_file, count);
     f->checksums = ARENA_NEW(memory, uint32_t, count);
-    f->program = (abc_hierarchy){.files = given, .file_count = count};
+    f->program = (abc_hierarchy){.set = output->bytecode, .files = given, .file_count = count};
     for (size_t i = 0; memory->status == PGOREF_OK && i < count; i++) {
         given[i] = abc_file_at(output->bytecode, i);
         if (strchr(given[i]->name, ':')) {
@@ -287,8 +287,7 @@ static pgoref_status make_profile(fitted *f, const pgoref_rule *breaks, pgoref_a
         PGOREF_AP_ALL, make_context(f), f->files, f->program.file_count, NULL, 0};
     choose_methods(f);
     make_sections(f, profile, &spot->place);
-    return first_failure(f->g->memory->status,
-                         first_failure(f->program.classes.status, f->receivers.status));
+    return first_failure(f->g->memory->status, f->receivers.status);
 }
 
 static pgoref_status locate_fault(generator *g, pgoref_bytes file, const ap_spot *spot)
@@ -324,7 +323,7 @@ pgoref_status ap_generate_fitted(generator *g, const pgoref_rule *breaks, pgoref
                            .allowance = abc_code_allowance(g->output.bytecode, g->size)}};
     ap_spot spot = {0};
     pgoref_status status = make_profile(&f, breaks, profile, &spot);
-    names_free(&f.program.classes);
+    status = first_failure(abc_free_hierarchy(&f.program), status);
     names_free(&f.receivers);
     pgoref_buffer_free(&f.reader.sites);
     if (status == PGOREF_OK) {

@@ -153,6 +153,24 @@ def test_an_ancestor_is_looked_for_in_every_given_file() -> None:
     assert "could not be checked (6)" in pgoref("match", path, "--program", BOTH[1]).err
 
 
+@pytest.mark.parametrize(
+    "is_paired, order, fits", [(True, -1, True), (False, 1, True), (False, -1, False)]
+)
+def test_an_ancestor_comes_from_a_paired_file_or_else_the_first(
+    is_paired: bool, order: int, fits: bool
+) -> None:
+    """A Leaf receives calls of Base. In the other library, Middle extends Stranger."""
+    library = bytearray((ABC / "kindslib.abc").read_bytes())
+    struct.pack_into("<I", library, MIDDLE + len(b"\x11LMiddle;\0"), STRANGER)
+    Path("other.abc").write_bytes(sealed(bytes(library)))
+    source = real()
+    if not is_paired:
+        del source["files"][1:]
+    libraries = [ABC / "kindslib.abc", "other.abc"][::order]
+    found = misfits(encode(source, "in.ap"), "--program", ABC / "kinds.abc", *libraries)
+    assert {rule for rule, _ in found} == (set() if fits else {"ABC-RECEIVER-TYPE"})
+
+
 def test_a_second_checksum_does_not_hide_a_file() -> None:
     source = real()
     source["context"] += ":/opt/demo/kindslib.abc*00000001"

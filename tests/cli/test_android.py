@@ -203,6 +203,13 @@ def test_merge_drops_a_rule_with_its_comments(lines: str, expected: str) -> None
     assert merged.out.splitlines() == expected.split("|")
 
 
+def test_merge_gives_a_wildcard_the_same_verdict_in_each_input() -> None:
+    first = write("a.txt", "HLshop/C*;->*\nHLgone/**;->*\n")
+    second = write("b.txt", "SLgone/**;->*\nLnone/**\nSLshop/C*;->*\nLshop/S*;\n")
+    merged = pgoref("merge", first, second, "--program", JAR)
+    assert merged.out.splitlines() == ["HSLshop/C*;->*", "Lshop/S*;"]
+
+
 def test_merge_also_filters_and_salvages() -> None:
     lines = ["HLshop/Cart;->add(I)V", "HLa;->m()V", "Lshop/Cart;", "HLshop/C", "HLshop/T*;->*"]
     options = ["--salvage", "--flags", "H", "--exclude", "Lshop/T**", "--program", JAR]

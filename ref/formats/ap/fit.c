@@ -366,19 +366,6 @@ static pgoref_status check_profile(checker *c)
     return status;
 }
 
-/* Ancestors are looked for in the paired files first, and then in all the given ones. */
-static void list_hierarchy(checker *c)
-{
-    pgoref_buffer files = {0};
-    buffer_append(&files, c->pairing.bytecode, c->job->profile->file_count * sizeof(abc_file *));
-    const abc_file *given = NULL;
-    for (size_t i = 0; (given = abc_file_at(c->job->input->bytecode, i)); i++) {
-        buffer_append(&files, &given, sizeof(abc_file *));
-    }
-    c->hierarchy.files =
-        arena_keep_items(c->memory, &files, sizeof(abc_file *), &c->hierarchy.file_count);
-}
-
 pgoref_status ap_compare(ap_comparison *comparison, arena *memory)
 {
     const pgoref_input *input = comparison->input;
@@ -388,13 +375,14 @@ pgoref_status ap_compare(ap_comparison *comparison, arena *memory)
         return status;
     }
     comparison->naming = (ap_naming){comparison->profile, c.pairing.bytecode};
-    list_hierarchy(&c);
+    c.hierarchy = (abc_hierarchy){.set = input->bytecode,
+                                  .files = c.pairing.bytecode,
+                                  .file_count = comparison->profile->file_count};
     c.reader.allowance = abc_code_allowance(input->bytecode, input->bytes.size);
     status = check_profile(&c);
     const pgoref_status memory_status =
-        first_failure(first_failure(memory->status, c.hierarchy.classes.status),
+        first_failure(first_failure(memory->status, abc_free_hierarchy(&c.hierarchy)),
                       first_failure(c.reason.status, c.scratch.status));
-    names_free(&c.hierarchy.classes);
     pgoref_buffer_free(&c.reader.sites);
     pgoref_buffer_free(&c.reason);
     pgoref_buffer_free(&c.scratch);

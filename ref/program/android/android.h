@@ -105,6 +105,7 @@ typedef struct android_view {
     const names *members; /* as the profile should name them */
     const android_code *code;
     const android_mapping *mapping;
+    names *tried_patterns; /* each with a bool: it covers one of the members */
 } android_view;
 
 pgoref_status android_fit(const android_view *program, const pgoref_input *profile,

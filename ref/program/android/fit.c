@@ -120,24 +120,20 @@ static void add_rule(void *context, pgoref_bytes text, const pgoref_art_rule *ru
     }
 }
 
-static pgoref_status judge_patterns(const comparison *c)
+/* Sets `covers` for each of the patterns that covers something that the program defines. */
+static pgoref_status try_patterns(const names *members, const pgoref_bytes *patterns, size_t count,
+                                  bool *covers)
 {
-    const pgoref_bytes *rules = BUFFER_ITEMS(&c->rule_names.list, pgoref_bytes);
-    const uint32_t count = names_count(&c->rule_names);
-    size_t unmatched = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        unmatched += pgoref_art_is_pattern(rules[i]);
-    }
     arena memory = {0};
-    pgoref_art_patterns *index = pgoref_art_index_patterns(rules, count, &memory);
-    const names *members = c->program->members;
+    pgoref_art_patterns *index = pgoref_art_index_patterns(patterns, count, &memory);
+    size_t unmatched = count;
     for (uint32_t i = 0; index && unmatched > 0 && i < names_count(members); i++) {
         if (facts_at(members, i) & IS_DEFINED) {
             const uint32_t *found = NULL;
             const size_t found_count =
                 pgoref_art_find_patterns(index, names_at(members, i), true, &found);
             for (size_t k = 0; k < found_count; k++) {
-                verdicts_of(c)[found[k]] = FITS;
+                covers[found[k]] = true;
             }
             unmatched -= found_count;
         }
@@ -145,6 +141,42 @@ static pgoref_status judge_patterns(const comparison *c)
     const pgoref_status status = index ? PGOREF_OK : PGOREF_NO_MEMORY;
     arena_free(&memory);
     return status;
+}
+
+/* This can read all of the program's names, so it skips the patterns of earlier profiles. */
+static pgoref_status try_new_patterns(const comparison *c)
+{
+    names *tried = c->program->tried_patterns;
+    const uint32_t old_count = names_count(tried);
+    for (uint32_t i = 0; i < names_count(&c->rule_names); i++) {
+        const pgoref_bytes name = names_at(&c->rule_names, i);
+        if (pgoref_art_is_pattern(name)) {
+            NAMES_VALUE(tried, bool, names_add(tried, name));
+        }
+    }
+    if (tried->status != PGOREF_OK || names_count(tried) == old_count) {
+        return tried->status;
+    }
+    return try_patterns(c->program->members, BUFFER_ITEMS(&tried->list, pgoref_bytes) + old_count,
+                        names_count(tried) - old_count,
+                        BUFFER_ITEMS(&tried->values, bool) + old_count);
+}
+
+static pgoref_status judge_patterns(const comparison *c)
+{
+    names *tried = c->program->tried_patterns;
+    const pgoref_status status = try_new_patterns(c);
+    if (status != PGOREF_OK) {
+        names_free(tried); /* some of them were not tried */
+        return status;
+    }
+    for (uint32_t i = 0; i < names_count(&c->rule_names); i++) {
+        const bool *covers = NAMES_FIND_VALUE(tried, bool, names_at(&c->rule_names, i));
+        if (covers && *covers) {
+            verdicts_of(c)[i] = FITS;
+        }
+    }
+    return PGOREF_OK;
 }
 
 /* ---- Results ---- */

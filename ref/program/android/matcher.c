@@ -11,12 +11,14 @@ typedef struct {
     name_writer writer;
     names originals; /* the code's members under their names before the mapping */
     bool has_originals;
+    names tried_patterns;
 } android_program;
 
 static void start_file(android_program *program, const pgoref_input *file)
 {
     program->writer.file_bytes += file->bytes.size;
     program->has_originals = false;
+    names_free(&program->tried_patterns);
 }
 
 static pgoref_status read_code(android_program *program, const pgoref_input *file)
@@ -67,7 +69,7 @@ static pgoref_status match(void *state, const pgoref_input *profile, pgoref_fit 
         program->has_originals = true;
     }
     const android_view view = {is_renamed ? &program->originals : &program->code.members,
-                               &program->code, &program->mapping};
+                               &program->code, &program->mapping, &program->tried_patterns};
     const pgoref_status status = android_fit(&view, profile, fit);
     if (status == PGOREF_OK && fit->misfit_count > 0 && !is_renamed &&
         names_count(&program->code.mapping_ids) > 0) {
@@ -85,6 +87,7 @@ static void release(void *state)
     free_mapping(&program->mapping);
     pgoref_buffer_free(&program->writer.text);
     names_free(&program->originals);
+    names_free(&program->tried_patterns);
 }
 
 static const pgoref_rule *rule(size_t i)

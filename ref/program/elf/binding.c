@@ -158,6 +158,9 @@ static void add_unused(search *s, uint32_t number)
  */
 static void adopt(search *s, family_member member)
 {
+    if (s->unused[member.family] == NO_NAME) {
+        return;
+    }
     binding *b = s->b;
     const binary_place place = {.function = member.function};
     profiled_name *own = holder_of(b, place);
