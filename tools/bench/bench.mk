@@ -2,9 +2,10 @@ PACKAGES_bench += python3
 
 .PHONY: bench
 
-$(B)/timer: $(B)/obj/tools/bench/timer.o $(B)/obj/tools/bench/calls.o $(ARCHIVES)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) -o $@
+$(B)/timer: $(patsubst %.c,$(B)/obj/%.o,$(wildcard tools/bench/*.c)) $(ARCHIVES)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(PROGRAM_LIBS) $(LIBRARY_LIBS) -o $@
 
-# BENCH='--help' tells how to name peers, fix the seed or choose a format.
+# BENCH='--help' tells how to name peers, fix the seed, or choose a part or a format.
+# The writer of ELF files is that of the fuzzers' seeds.
 bench: $(B)/pgoref $(B)/timer ## time every command and library call, beside any peers
-	$(PYTHON) -B tools/bench/bench.py $(B) $(BENCH)
+	PYTHONPATH=fuzz/scripts $(PYTHON) -B tools/bench/bench.py $(B) $(BENCH)
