@@ -8,6 +8,7 @@
 #include "spec/art_rules.h"
 
 #include <pgoref/content/art.h>
+#include <pgoref/support/literals.h>
 
 #define ART_DIALECT(name) PGOREF_ART_##name
 
@@ -150,13 +151,31 @@ bool art_includes(pgoref_bytes filter, pgoref_bytes rule, pgoref_buffer *scratch
 
 void art_family_name(pgoref_bytes name, pgoref_buffer *key);
 
+/* ---- patterns.c ---- */
+
+/* Indexes the patterns of a filter, which end in NULL. Returns NULL without memory. */
+literal_index *art_index_filter(const char *const *values, arena *memory);
+
+/* As literals_find(), for the patterns that may cover a name. */
+size_t art_find_candidates(literal_index *index, pgoref_bytes name, uint32_t **found);
+
 /* ---- filters.c ---- */
 
 /* Refuses filters with invalid values. */
 pgoref_status art_check_filters(const pgoref_input *input);
 
-/* True if the input's filters keep the rule. `scratch` is overwritten, and holds any failure. */
-bool art_is_kept(const pgoref_input *input, const art_joined *rule, pgoref_buffer *scratch);
+/* An input's filters, prepared so that a rule is tried against few of their values. */
+typedef struct art_filters {
+    const pgoref_input *input;
+    bool keeps_flags[ART_FLAG_SETS];    /* if flags are given */
+    literal_index *patterns, *excluded; /* NULL if the filter is not given */
+} art_filters;
+
+/* The filters must be valid. `memory` holds any failure. */
+art_filters art_prepare_filters(const pgoref_input *input, arena *memory);
+
+/* `scratch` is overwritten, and holds any failure. */
+bool art_is_kept(const art_filters *filters, const art_joined *rule, pgoref_buffer *scratch);
 
 /* ---- The model: model.c ---- */
 

@@ -30,58 +30,91 @@ pgoref_status art_check_filters(const pgoref_input *input)
     return status != PGOREF_OK ? status : check_patterns(input, PGOREF_FILTER_EXCLUDE);
 }
 
-/* To profgen, a class rule means that the class is used during startup. */
-static bool has_flags(pgoref_bytes filter, const art_joined *rule, pgoref_buffer *scratch)
+/* True if the flags include all those of one of the values. */
+static bool has_flags(const char *const *values, unsigned flags)
 {
-    (void)scratch;
-    const bool is_class = pgoref_art_split(rule->name).method.size == 0;
-    const unsigned wanted = art_take_flags(&filter);
-    return ((is_class ? PGOREF_ART_STARTUP : rule->tally.flags) & wanted) == wanted;
-}
-
-static bool has_name(pgoref_bytes filter, const art_joined *rule, pgoref_buffer *scratch)
-{
-    return art_selects(filter, rule->name) ||
-           (pgoref_art_is_pattern(rule->name) && art_overlaps(filter, rule->name, scratch));
-}
-
-static bool is_within(pgoref_bytes filter, const art_joined *rule, pgoref_buffer *scratch)
-{
-    return art_includes(filter, rule->name, scratch);
-}
-
-typedef bool filter_test(pgoref_bytes filter, const art_joined *rule, pgoref_buffer *scratch);
-
-/* True if there is no list of filters, or if the rule passes one of them. */
-static bool passes(const char *const *filters, filter_test *test, const art_joined *rule,
-                   pgoref_buffer *scratch)
-{
-    if (!filters) {
-        return true;
-    }
-    for (; *filters; filters++) {
-        if (test(bytes_of(*filters), rule, scratch)) {
+    for (; *values; values++) {
+        pgoref_bytes value = bytes_of(*values);
+        const unsigned wanted = art_take_flags(&value);
+        if ((flags & wanted) == wanted) {
             return true;
         }
     }
     return false;
 }
 
-bool art_is_kept(const pgoref_input *input, const art_joined *rule, pgoref_buffer *scratch)
+art_filters art_prepare_filters(const pgoref_input *input, arena *memory)
 {
-    if (!passes(input->filters[PGOREF_FILTER_FLAGS], has_flags, rule, scratch) ||
-        !passes(input->filters[PGOREF_FILTER_PATTERN], has_name, rule, scratch)) {
-        return false;
+    const char *const *flag_values = input->filters[PGOREF_FILTER_FLAGS];
+    art_filters filters = {.input = input};
+    for (unsigned flags = 0; flag_values && flags < ART_FLAG_SETS; flags++) {
+        filters.keeps_flags[flags] = has_flags(flag_values, flags);
     }
-    const char *const *excluded = input->filters[PGOREF_FILTER_EXCLUDE];
-    if (!excluded) {
+    if (input->filters[PGOREF_FILTER_PATTERN]) {
+        filters.patterns = art_index_filter(input->filters[PGOREF_FILTER_PATTERN], memory);
+    }
+    if (input->filters[PGOREF_FILTER_EXCLUDE]) {
+        filters.excluded = art_index_filter(input->filters[PGOREF_FILTER_EXCLUDE], memory);
+    }
+    return filters;
+}
+
+/* To profgen, a class rule means that the class is used during startup. */
+static bool passes_flags(const art_filters *filters, const art_joined *rule)
+{
+    if (!filters->input->filters[PGOREF_FILTER_FLAGS]) {
         return true;
     }
-    if (passes(excluded, is_within, rule, scratch)) {
+    const bool is_class = pgoref_art_split(rule->name).method.size == 0;
+    return filters->keeps_flags[is_class ? PGOREF_ART_STARTUP : rule->tally.flags];
+}
+
+/* True if one of the patterns covers all that the rule does. */
+static bool is_within(const char *const *patterns, literal_index *index, pgoref_bytes rule,
+                      pgoref_buffer *scratch)
+{
+    uint32_t *found = NULL;
+    const size_t count = art_find_candidates(index, rule, &found);
+    for (size_t i = 0; i < count; i++) {
+        if (art_includes(bytes_of(patterns[found[i]]), rule, scratch)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* True if the rule has a wildcard, and one of the patterns covers some of what it does. The index
+ * cannot help, as the wildcard may stand for any literal. */
+static bool overlaps(const char *const *patterns, pgoref_bytes rule, pgoref_buffer *scratch)
+{
+    if (!pgoref_art_is_pattern(rule)) {
         return false;
     }
-    if (pgoref_art_is_pattern(rule->name) && passes(excluded, has_name, rule, scratch)) {
-        report(input, (pgoref_error){.is_note = true},
+    for (; *patterns; patterns++) {
+        const pgoref_bytes pattern = bytes_of(*patterns);
+        if (art_selects(pattern, rule) || art_overlaps(pattern, rule, scratch)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool art_is_kept(const art_filters *filters, const art_joined *rule, pgoref_buffer *scratch)
+{
+    const char *const *patterns = filters->input->filters[PGOREF_FILTER_PATTERN];
+    const char *const *excluded = filters->input->filters[PGOREF_FILTER_EXCLUDE];
+    if (!passes_flags(filters, rule)) {
+        return false;
+    }
+    if (patterns && !is_within(patterns, filters->patterns, rule->name, scratch) &&
+        !overlaps(patterns, rule->name, scratch)) {
+        return false;
+    }
+    if (excluded && is_within(excluded, filters->excluded, rule->name, scratch)) {
+        return false;
+    }
+    if (excluded && overlaps(excluded, rule->name, scratch)) {
+        report(filters->input, (pgoref_error){.is_note = true},
                "keeps %.*s, although its wildcards cover some excluded names", QUOTED(rule->name));
     }
     return true;

@@ -316,6 +316,7 @@ pgoref_status art_set_visit(art_set *set, const pgoref_input *input, bool is_sor
     }
     walk w = {.set = set};
     sort_groups(&w);
+    const art_filters filters = art_prepare_filters(input, &set->memory);
     if (set_status(set) != PGOREF_OK) {
         return set_status(set);
     }
@@ -330,7 +331,7 @@ pgoref_status art_set_visit(art_set *set, const pgoref_input *input, bool is_sor
         art_joined rule = {.annotation = names_at(&set->rules, number),
                            .tally = value_at(set, number)->tally};
         rule.name = bytes_take_until(&rule.annotation, '\n');
-        if (art_is_kept(input, &rule, &set->key)) {
+        if (art_is_kept(&filters, &rule, &set->key)) {
             find_extras(&w, value_at(set, number)->extras, &rule);
             visit(context, &rule);
         }

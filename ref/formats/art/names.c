@@ -262,6 +262,9 @@ bool art_overlaps(pgoref_bytes filter, pgoref_bytes rule, pgoref_buffer *scratch
 
 bool art_includes(pgoref_bytes filter, pgoref_bytes rule, pgoref_buffer *scratch)
 {
+    if (!pgoref_art_is_pattern(rule)) {
+        return art_selects(filter, rule);
+    }
     const pgoref_art_parts ours = pgoref_art_split(filter);
     const bool selects_classes = ours.method.size == 0 || art_is_all_methods(ours);
     if (art_is_all_methods(pgoref_art_split(rule)) && !selects_classes) {

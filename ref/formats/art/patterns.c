@@ -1,7 +1,6 @@
 /* Indexes of wildcard patterns, so that a name is tried against few of them (spec/art.md, 5). */
 #include "art.h"
 
-#include <pgoref/support/literals.h>
 #include <pgoref/support/number.h>
 
 #include <stdlib.h>
@@ -25,13 +24,41 @@ static outline outline_of(pgoref_art_parts parts)
                       BYTES_LITERAL("\n")}};
 }
 
-static outline outline_of_pattern(pgoref_bytes text)
+/* In a filter, a class also stands for its methods. */
+static void add_pattern(literal_index *index, uint32_t number, pgoref_bytes text, bool is_filter)
 {
     const pgoref_art_parts parts = pgoref_art_split(text);
-    if (art_is_all_methods(parts)) {
-        return (outline){{BYTES_LITERAL("\n"), parts.type}};
+    outline pattern = outline_of(parts);
+    if (art_is_all_methods(parts) || (is_filter && parts.method.size == 0)) {
+        pattern = (outline){{BYTES_LITERAL("\n"), parts.type}};
     }
-    return outline_of(parts);
+    literals_add(index, number, pattern.pieces, MOST_PIECES, "*?");
+}
+
+size_t art_find_candidates(literal_index *index, pgoref_bytes name, uint32_t **found)
+{
+    const outline text = outline_of(pgoref_art_split(name));
+    return literals_find(index, text.pieces, MOST_PIECES, found);
+}
+
+/* ---- The patterns of a filter ---- */
+
+literal_index *art_index_filter(const char *const *values, arena *memory)
+{
+    size_t count = 0;
+    size_t size = 0;
+    for (; values[count]; count++) {
+        size += strlen(values[count]) + MOST_ADDED;
+    }
+    literal_index *index = literals_new(count, size, memory);
+    if (!index) {
+        return NULL;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        add_pattern(index, i, bytes_of(values[i]), true);
+    }
+    literals_finish(index);
+    return index;
 }
 
 /* ---- The wildcard rules of a profile ---- */
@@ -61,8 +88,7 @@ pgoref_art_patterns *pgoref_art_index_patterns(const pgoref_bytes *rules, size_t
     for (uint32_t i = 0; i < pattern_end; i++) {
         if (pgoref_art_is_pattern(rules[i])) {
             texts[i] = rules[i];
-            const outline pattern = outline_of_pattern(rules[i]);
-            literals_add(literals, i, pattern.pieces, MOST_PIECES, "*?");
+            add_pattern(literals, i, rules[i], false);
         }
     }
     literals_finish(literals);
@@ -73,9 +99,8 @@ pgoref_art_patterns *pgoref_art_index_patterns(const pgoref_bytes *rules, size_t
 size_t pgoref_art_find_patterns(pgoref_art_patterns *index, pgoref_bytes name, bool removes,
                                 const uint32_t **found)
 {
-    const outline text = outline_of(pgoref_art_split(name));
     uint32_t *numbers = NULL;
-    const size_t candidates = literals_find(index->literals, text.pieces, MOST_PIECES, &numbers);
+    const size_t candidates = art_find_candidates(index->literals, name, &numbers);
     size_t count = 0;
     for (size_t i = 0; i < candidates; i++) {
         if (pgoref_art_covers(index->texts[numbers[i]], name)) {
