@@ -1,21 +1,16 @@
 /* `pgoref diff`: compares two profiles by meaning. */
 #include "cli/input.h"
 #include "cli/report.h"
+#include "report/long_names.h"
 #include "report/ranking.h"
 #include "report/summary.h"
 
 #include <pgoref/diff.h>
 #include <pgoref/support/number.h>
-#include <pgoref/support/report.h>
-#include <pgoref/support/text.h>
 
 enum { TABLES = PGOREF_RECORD_CHANGED + 1 };
 
 enum { ROWS_ON_A_SCREEN = 5 };
-
-/* A profile may spell a long name once for many records, and each row repeats it. Such names may
- * take this much in all. */
-enum { ROOM_PER_INPUT_BYTE = 16, LEAST_ROOM = 1 << 20 };
 
 /* The tables can be far larger than the profiles, so each has a row type of its own. */
 typedef struct {
@@ -76,8 +71,7 @@ typedef struct {
     size_t top;
     pgoref_buffer rows[TABLES];
     pgoref_buffer text;
-    uint64_t room, long_size;      /* for long names, and what they would take whole */
-    pgoref_bytes name, short_name; /* of the function that was last shortened */
+    long_names names;
 } collector;
 
 static pgoref_bytes take_text(collector *c)
@@ -88,23 +82,6 @@ static pgoref_bytes take_text(collector *c)
     }
     const uint8_t *text = arena_take(c->memory, &c->text);
     return (pgoref_bytes){text, text ? size : 0};
-}
-
-static pgoref_bytes function_of(collector *c, pgoref_bytes name)
-{
-    if (name.size <= LONGEST_REPEATED) {
-        return name;
-    }
-    c->long_size += name.size;
-    if (c->long_size <= c->room) {
-        return name;
-    }
-    if (name.data != c->name.data) {
-        put_shortened(&c->text, name);
-        c->name = name;
-        c->short_name = take_text(c);
-    }
-    return c->short_name;
 }
 
 /* Returns a text such as "branch +0x1c -> main+0x0". */
@@ -154,7 +131,7 @@ static record_row record_row_of(collector *c, const pgoref_change *change)
     const pgoref_record *a = change->record_before;
     const pgoref_record *b = change->record_after;
     record_row row = {.before = a ? a->count : 0, .after = b ? b->count : 0};
-    row.function = function_of(c, change->after.name);
+    row.function = name_for_row(&c->names, change->after.name);
     row.site = site_of(c, b ? b : a);
     row.was = state_of(c, a, b);
     row.now = state_of(c, b, a);
@@ -241,11 +218,6 @@ static int compare(const arguments *args, pgoref_reader *const readers[2], colle
     if (status != PGOREF_OK) {
         return exit_code(status);
     }
-    if (c->long_size > c->room) {
-        report(&args->settings, (pgoref_error){.file = "pgoref", .is_note = true},
-               "some names of over %d bytes are shortened, since very many rows repeat them",
-               LONGEST_REPEATED);
-    }
     int code = EXIT_OK;
     for (size_t i = 0; i < TABLES; i++) {
         if (found.totals[i] > 0) {
@@ -278,8 +250,9 @@ static int run(const arguments *args)
         const uint64_t size = (uint64_t)contents[0].size + contents[1].size;
         collector c = {.memory = args->memory,
                        .top = (size_t)top,
-                       .room = LEAST_ROOM + ROOM_PER_INPUT_BYTE * size};
+                       .names = {.memory = args->memory, .input_size = size}};
         code = compare(args, readers, &c);
+        finish_long_names(&c.names, args->settings.reporter);
     }
     for (size_t i = 0; i < 2; i++) {
         pgoref_reader_close(readers[i]);

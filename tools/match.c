@@ -4,6 +4,7 @@
 #include "cli/program.h"
 #include "cli/report.h"
 #include "match/fit.h"
+#include "report/long_names.h"
 #include "report/ranking.h"
 
 #include <pgoref/reader.h>
@@ -59,6 +60,7 @@ typedef struct {
     pgoref_reader *reader;
     bool *is_matched, *is_family_marked; /* by function */
     names asked;                         /* the names so far, each with its pgoref_match */
+    long_names functions;
     matches found;
     pgoref_buffer rows;
 } matcher;
@@ -110,8 +112,10 @@ static int match_name(matcher *m, pgoref_bytes name)
         return exit_code(status);
     }
     const pgoref_function function = pgoref_reader_function(m->reader, match.function);
-    const row added = {match.kind, function.weight, name,
-                       bytes_equal(function.name, name) ? (pgoref_bytes){0} : function.name};
+    row added = {.match = match.kind, .weight = function.weight, .name = name};
+    if (!bytes_equal(function.name, name)) {
+        added.function = name_for_row(&m->functions, function.name);
+    }
     buffer_append(&m->rows, &added, sizeof added);
     m->found.counts[match.kind]++;
     return EXIT_OK;
@@ -203,7 +207,8 @@ static double unmatched_share(const matcher *m, size_t function_count)
 
 static int match_by_name(const arguments *args, pgoref_input *input)
 {
-    matcher m = {.asked.borrows = true};
+    matcher m = {.asked.borrows = true,
+                 .functions = {.memory = args->memory, .input_size = input->bytes.size}};
     int code = exit_code(pgoref_reader_open(input, &m.reader));
     if (code != EXIT_OK) {
         return code;
@@ -229,6 +234,7 @@ static int match_by_name(const arguments *args, pgoref_input *input)
         const bool none_matched = m.found.counts[PGOREF_MATCH_NONE] == asked;
         code = print_report(args, &matches_type, &m.found, none_matched ? EXIT_FINDING : EXIT_OK);
     }
+    finish_long_names(&m.functions, input->reporter);
     names_free(&m.asked);
     pgoref_reader_close(m.reader);
     return code;

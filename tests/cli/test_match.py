@@ -37,6 +37,14 @@ def test_a_repeated_name_gets_the_same_row_each_time() -> None:
     assert report["names"][::2] == [helper, helper] and report["none"] == 2
 
 
+def test_a_long_function_is_shortened_once_very_many_rows_repeat_it() -> None:
+    long = "f.llvm." + "1" * 10_000
+    names = [f"f.llvm.{i}" for i in range(200)]
+    result = pgoref("match", "--json", "-", *names, stdin=f"1 {long} 0 1 g 0 0 1\n".encode())
+    first, *_, last = (row["function"] for row in result.json()["names"])
+    assert first == long and last[:-16] == long[:255] + "..." and "shortened" in result.err
+
+
 def test_no_match_at_all_exits_1() -> None:
     assert "none" in pgoref("match", "-", "absent", stdin=PROFILE, code=1).out
 

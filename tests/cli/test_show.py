@@ -113,3 +113,10 @@ def test_bars_only_on_a_terminal() -> None:
     os.close(terminal)
     os.close(screen)
     assert "█" in seen.decode()
+
+
+def test_a_long_file_name_is_shortened_once_very_many_rows_repeat_it() -> None:
+    methods = [{"method_idx": i, "throws": [{"pc": 0, "taken": 1}]} for i in range(200)]
+    result = pgoref("show", "--json", "--top", 200, profile("a.ap", *methods, name="x" * 10_000))
+    first, *_, last = (row["file"] for row in result.json()["hottest_methods"])
+    assert first == "x" * 10_000 and last[:-16] == "x" * 255 + "..." and "shortened" in result.err

@@ -1,5 +1,6 @@
 /* What `show` says of an .ap file. Filters apply to everything except the buffers. */
 #include "ap_filters.h"
+#include "long_names.h"
 #include "ranking.h"
 #include "summary.h"
 
@@ -102,6 +103,7 @@ typedef struct {
     pgoref_ap_profile profile;
     ap_naming naming;
     ap_filters filters;
+    long_names file_names;
     pgoref_buffer scratch;
     pgoref_buffer kept; /* of kept_method */
     uint64_t sites[SITE_KINDS];
@@ -250,7 +252,7 @@ static place_rows list_places(counter *c, ranking *list, double total)
             pgoref_ap_name_method(&c->naming, kept.file, kept.method, &c->scratch);
         place_row row = {.count = best[i].score,
                          .share = share_of((double)best[i].score, total),
-                         .file = c->profile.files[kept.file].name,
+                         .file = name_for_row(&c->file_names, c->profile.files[kept.file].name),
                          .name = arena_copy(c->memory, name.whole),
                          .method = kept.method->method_idx};
         if (list == &c->branches) {
@@ -283,6 +285,7 @@ static void make_tables(counter *c)
 static pgoref_status summarise(const pgoref_input *input, size_t top, arena *memory, void *result)
 {
     counter c = {.input = input, .memory = memory, .totals = result};
+    c.file_names = (long_names){.memory = memory, .input_size = input->bytes.size};
     c.sections.limit = c.methods.limit = c.branches.limit = c.throws.limit = top;
     pgoref_status status = pgoref_ap_read(input, memory, note_size, &c, &c.profile);
     if (status == PGOREF_OK) {
@@ -295,6 +298,7 @@ static pgoref_status summarise(const pgoref_input *input, size_t top, arena *mem
     if (status == PGOREF_OK) {
         make_tables(&c);
     }
+    finish_long_names(&c.file_names, input->reporter);
     ap_free_filters(&c.filters);
     pgoref_buffer *const used[] = {&c.scratch,      &c.kept,          &c.sections.kept,
                                    &c.methods.kept, &c.branches.kept, &c.throws.kept};
