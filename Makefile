@@ -15,6 +15,8 @@ COMPILE = $(CC) $(LANGUAGE) $(PRIVATE_HEADERS) $(WARNINGS) -fPIC -fvisibility=hi
 LIBRARY_LIBS := -ldeflate -lyajl -lunistring
 PROGRAM_LIBS := -lelf -lminizip
 TOOL_LIBS := $(PROGRAM_LIBS) $(LIBRARY_LIBS) -lmd
+# STATIC=1 links those into the command. It starts sooner, but misses the system's updates of them.
+STATIC_LIBS := -Wl,-Bstatic $(subst -lyajl,-lyajl_s,$(TOOL_LIBS)) -lz -Wl,-Bdynamic
 OBJCOPY ?= objcopy
 # A short line for each step; V=1 shows the commands, and -s nothing.
 QUIETLY = $(if $(V)$(findstring s,$(firstword -$(MAKEFLAGS))),,@echo '  $@';)
@@ -57,7 +59,7 @@ $(B)/obj/%.o: %.c | $(RULE_HEADERS)
 	$(QUIETLY)$(COMPILE) -MMD -MP -c $< -o $@
 
 $(B)/pgoref: $(TOOL_OBJECTS) $(ARCHIVES)
-	$(QUIETLY)$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LIBS) -o $@
+	$(QUIETLY)$(CC) $(CFLAGS) $(LDFLAGS) $^ $(if $(STATIC),$(STATIC_LIBS),$(TOOL_LIBS)) -o $@
 
 # One object with the private names made local, so that they cannot clash with a program's.
 # On 32-bit x86 some of those are in section groups, which a linker would then wrongly discard.
