@@ -1,8 +1,10 @@
 # The tests run on a build with ASan and UBSan, in $(B)/checked.
 TEST_SOURCES := $(wildcard tests/unit/*.c)
 TEST_OBJECTS := $(TEST_SOURCES:%.c=$(B)/obj/%.o)
-SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer \
+SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer \
 	-DPGOREF_POISON
+# The tests start the command thousands of times, and these make a start a third cheaper.
+SANITIZE_LINK = -no-pie $(if $(findstring clang,$(shell $(CC) --version)),,-static-libasan -static-libubsan)
 # Without abort_on_error a leak passes under Criterion, and looks like exit code 1 elsewhere.
 SANITIZER_OPTIONS := ASAN_OPTIONS=abort_on_error=1 UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1
 # Debian's own, which sees Debian's packages.
@@ -25,7 +27,7 @@ $(B)/pgoref-failing: $(TOOL_OBJECTS) $(B)/obj/tests/failure/inject.o $(ARCHIVES)
 		$(foreach name,malloc calloc realloc mkostemp64 write fsync rename,-Wl,--wrap=$(name))
 
 checked:
-	@$(MAKE) -s $(JOBS) B=$(B)/checked CFLAGS='$(SANITIZE)' \
+	@$(MAKE) -s $(JOBS) B=$(B)/checked CFLAGS='$(SANITIZE)' LDFLAGS='$(LDFLAGS) $(SANITIZE_LINK)' \
 		$(addprefix $(B)/checked/,pgoref pgoref-failing unit-tests)
 
 test-unit: checked ## the tests in C; ONLY='suite/*' picks some
@@ -48,7 +50,7 @@ PACKAGES_mutants += python3
 
 .PHONY: mutants
 mutants: $(B)/pgoref ## show that the suite catches a decoder that lacks any one check
-	@$(MAKE) -s $(JOBS) B=$(B)/mutant CFLAGS='-O1 -include tests/mutants/switch.h' $(B)/mutant/pgoref
+	@$(MAKE) -s $(JOBS) B=$(B)/mutant CFLAGS='-O0 -include tests/mutants/switch.h' $(B)/mutant/pgoref
 	$(PYTHON) -B tests/mutants/run.py $(B)/pgoref $(B)/mutant/pgoref
 
 PACKAGES_mutation += python3 clang
@@ -107,12 +109,14 @@ lint-python:
 lint-shell:
 	shellcheck $(shell grep -rIlE '^#!/bin/(ba)?sh' .ci tools tests fuzz)
 
-# Some of gcc's warnings need its optimiser.
+# Some of gcc's warnings need its optimiser. BUILT_WITH_WERROR=1 leaves out what `make` compiles.
+STRICT_C = $(filter-out $(if $(BUILT_WITH_WERROR),$(LIBRARY_SOURCES) $(PROGRAM_SOURCES) \
+	$(TOOL_SOURCES)),$(ALL_C))
 lint-gcc:
 	$(MAKE) CC=gcc B=$(B)/strict CFLAGS='-O2 -Werror' CPPFLAGS=-Ifuzz/mutator \
-		$(ALL_C:%.c=$(B)/strict/obj/%.o)
+		$(STRICT_C:%.c=$(B)/strict/obj/%.o)
 
 $(B)/tidy/%.c: %.c .clang-tidy $(ALL_HEADERS) $(RULE_HEADERS)
 	@mkdir -p $(@D)
-	clang $(LANGUAGE) $(PRIVATE_HEADERS) -Ifuzz/mutator $(WARNINGS) -Werror -fsyntax-only $<
-	clang-tidy --quiet $< -- $(LANGUAGE) $(PRIVATE_HEADERS) -Ifuzz/mutator > $@ 2>&1 || { cat $@; false; }
+	clang-tidy --quiet $< -- $(LANGUAGE) $(PRIVATE_HEADERS) -Ifuzz/mutator $(WARNINGS) -Werror \
+		> $@ 2>&1 || { cat $@; false; }

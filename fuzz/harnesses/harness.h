@@ -68,9 +68,6 @@ bool shows(trial *t, const pgoref_input *input);
 /* The file must pass the check in the dialect of `output`, and hold exactly this model. */
 void require_content(trial *t, const pgoref_input *output, pgoref_bytes file, const void *model);
 
-/* True if `pgoref rules --all` has the rule. */
-bool is_listed_rule(const pgoref_rule *rule);
-
 /* With FUZZ_RULES=FOLDER, leaves a file there for each rule that is reached. */
 void note_rule(const pgoref_rule *rule);
 

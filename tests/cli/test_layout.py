@@ -138,6 +138,9 @@ def test_a_new_format_is_one_folder_and_one_line() -> None:
     for name in ("ref", "spec", "tools", "corpus/recipes"):
         shutil.copytree(ROOT / name, name)
     shutil.copy(ROOT / "Makefile", ".")
+    # These keep their times, so make compiles only what the new format changes.
+    for name in ("spec", "obj/ref", "obj/tools"):
+        shutil.copytree(BUILD / name, f"build/{name}")
     for source, folder in [
         ("format.c", "ref/formats/folded"),
         ("folded.md", "spec"),

@@ -6,8 +6,6 @@
 
 #include <pgoref/support/buffer.h>
 
-extern const pgoref_rule elf_rules[];
-
 typedef struct file_section {
     pgoref_bytes name, content;
     uint64_t address;
