@@ -37,6 +37,15 @@ def test_list_and_skip() -> None:
     assert "no case is left" in pgoref(*OWN, "--skip", "*", *DECODE, code=2).err
 
 
+@pytest.mark.parametrize(
+    "glob", ["CUT-7", "c?t-7", "*t-7", "cut-[7]", "[c]ut-7", "cu\\t-7", "c*-*7", "[!x]ut-7"]
+)
+def test_each_kind_of_glob_finds_its_case(glob: str) -> None:
+    write_corpus()
+    listed = pgoref(*OWN, "--list", "--case", glob, "--rule", "ap-*", program=RELEASE).out.split()
+    assert "cut-7" in listed and all(case.endswith("7") for case in listed)
+
+
 def test_fail_fast_stops_at_the_first_failure_that_is_not_known() -> None:
     write_corpus()
     Path("known").write_text("magic\n")

@@ -4,7 +4,7 @@
 
 #include <pgoref/support/text.h>
 
-#include <fnmatch.h>
+#include <ctype.h>
 
 /* Returns the kind of failure that `word` names, or FAILURES if it names none. */
 static uint32_t failure_named(pgoref_bytes word)
@@ -23,9 +23,6 @@ static void add_pattern(known_failures *list, pgoref_bytes pattern, uint32_t kin
     uint32_t *kinds = NAMES_VALUE(&list->patterns, uint32_t, number);
     if (!kinds) {
         return;
-    }
-    if (*kinds == 0 && is_glob((const char *)pattern.data)) {
-        buffer_append(&list->globs, &number, sizeof number);
     }
     *kinds |= kind == NO_FAILURE ? UINT32_MAX : 1U << kind;
 }
@@ -54,26 +51,25 @@ int read_known_failures(const char *path, arena *memory, known_failures *list)
             add_pattern(list, arena_copy(memory, glob), expected);
         }
     }
-    return exit_code(
-        first_failure(memory->status, first_failure(list->patterns.status, list->globs.status)));
+    list->globs.globs = (bytes_list){BUFFER_ITEMS(&list->patterns.list, pgoref_bytes),
+                                     names_count(&list->patterns)};
+    index_globs(&list->globs, tolower, memory);
+    return exit_code(first_failure(memory->status, list->patterns.status));
 }
 
 void free_known_failures(known_failures *list)
 {
     names_free(&list->patterns);
-    pgoref_buffer_free(&list->globs);
 }
 
 void mark_known_failures(const known_failures *list, case_result *test)
 {
     const uint32_t *kinds = BUFFER_ITEMS(&list->patterns.values, uint32_t);
-    const uint32_t by_id = names_find(&list->patterns, test->id);
-    uint32_t expected = by_id != NO_NAME ? kinds[by_id] : 0;
-    for (size_t i = 0; i < BUFFER_COUNT(&list->globs, uint32_t); i++) {
-        const uint32_t number = BUFFER_ITEMS(&list->globs, uint32_t)[i];
-        if (fnmatch(known_pattern(list, number), (const char *)test->id.data, 0) == 0) {
-            expected |= kinds[number];
-        }
+    uint32_t *found = NULL;
+    const size_t count = match_globs(&list->globs, (const char *)test->id.data, &found);
+    uint32_t expected = 0;
+    for (size_t i = 0; i < count; i++) {
+        expected |= kinds[found[i]];
     }
     if (expected != 0 && test->failure == NO_FAILURE) {
         test->result = UNEXPECTED_PASS;

@@ -2,25 +2,16 @@
 #ifndef CONFORM_KNOWN_H
 #define CONFORM_KNOWN_H
 
+#include "globs.h"
 #include "results.h"
 
 #include <pgoref/support/names.h>
 
 /* All zeros is an empty list. */
 typedef struct known_failures {
-    names patterns;      /* IDs and globs. Each has a uint32_t with a bit for each expected kind */
-    pgoref_buffer globs; /* of uint32_t: the numbers of the patterns that are not plain IDs */
+    names patterns;  /* IDs and globs. Each has a uint32_t with a bit for each expected kind */
+    glob_list globs; /* the same */
 } known_failures;
-
-static inline bool is_glob(const char *pattern)
-{
-    return strpbrk(pattern, "*?[\\") != NULL;
-}
-
-static inline const char *known_pattern(const known_failures *list, uint32_t number)
-{
-    return (const char *)names_at(&list->patterns, number).data;
-}
 
 int read_known_failures(const char *path, arena *memory, known_failures *list);
 void free_known_failures(known_failures *list);

@@ -4,6 +4,7 @@
 
 #include <pgoref/support/number.h>
 
+#include <ctype.h>
 #include <fnmatch.h>
 
 const option_spec option_case = {"case", "GLOB", "only the cases with such an ID; repeatable", 0};
@@ -21,38 +22,43 @@ const option_spec option_rerun = {"rerun", "REPORT",
 
 /* ---- Choosing ---- */
 
-static bool glob_matches(const char *glob, const char *text)
+static glob_list globs_of(const arguments *args, const option_spec *option, int (*to_case)(int))
 {
-    return fnmatch(glob, text, FNM_CASEFOLD) == 0;
-}
-
-static bool passes_filter(const arguments *args, const option_spec *filter, const char *text)
-{
-    const char *glob = NULL;
-    size_t at = 0;
-    while ((glob = next_option_value(args, filter, &at))) {
-        if (glob_matches(glob, text)) {
-            return true;
-        }
+    pgoref_buffer values = {0};
+    const char *value = NULL;
+    for (size_t at = 0; (value = next_option_value(args, option, &at));) {
+        const pgoref_bytes glob = bytes_of(value);
+        buffer_append(&values, &glob, sizeof glob);
     }
-    return !option_value(args, filter);
+    glob_list list = {.flags = FNM_CASEFOLD};
+    KEEP_LIST(list.globs, args->memory, &values);
+    index_globs(&list, to_case, args->memory);
+    return list;
 }
 
-/* Returns the text that --case or --rule is matched against. */
-static const char *filtered_text(const selection *s, const option_spec *filter,
-                                 const test_case *test)
+static bool has_match(const glob_list *list, const char *text)
 {
-    if (filter == &option_case) {
+    return match_globs(list, text, &(uint32_t *){NULL}) > 0;
+}
+
+/* Returns the text that the list is matched against: an ID in lower case, or a rule in capitals. */
+static const char *filtered_text(const selection *s, const glob_list *list, const test_case *test)
+{
+    if (list != &s->by_rule) {
         return test->id;
     }
     const pgoref_rule *rule = expected_rule(s->protocol, test);
-    return rule ? rule->id : "valid";
+    return rule ? rule->id : "VALID";
+}
+
+static bool passes_filter(const selection *s, const glob_list *filter, const test_case *test)
+{
+    return filter->globs.count == 0 || has_match(filter, filtered_text(s, filter, test));
 }
 
 static bool is_selected(const selection *s, const test_case *test)
 {
-    return passes_filter(s->args, &option_case, filtered_text(s, &option_case, test)) &&
-           passes_filter(s->args, &option_rule, filtered_text(s, &option_rule, test));
+    return passes_filter(s, &s->by_id, test) && passes_filter(s, &s->by_rule, test);
 }
 
 static bool is_wanted(void *context, const test_case *test)
@@ -73,7 +79,6 @@ static int choose_from_corpus(selection *s, const pgoref_format *format)
     }
     for (size_t i = 0; code == EXIT_OK && i < BUFFER_COUNT(cases, test_case *); i++) {
         const chosen_case next = {.plan = *BUFFER_ITEMS(cases, test_case *)[i]};
-        names_add(&s->corpus_ids, bytes_of(next.plan.id));
         if (is_wanted(s, &next.plan)) {
             buffer_append(&s->cases, &next, sizeof next);
         }
@@ -125,43 +130,44 @@ static int choose_generated(selection *s, const pgoref_format *format)
 
 /* ---- Mistyped names ---- */
 
-static int check_filter(const selection *s, const option_spec *filter)
+static void mark_matches(const glob_list *list, const char *text, bool *is_used)
 {
-    const size_t count = BUFFER_COUNT(&s->cases, chosen_case);
-    const chosen_case *entries = BUFFER_ITEMS(&s->cases, chosen_case);
-    const char *glob = NULL;
+    uint32_t *found = NULL;
+    const size_t count = match_globs(list, text, &found);
+    for (size_t i = 0; i < count; i++) {
+        is_used[found[i]] = true;
+    }
+}
+
+/* Tells for each glob whether it matches a chosen case. Returns NULL without memory. */
+static bool *match_chosen(const selection *s, const glob_list *list)
+{
+    bool *is_used = ARENA_NEW(s->args->memory, bool, list->globs.count);
+    for (size_t i = 0; is_used && i < chosen_count(s); i++) {
+        mark_matches(list, filtered_text(s, list, &chosen_cases(s)[i].plan), is_used);
+    }
+    return is_used;
+}
+
+static int check_filter(const selection *s, const option_spec *option, const glob_list *filter)
+{
+    const bool *is_used = match_chosen(s, filter);
+    if (!is_used) {
+        return exit_code(PGOREF_NO_MEMORY);
+    }
     int code = EXIT_OK;
-    for (size_t at = 0; (glob = next_option_value(s->args, filter, &at));) {
-        size_t i = 0;
-        while (i < count && !glob_matches(glob, filtered_text(s, filter, &entries[i].plan))) {
-            i++;
-        }
-        if (i == count) {
+    for (size_t i = 0; i < filter->globs.count; i++) {
+        if (!is_used[i]) {
             code = tool_error("--%s %s leaves no case to run; see also --format and --dialect",
-                              filter->name, glob);
+                              option->name, glob_at(filter, i));
         }
     }
     return code;
 }
 
-/* True if the glob matches some case. One list may serve several runs, so the case may belong to
- * another dialect, mode or seed. */
-static bool names_a_case(const selection *s, const char *glob, int flags)
+/* True if the glob matches a case of the seed that its first number gives. */
+static bool names_a_generated_case(const selection *s, const char *glob, int flags)
 {
-    if (names_find(&s->corpus_ids, bytes_of(glob)) != NO_NAME) {
-        return true;
-    }
-    for (uint32_t i = 0; is_glob(glob) && i < chosen_count(s); i++) {
-        if (fnmatch(glob, chosen_cases(s)[i].plan.id, flags) == 0) {
-            return true;
-        }
-    }
-    for (size_t i = 0; (is_glob(glob) || flags) && i < BUFFER_COUNT(&s->corpus_cases, test_case *);
-         i++) {
-        if (fnmatch(glob, BUFFER_ITEMS(&s->corpus_cases, test_case *)[i]->id, flags) == 0) {
-            return true;
-        }
-    }
     pgoref_request request = {.format = s->protocol->format};
     const char *digits = glob + strcspn(glob, "0123456789");
     parse_digits((pgoref_bytes){(const uint8_t *)digits, strspn(digits, "0123456789")}, 10,
@@ -175,17 +181,38 @@ static bool names_a_case(const selection *s, const char *glob, int flags)
     return false;
 }
 
+/* Tells for each glob whether it matches some case. One list may serve several runs, so the case
+ * may belong to another dialect, mode or seed. Returns NULL without memory. */
+static const bool *match_any_case(const selection *s, const glob_list *list)
+{
+    bool *is_used = match_chosen(s, list);
+    for (size_t i = 0; is_used && i < BUFFER_COUNT(&s->corpus_cases, test_case *); i++) {
+        mark_matches(list, BUFFER_ITEMS(&s->corpus_cases, test_case *)[i]->id, is_used);
+    }
+    for (size_t i = 0; is_used && i < list->globs.count; i++) {
+        is_used[i] = is_used[i] || names_a_generated_case(s, glob_at(list, i), list->flags);
+    }
+    return s->args->memory->status == PGOREF_OK ? is_used : NULL;
+}
+
 static int check_known_failures(selection *s)
 {
     const char *path = option_value(s->args, &option_known);
-    if (path && read_known_failures(path, s->args->memory, &s->known) != EXIT_OK) {
+    if (!path) {
+        return EXIT_OK;
+    }
+    if (read_known_failures(path, s->args->memory, &s->known) != EXIT_OK) {
         return EXIT_ERROR;
     }
+    const glob_list *list = &s->known.globs;
+    const bool *is_used = match_any_case(s, list);
+    if (!is_used) {
+        return exit_code(PGOREF_NO_MEMORY);
+    }
     int code = EXIT_OK;
-    for (uint32_t i = 0; i < names_count(&s->known.patterns); i++) {
-        const char *glob = known_pattern(&s->known, i);
-        if (!names_a_case(s, glob, 0)) {
-            code = tool_error("%s: \"%s\" names no case of %s", input_name(path), glob,
+    for (size_t i = 0; i < list->globs.count; i++) {
+        if (!is_used[i]) {
+            code = tool_error("%s: \"%s\" names no case of %s", input_name(path), glob_at(list, i),
                               pgoref_format_name(s->protocol->format));
         }
     }
@@ -194,11 +221,14 @@ static int check_known_failures(selection *s)
 
 static int check_skips(const selection *s)
 {
-    const char *glob = NULL;
+    const bool *is_used = match_any_case(s, &s->skipped);
+    if (!is_used) {
+        return exit_code(PGOREF_NO_MEMORY);
+    }
     int code = EXIT_OK;
-    for (size_t at = 0; (glob = next_option_value(s->args, &option_skip_case, &at));) {
-        if (!names_a_case(s, glob, FNM_CASEFOLD)) {
-            code = tool_error("--skip %s names no case of %s", glob,
+    for (size_t i = 0; i < s->skipped.globs.count; i++) {
+        if (!is_used[i]) {
+            code = tool_error("--skip %s names no case of %s", glob_at(&s->skipped, i),
                               pgoref_format_name(s->protocol->format));
         }
     }
@@ -263,11 +293,10 @@ static int require_all_failures(const selection *s, const char *path, const name
 static void leave_out(selection *s, const names *wanted)
 {
     chosen_case *cases = BUFFER_ITEMS(&s->cases, chosen_case);
-    const bool skips = option_value(s->args, &option_skip_case);
     size_t kept = 0;
     for (size_t i = 0; i < chosen_count(s); i++) {
         const char *id = cases[i].plan.id;
-        if (!(skips && passes_filter(s->args, &option_skip_case, id)) &&
+        if (!has_match(&s->skipped, id) &&
             (!wanted || names_find(wanted, bytes_of(id)) != NO_NAME)) {
             cases[kept++] = cases[i];
         }
@@ -296,18 +325,22 @@ static int narrow_down(selection *s)
 
 int choose_cases(selection *s)
 {
+    s->by_id = globs_of(s->args, &option_case, tolower);
+    s->by_rule = globs_of(s->args, &option_rule, toupper);
+    s->skipped = globs_of(s->args, &option_skip_case, tolower);
+    if (s->args->memory->status != PGOREF_OK) {
+        return exit_code(s->args->memory->status);
+    }
     s->corpus = find_corpus(s->args);
-    s->corpus_ids.borrows = true;
     if (!s->corpus || choose_from_corpus(s, s->protocol->format) != EXIT_OK ||
         choose_generated(s, s->protocol->format) != EXIT_OK) {
         return EXIT_ERROR;
     }
-    const pgoref_status status = first_failure(s->cases.status, s->corpus_ids.status);
-    if (status != PGOREF_OK) {
-        return exit_code(status);
+    if (s->cases.status != PGOREF_OK) {
+        return exit_code(s->cases.status);
     }
-    const int case_code = check_filter(s, &option_case);
-    const int rule_code = check_filter(s, &option_rule);
+    const int case_code = check_filter(s, &option_case, &s->by_id);
+    const int rule_code = check_filter(s, &option_rule, &s->by_rule);
     if (case_code != EXIT_OK || rule_code != EXIT_OK || check_skips(s) != EXIT_OK ||
         check_known_failures(s) != EXIT_OK || narrow_down(s) != EXIT_OK) {
         return EXIT_ERROR;
@@ -319,6 +352,5 @@ void free_selection(selection *s)
 {
     pgoref_buffer_free(&s->cases);
     pgoref_buffer_free(&s->corpus_cases);
-    names_free(&s->corpus_ids);
     free_known_failures(&s->known);
 }

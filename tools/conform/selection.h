@@ -17,8 +17,8 @@ typedef struct selection {
     const arguments *args;
     const test_protocol *protocol;
     const char *corpus;
-    pgoref_buffer corpus_cases; /* pointers to all cases of the format */
-    names corpus_ids;
+    pgoref_buffer corpus_cases;        /* pointers to all cases of the format */
+    glob_list by_id, by_rule, skipped; /* the values of --case, --rule and --skip */
     known_failures known;
     pgoref_buffer cases; /* of chosen_case */
 } selection;
