@@ -49,7 +49,7 @@ def ap_of_files(bench: Bench, names: list[str], methods: int) -> None:
 # ---- .ap ----
 
 
-@shape("ap", 100)
+@shape("ap", 500)
 def many_edits(bench: Bench, n: int) -> Command:
     """`patch` with n edits of a file of n methods"""
     ap_of_files(bench, ["a.abc"], n)
@@ -79,7 +79,7 @@ def many_method_filters(bench: Bench, n: int) -> Command:
     return bench.pgoref("show --abc app.abc app.ap", *(f"--method=run{9 + i}:" for i in range(n)))
 
 
-@shape("ap", 500)
+@shape("ap", 1000)
 def long_file_name(bench: Bench, n: int) -> Command:
     """`show --top n` of a file with a name of n bytes"""
     ap_of_files(bench, ["x" * n], n)
@@ -111,13 +111,6 @@ def many_bytecode_files(bench: Bench, n: int) -> Command:
     return bench.pgoref("check --abc .", *copies("app.ap", n))
 
 
-@shape("ap", 100)
-def many_generated(bench: Bench, n: int) -> Command:
-    """`conform --list` of 10n generated cases, each a known failure"""
-    write_lines("known", (f"seed-{2 * i}" for i in range(10 * n)))
-    return bench.pgoref(f"conform --list --generated {20 * n} --known-failures known")
-
-
 # ---- .fdata ----
 
 
@@ -129,7 +122,7 @@ def many_locals(bench: Bench, n: int) -> Command:
     return bench.pgoref("match a -", stdin="names")
 
 
-@shape("fdata", 500)
+@shape("fdata", 2000)
 def long_member_of_family(bench: Bench, n: int) -> Command:
     """`match` of n names against one member of their family, of n bytes"""
     write_lines("a", [f"1 f.llvm.{'1' * n} 0 1 g 0 0 1"])
@@ -146,10 +139,18 @@ def many_inputs_for_elf(bench: Bench, n: int) -> Command:
     return bench.pgoref("merge --program app -o -", *copies("a.fdata", n))
 
 
+@shape("fdata", 500)
+def many_globs(bench: Bench, n: int) -> Command:
+    """`conform --list` of 2n cases, with n of --case and n globs of known failures"""
+    write_lines("known", (f"seed-{2 * i + 1}-*" for i in range(n)))
+    line = f"conform --format fdata --list --generated {2 * n} --known-failures known"
+    return bench.pgoref(line, *(f"--case=seed-{2 * i}" for i in range(n)))
+
+
 # ---- ART ----
 
 
-@shape("art", 1000)
+@shape("art", 7500)
 def long_method_with_caches(bench: Bench, n: int) -> Command:
     """`diff` of a method with a name of n bytes and n/4 inline caches"""
     method = f"HLa;->{'m' * n}()V"
@@ -166,21 +167,54 @@ def many_wildcards(bench: Bench, n: int) -> Command:
     return bench.pgoref("match a -", stdin="names")
 
 
+def wildcards_that_all_match(bench: Bench, n: int, names: Iterable[str]) -> Command:
+    """The rules spell their numbers in binary, with ? and a."""
+    write_lines("a", (f"L{i:014b}**;".replace("0", "?").replace("1", "a") for i in range(n)))
+    write_lines("names", (f"L{14 * 'a'}{name};" for name in names))
+    return bench.pgoref("match a -", stdin="names")
+
+
+@shape("art", 1000)
+def one_name_for_all_wildcards(bench: Bench, n: int) -> Command:
+    """`match` of n wildcard rules against n copies of a name that they all cover"""
+    return wildcards_that_all_match(bench, n, n * [""])
+
+
+@shape("art", 50)
+def all_names_for_all_wildcards(bench: Bench, n: int) -> Command:
+    """`match` of n wildcard rules against n names that they all cover"""
+    return wildcards_that_all_match(bench, n, map(str, range(n)))
+
+
+@shape("art", 500)
+def long_wildcard(bench: Bench, n: int) -> Command:
+    """`match` of a wildcard rule of n bytes against a name of 2n"""
+    write_lines("a", [f"La**{n * 'a'}b;"])
+    return bench.pgoref(f"match a L{2 * n * 'a'}b;")
+
+
 def filtered_rules(bench: Bench, n: int, line: str, option: str) -> Command:
     write_lines("a", (f"HSPLapp/p{i}/C;->run()V" for i in range(n)))
     return bench.pgoref(line, *(f"{option}=Lapp/p{2 * i}/**" for i in range(n)))
 
 
-@shape("art", 300)
+@shape("art", 1000)
 def many_patterns(bench: Bench, n: int) -> Command:
     """`show` with n of --pattern, on n rules"""
     return filtered_rules(bench, n, "show a", "--pattern")
 
 
-@shape("art", 300)
+@shape("art", 1000)
 def many_exclusions(bench: Bench, n: int) -> Command:
     """`merge` with n of --exclude, on n rules"""
     return filtered_rules(bench, n, "merge a -o -", "--exclude")
+
+
+@shape("art", 50)
+def many_patterns_on_wildcards(bench: Bench, n: int) -> Command:
+    """`show` with n of --pattern, on n wildcard rules"""
+    write_lines("a", (f"HSPLapp/p{i}/**->**(**)**" for i in range(n)))
+    return bench.pgoref("show a", *(f"--pattern=Lapp/p{2 * i}/**" for i in range(n)))
 
 
 @shape("art", 100)
