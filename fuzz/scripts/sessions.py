@@ -171,6 +171,9 @@ def large_inputs() -> Iterator[bytes]:
                 "-": b"{La/C<n>;->m<n>()V\n*N}"}
     yield session("", "match p.txt -", patterns)
     for line in ("patch records.ap -o out {--flip=sections[0].methods[0].chunk_size *N}",
+                 "show sections.ap {--file=f<n> *N}",
+                 "merge rules.txt -o out {--pattern=La/C<n>; --exclude=L**/C<n>0; *N}",
+                 "show --top 1M methods.ap",
                  "decode --to aptool methods.ap"):
         yield session("", line, named_in(line, TEMPLATES))
     # Each pair is the largest buffer that ohos6 allows, and the next larger one.
