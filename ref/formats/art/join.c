@@ -292,19 +292,6 @@ static void find_extras(const walk *w, uint32_t extras, art_joined *rule)
     }
 }
 
-/* Sorted rules are scattered in memory. */
-static void prefetch_rules(const art_set *set, const uint32_t *order, size_t left)
-{
-    enum { AHEAD = 8, FAR_AHEAD = 16 };
-    if (left > FAR_AHEAD) {
-        __builtin_prefetch(&BUFFER_ITEMS(&set->rules.list, pgoref_bytes)[order[FAR_AHEAD]]);
-        __builtin_prefetch(value_at(set, order[AHEAD]));
-        const pgoref_bytes name = names_at(&set->rules, order[AHEAD]);
-        __builtin_prefetch(name.data);
-        __builtin_prefetch(name.data + name.size);
-    }
-}
-
 pgoref_status art_set_visit(art_set *set, const pgoref_input *input, bool is_sorted,
                             art_visitor *visit, void *context)
 {
@@ -324,9 +311,6 @@ pgoref_status art_set_visit(art_set *set, const pgoref_input *input, bool is_sor
     find_extras(&w, w.frame_extras[HEADER], &frame);
     visit(context, &frame);
     for (uint32_t i = 0; i < count; i++) {
-        if (order) {
-            prefetch_rules(set, order + i, count - i);
-        }
         const uint32_t number = order ? order[i] : i;
         art_joined rule = {.annotation = names_at(&set->rules, number),
                            .tally = value_at(set, number)->tally};

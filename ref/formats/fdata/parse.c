@@ -70,7 +70,7 @@ static inline bool take_field(fdata_parser *p, unsigned base, pgoref_bytes *text
     return is_at_field_end && at > start && at - start <= DIGITS_THAT_FIT;
 }
 
-__attribute__((noinline)) static bool end_padded_line(fdata_parser *p, const char *layout)
+static bool end_padded_line(fdata_parser *p, const char *layout)
 {
     const uint8_t *padding = after_spaces(p->at);
     const uint8_t *end = after_blanks(padding);
@@ -382,7 +382,7 @@ static bool blank_line(fdata_parser *p, pgoref_bytes line)
 }
 
 /* Reads a line that may be something other than a record: all of it, or up to the record in it. */
-__attribute__((noinline)) static bool read_other_line(fdata_parser *p, bool *has_record)
+static bool read_other_line(fdata_parser *p, bool *has_record)
 {
     pgoref_bytes line = rest_of_line(p, p->at);
     if (!skip_bom(p, &line)) {
@@ -445,8 +445,7 @@ fdata_parser fdata_start(const pgoref_input *input)
     return (fdata_parser){.input = input, .at = lines.data, .end = lines.data + lines.size};
 }
 
-/* Calls are inlined, since they would take much of the time spent on a short line. */
-__attribute__((flatten)) bool fdata_next(fdata_parser *p)
+bool fdata_next(fdata_parser *p)
 {
     while (p->status == PGOREF_OK && p->at < p->end) {
         p->line = p->at;
