@@ -9,8 +9,11 @@
 
 enum { BYTES_PER_LINE = 8, HEX_WIDTH = 3 * BYTES_PER_LINE, PATH_WIDTH = 52, MAX_FAULT_BYTES = 32 };
 
-/* Enough for the offset, the bytes and a short path, with their spaces and styles. */
-enum { COLUMNS_ROOM = 128 };
+/* Enough for the mark, the offset, the bytes and a short path, with their spaces and styles. */
+enum {
+    COLUMNS_ROOM =
+        sizeof ">00000000 " + HEX_WIDTH + 2 + PATH_WIDTH + 1 + sizeof(RED DIM CYAN RED PLAIN PLAIN)
+};
 
 typedef struct {
     pgoref_bytes path;
@@ -221,7 +224,7 @@ static void write_field(void *context, const pgoref_field *field)
     const pgoref_bytes bytes = bytes_at(e, field->offset, field->size);
     buffer_clear(&e->text);
     put_hex_bytes(&e->text, bytes);
-    const size_t hex_size = e->text.size;
+    const size_t digits = e->text.size;
     if (is_number(field)) {
         put_number(&e->text, field);
     } else {
@@ -230,8 +233,8 @@ static void write_field(void *context, const pgoref_field *field)
     const field_record record = {bytes_of(field->path),
                                  field->offset,
                                  field->size,
-                                 {e->text.data, hex_size},
-                                 bytes_after(buffer_bytes(&e->text), hex_size),
+                                 {e->text.data, digits},
+                                 bytes_after(buffer_bytes(&e->text), digits),
                                  bytes_of(field->meaning)};
     put_text(&e->out.buffer, e->field_count > 0 ? ",\n    " : "\n    ");
     e->field_count++;

@@ -35,20 +35,22 @@ static inline pgoref_bytes lasting(comparison *c, pgoref_bytes text)
     return arena_copy(&c->texts, text);
 }
 
-/* Returns the new name of a renumbered target, so that both sides use the same name. */
-static pgoref_bytes current_name(const comparison *c, pgoref_bytes target)
+/* Returns one name for both sides of a renumbered target. It is the new name, unless that is far
+ * longer: many records would then repeat what the old profile spells briefly. */
+static pgoref_bytes common_name(const comparison *c, pgoref_bytes target)
 {
-    if (!c->has_renumbering || c->side != BEFORE) {
+    if (!c->has_renumbering || (c->side == AFTER && target.size <= LONGEST_REPEATED)) {
         return target;
     }
-    const uint32_t function = reader_function_named(c->readers[BEFORE], target);
-    if (function == NO_NAME || c->partners[BEFORE][function] == UNPAIRED) {
+    const uint32_t function = reader_function_named(c->readers[c->side], target);
+    if (function == NO_NAME || c->partners[c->side][function] == UNPAIRED) {
         return target;
     }
-    const pgoref_bytes name =
-        reader_function_name(c->readers[AFTER], c->partners[BEFORE][function]);
-    /* Each record would repeat a name that the profile spells out only once. */
-    return name.size <= target.size + LONGEST_REPEATED ? name : target;
+    const size_t other = c->side == BEFORE ? AFTER : BEFORE;
+    pgoref_bytes both[2];
+    both[c->side] = target;
+    both[other] = reader_function_name(c->readers[other], c->partners[c->side][function]);
+    return both[AFTER].size > both[BEFORE].size + LONGEST_REPEATED ? both[BEFORE] : both[AFTER];
 }
 
 static inline int compare_sites(const pgoref_record *a, const pgoref_record *b)
@@ -138,7 +140,7 @@ static void keep_record(void *context, size_t function, const pgoref_record *rec
     }
     *copy = *record;
     if (record->target.size > 0) {
-        copy->target = lasting(c, current_name(c, record->target));
+        copy->target = lasting(c, common_name(c, record->target));
     }
     if (record->detail.size > 0) {
         copy->detail = lasting(c, record->detail);

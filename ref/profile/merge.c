@@ -208,6 +208,22 @@ void pgoref_merge_set_dialect(pgoref_merge *merge, unsigned dialect)
     merge->result.dialect = dialect;
 }
 
+/* A part of a text would pass for a profile, so a failure must leave none in `out`. */
+static pgoref_status write_result(pgoref_merge *merge, pgoref_buffer *out)
+{
+    const merger *kind = merge->result.format->merger;
+    if (out->drain && kind->streams && !has_filters(&merge->result)) {
+        return kind->finish(merge->state, &merge->result, out);
+    }
+    pgoref_buffer whole = {0};
+    pgoref_status status = kind->finish(merge->state, &merge->result, &whole);
+    if (status == PGOREF_OK) {
+        status = buffer_move(out, &whole);
+    }
+    pgoref_buffer_free(&whole);
+    return status;
+}
+
 pgoref_status pgoref_merge_finish(pgoref_merge *merge, pgoref_buffer *out)
 {
     if (merge->failure == PGOREF_OK && merge->added == 0 && merge->empty_format) {
@@ -223,15 +239,8 @@ pgoref_status pgoref_merge_finish(pgoref_merge *merge, pgoref_buffer *out)
         return report(&merge->result, (pgoref_error){0}, "has no valid input to be merged from");
     }
     merge->failure = PGOREF_UNSUPPORTED; /* a merge finishes once, so later calls fail */
-    const size_t old_size = out->size;
-    pgoref_status status = pgoref_identify(&merge->result);
-    if (status == PGOREF_OK) {
-        status = merge->result.format->merger->finish(merge->state, &merge->result, out);
-    }
-    if (status != PGOREF_OK && !out->drain) {
-        buffer_truncate(out, old_size);
-    }
-    return status;
+    const pgoref_status status = pgoref_identify(&merge->result);
+    return status != PGOREF_OK ? status : write_result(merge, out);
 }
 
 void pgoref_merge_free(pgoref_merge *merge)

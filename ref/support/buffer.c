@@ -29,14 +29,15 @@ uint8_t *buffer_make_room(pgoref_buffer *buffer, size_t size)
     if (pgoref_buffer_flush(buffer) != PGOREF_OK) {
         return NULL;
     }
-    if (size < buffer->capacity - buffer->size) {
+    /* buffer_move() can leave a buffer with a drain too small for efficient writes. */
+    const size_t least = buffer->drain ? DRAIN_CAPACITY : FIRST_CAPACITY;
+    if (size < buffer->capacity - buffer->size && buffer->capacity >= least) {
         return buffer->data + buffer->size;
     }
     if (size >= SIZE_MAX / 2 - buffer->size) {
         return fail(buffer, PGOREF_NO_MEMORY);
     }
-    size_t capacity = buffer->drain ? DRAIN_CAPACITY : FIRST_CAPACITY;
-    capacity = max_size(capacity, buffer->capacity * 2);
+    size_t capacity = max_size(least, buffer->capacity * 2);
     capacity = max_size(capacity, buffer->size + size + 1);
     uint8_t *data = realloc(buffer->data, capacity);
     if (!data) {
@@ -47,6 +48,20 @@ uint8_t *buffer_make_room(pgoref_buffer *buffer, size_t size)
     buffer->data = data;
     buffer->capacity = capacity;
     return data + buffer->size;
+}
+
+void buffer_append_beyond(pgoref_buffer *buffer, const void *data, size_t size)
+{
+    const bool passes_on = buffer->drain && size >= DRAIN_CAPACITY;
+    /* The buffer gets its memory either way, so that it never allocates after its first drain. */
+    uint8_t *room = buffer_room(buffer, passes_on ? 0 : size);
+    if (room && !passes_on) {
+        memcpy(room, data, size);
+        buffer->size += size;
+    } else if (room && pgoref_buffer_flush(buffer) == PGOREF_OK &&
+               !buffer->drain(buffer->context, (pgoref_bytes){data, size})) {
+        fail(buffer, PGOREF_WRITE_FAILED);
+    }
 }
 
 pgoref_status pgoref_buffer_flush(pgoref_buffer *buffer)

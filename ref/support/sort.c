@@ -148,6 +148,15 @@ pgoref_status sort_texts(sorter *s, const pgoref_bytes *texts, uint32_t count, u
     return ranges->status;
 }
 
+pgoref_status sorter_reserve(sorter *s, uint32_t count)
+{
+    buffer_clear(&s->items);
+    buffer_reserve(&s->items, 2 * sizeof(item) * count);
+    /* The queued ranges do not overlap, and only the first can have fewer than two items. */
+    buffer_reserve(&s->ranges, sizeof(range) * (count / 2 + 1));
+    return first_failure(s->items.status, s->ranges.status);
+}
+
 void sorter_free(sorter *s)
 {
     pgoref_buffer_free(&s->items);

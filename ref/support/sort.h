@@ -12,6 +12,9 @@ typedef struct sorter {
 /* Sets `order` to the positions of the texts, in bytewise order. Equal texts keep their order. */
 pgoref_status sort_texts(sorter *s, const pgoref_bytes *texts, uint32_t count, uint32_t *order);
 
+/* After this, a sort of up to `count` texts cannot fail. */
+pgoref_status sorter_reserve(sorter *s, uint32_t count);
+
 void sorter_free(sorter *s);
 
 #endif

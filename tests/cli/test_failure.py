@@ -67,6 +67,28 @@ def run(command: str, plan: str) -> tuple[tuple[int, bytes, bytes], bytes]:
     return (done.returncode, done.stdout, Path("out").read_bytes()), done.stderr
 
 
+LONG = "x" * 140_000  # more than the output's buffer holds
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"no_lbr e\n1 a{LONG} 0 1\n" + "".join(f"1 b {n:x} 1\n" for n in range(300)) + "1 c 0 1\n",
+        f"# head\n\nLa{LONG};\n# {LONG}\nHLb;->m()V+L{LONG};,Lc{LONG};\nLc;\n",
+    ],
+    ids=["fdata", "art"],
+)
+def test_a_merge_without_memory_prints_no_part_of_its_result(text: str) -> None:
+    Path("a").write_text(text)
+    right, _ = run("merge a", "")
+    assert right[0] == 0 and len(right[1]) == len(text)
+    for point in itertools.count(1):
+        result, said = run("merge a", f"memory:{point}")
+        assert result == right or result[:2] == (2, b""), point
+        if b"injected\n" not in said:
+            break
+
+
 @pytest.mark.parametrize(
     "name, command", [*itertools.product(DIALECTS, FOR_EVERY_FORMAT), *(("ap", c) for c in FOR_AP)]
 )

@@ -75,6 +75,30 @@ Test(diff, a_call_follows_its_renumbered_target)
                 bytes_of("1 main 4 1 f.constprop.7 0 0 5\n"), "~f.constprop.0>f.constprop.7 ", 1);
 }
 
+static void count_records(void *context, const pgoref_change *change)
+{
+    *(size_t *)context += change->kind == PGOREF_RECORD_CHANGED;
+}
+
+Test(diff, a_call_follows_its_target_to_a_far_longer_name_and_back)
+{
+    const pgoref_input inputs[2] = {
+        input_of(NULL, NULL, bytes_of("1 main 4 1 f.llvm.1 0 0 5\n")),
+        input_of(NULL, NULL, arena_format(&test_memory, "1 main 4 1 f.llvm.%0300d 0 0 5\n", 2))};
+    pgoref_reader *readers[2];
+    cr_assert_eq(pgoref_reader_open(&inputs[0], &readers[0]), PGOREF_OK);
+    cr_assert_eq(pgoref_reader_open(&inputs[1], &readers[1]), PGOREF_OK);
+    for (size_t i = 0; i < 2; i++) {
+        size_t changed = 0;
+        double overlap = 0;
+        cr_expect_eq(pgoref_diff(readers[i], readers[1 - i], count_records, &changed, &overlap),
+                     PGOREF_OK);
+        cr_expect(changed == 0 && overlap == 1);
+    }
+    pgoref_reader_close(readers[0]);
+    pgoref_reader_close(readers[1]);
+}
+
 Test(diff, methods_with_the_same_bytes_differ_if_their_files_do)
 {
 #define METHOD_IN(files, method)                                                                   \

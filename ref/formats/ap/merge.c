@@ -358,18 +358,15 @@ static pgoref_status finish(void *state, const pgoref_input *result, pgoref_buff
     if (m->memory.status != PGOREF_OK) {
         return m->memory.status;
     }
-    pgoref_buffer file = {0};
-    pgoref_status status = ap_write(result, &profile, true, &file);
+    const pgoref_status status = ap_write(result, &profile, true, out);
     if (status == PGOREF_OK) {
         note_losses(result, saturated, m->dropped_slots);
-        status = buffer_move(out, &file);
     } else if (status == PGOREF_INVALID) {
         report(result, (pgoref_error){.is_note = true},
                "the result is too large for %s; merge fewer inputs, or keep apart the profiles of "
                "different programs",
                result->format->dialects[result->dialect]);
     }
-    pgoref_buffer_free(&file);
     return status;
 }
 
@@ -384,4 +381,5 @@ static void release(void *state)
     arena_free(&m->memory);
 }
 
-const merger ap_merger = {sizeof(merge_state), add, finish, release, 0};
+const merger ap_merger = {
+    .state_size = sizeof(merge_state), .add = add, .finish = finish, .release = release};

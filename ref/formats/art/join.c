@@ -240,6 +240,20 @@ static void sort_groups(walk *w)
     }
 }
 
+/* Makes room for any owner's extras, so that nothing can fail between two visits. */
+static void reserve_extras(art_set *set)
+{
+    const names *groups[] = {&set->extras.members, &set->seen.members};
+    size_t size = 0;
+    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+        for (uint32_t member = 0; member < names_count(groups[i]); member++) {
+            size += names_at(groups[i], member).size + strlen(SEPARATOR);
+        }
+    }
+    buffer_clear(&set->key);
+    buffer_reserve(&set->key, size);
+}
+
 /* In bytewise order the types come first, then megamorphic and then missing. Each of these
  * overrides those before it. */
 static void put_seen(pgoref_buffer *out, const walk *w, uint32_t receiver)
@@ -300,6 +314,7 @@ pgoref_status art_set_visit(art_set *set, const pgoref_input *input, bool is_sor
     const uint32_t *order = NULL;
     if (is_sorted) {
         order = names_sorted(&set->rules, &set->memory);
+        reserve_extras(set);
     }
     walk w = {.set = set};
     sort_groups(&w);

@@ -28,7 +28,8 @@ typedef struct art_set {
 pgoref_status art_set_add(art_set *set, const pgoref_input *input);
 
 /* Visits the header, the rules that the input's filters keep, and the footer. Nothing can be
- * added afterwards. Unless sorted, the rules come in order of first mention. */
+ * added afterwards. Unless sorted, the rules come in order of first mention. If sorted and
+ * without filters, it fails only before the first visit. */
 pgoref_status art_set_visit(art_set *set, const pgoref_input *input, bool is_sorted,
                             art_visitor *visit, void *context);
 

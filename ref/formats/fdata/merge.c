@@ -118,25 +118,25 @@ static uint32_t find_total(merge_state *m, const fdata_parser *p)
     const pgoref_bytes head = {key.data, strlen("1 ") + p->record.from.name.size + 1};
     const uint32_t number = totals_find_or_add(&m->totals, head, bytes_after(key, head.size));
     if (number != NO_TOTAL && was_parsed) {
-        total_at(&m->totals, number)->was_parsed = true;
+        total_at(&m->totals, number)->is_predictable = true;
     }
     return number;
 }
 
 /* True if the next line starts with the total's key. The parser then skips its locations. */
-static bool starts_next_line(fdata_totals *totals, fdata_parser *p, uint32_t number)
+static bool starts_next_line(const fdata_totals *totals, fdata_parser *p, uint32_t number)
 {
-    if (!totals_is_current(totals, number)) {
+    if (number >= totals_end(totals)) {
         return false;
     }
     const fdata_total *total = total_at(totals, number);
-    return total->was_parsed &&
+    return total->is_predictable &&
            fdata_expect_locations(p, total_head(totals, total), total_rest(total));
 }
 
 /* Returns the total of the next line, or NO_TOTAL. Profiles of one program share most of their
  * keys, often in the same order. */
-static uint32_t predict_total(fdata_totals *totals, fdata_parser *p, uint32_t previous)
+static uint32_t predict_total(const fdata_totals *totals, fdata_parser *p, uint32_t previous)
 {
     const uint32_t likely[] = {total_at(totals, previous)->successor,
                                total_after(totals, previous)};
@@ -166,7 +166,7 @@ static inline void accumulate(merge_state *m, exact_sum *to, int64_t count, uint
 
 static void add_records(merge_state *m, fdata_parser *p, uint64_t weight, int sign)
 {
-    uint32_t previous = NO_TOTAL; /* the latest total that is from an earlier input */
+    uint32_t previous = NO_TOTAL; /* the latest total that was not new */
     uint32_t predicted = NO_TOTAL;
     const uint8_t *predicted_line = NULL; /* salvage may leave that line out */
     while (fdata_next(p)) {
@@ -174,6 +174,7 @@ static void add_records(merge_state *m, fdata_parser *p, uint64_t weight, int si
             (p->no_lbr != m->mode.no_lbr || p->lists_symbols != m->mode.lists_symbols)) {
             continue; /* a conflict, unless the input proves invalid */
         }
+        const uint32_t first_new = totals_end(&m->totals);
         uint32_t number = predicted;
         if (predicted == NO_TOTAL || p->line != predicted_line) {
             number = find_total(m, p);
@@ -184,7 +185,8 @@ static void add_records(merge_state *m, fdata_parser *p, uint64_t weight, int si
         fdata_total *total = total_at(&m->totals, number);
         accumulate(m, &total->mispredicts, p->record.mispredicts, weight, sign);
         accumulate(m, &total->count, p->record.count, weight, sign);
-        if (total->is_sorted && total->was_parsed) {
+        total->lines += sign;
+        if (number < first_new && total->is_predictable) {
             if (previous != NO_TOTAL) {
                 total_at(&m->totals, previous)->successor = number;
             }
@@ -203,6 +205,9 @@ static void undo_input(merge_state *m, pgoref_input input, uint64_t weight)
     input.reporter = (pgoref_reporter){0};
     fdata_parser p = fdata_start(&input);
     add_records(m, &p, weight, -1);
+    if (m->inputs == 0 && status_of(m) == PGOREF_OK) {
+        totals_free(&m->totals); /* the keys may be of another mode than the next input's */
+    }
 }
 
 static pgoref_status add(void *state, const pgoref_input *result, const pgoref_input *input,
@@ -216,10 +221,10 @@ static pgoref_status add(void *state, const pgoref_input *result, const pgoref_i
         report(input, (pgoref_error){.is_note = true},
                "its weight changes nothing, since a list of symbols has no counts");
     }
+    totals_end_round(&m->totals);
     if (p.status == PGOREF_INVALID) {
         undo_input(m, *input, weight);
     }
-    totals_end_input(&m->totals, p.status == PGOREF_OK);
     const pgoref_status status = first_failure(status_of(m), p.status);
     if (status != PGOREF_OK) {
         return status;
@@ -288,9 +293,15 @@ static void put_total(void *context, pgoref_bytes head, const fdata_total *total
 static pgoref_status finish(void *state, const pgoref_input *result, pgoref_buffer *out)
 {
     merge_state *m = state;
-    put_header(m, out);
+    const uint32_t *groups = totals_prepare_visit(&m->totals, &m->memory);
+    if (groups) {
+        put_header(m, out);
+    }
+    if (status_of(m) != PGOREF_OK) {
+        return status_of(m);
+    }
     writer w = {.out = out, .mode = m->mode};
-    totals_visit(&m->totals, put_total, &w);
+    totals_visit(&m->totals, groups, put_total, &w);
     size_t saturated = w.saturated;
     if (saturated == 0 && m->saturated_terms > 0) {
         saturated = 1;
@@ -312,5 +323,8 @@ static void release(void *state)
     arena_free(&m->memory);
 }
 
-const merger fdata_merger = {
-    .state_size = sizeof(merge_state), .add = add, .finish = finish, .release = release};
+const merger fdata_merger = {.state_size = sizeof(merge_state),
+                             .add = add,
+                             .finish = finish,
+                             .release = release,
+                             .streams = true};

@@ -1,15 +1,26 @@
 #include "totals.h"
 
+#include <pgoref/support/number.h>
 #include <stdlib.h>
 
-enum { FIRST_CAPACITY = 16 };
+enum { FEW = 2, FIRST_CAPACITY = 16, ROUND_SIZE = 1 << 15 };
 
 typedef struct {
-    uint32_t *totals; /* the sorted ones come first */
-    uint32_t sorted_count, count, capacity;
-    uint32_t input; /* the latest to use the group */
-    size_t uses;    /* since it was sorted */
+    union {
+        uint32_t few[FEW];
+        uint32_t *many;
+    };
+    uint32_t capacity; /* of `many`; 0 while `few` is enough */
+    uint32_t count, sorted_count;
+    uint32_t round;  /* the latest to search the group */
+    size_t searches; /* since it was sorted */
 } group;
+
+/* The sorted ones come first. */
+static uint32_t *totals_of(group *g)
+{
+    return g->capacity > 0 ? g->many : g->few;
+}
 
 static group *group_at(const fdata_totals *set, uint32_t number)
 {
@@ -19,8 +30,9 @@ static group *group_at(const fdata_totals *set, uint32_t number)
 /* ---- Sorting a group ---- */
 
 /* Returns the group's totals in the order of their keys, or NULL. */
-static const uint32_t *in_order(fdata_totals *set, const group *g)
+static const uint32_t *in_order(fdata_totals *set, group *g)
 {
+    const uint32_t *totals = totals_of(g);
     buffer_clear(&set->texts);
     buffer_clear(&set->order);
     pgoref_bytes *texts = buffer_extend(&set->texts, g->count * sizeof *texts);
@@ -29,13 +41,13 @@ static const uint32_t *in_order(fdata_totals *set, const group *g)
         return NULL;
     }
     for (uint32_t i = 0; i < g->count; i++) {
-        texts[i] = total_rest(total_at(set, g->totals[i]));
+        texts[i] = total_rest(total_at(set, totals[i]));
     }
     if (sort_texts(&set->sorter, texts, g->count, order) != PGOREF_OK) {
         return NULL;
     }
     for (uint32_t i = 0; i < g->count; i++) {
-        order[i] = g->totals[order[i]];
+        order[i] = totals[order[i]];
     }
     return order;
 }
@@ -55,40 +67,37 @@ static void sort_group(fdata_totals *set, group *g)
         if (first && bytes_equal(total_rest(first), total_rest(total))) {
             add_exactly(&first->mispredicts, total->mispredicts);
             add_exactly(&first->count, total->count);
+            first->lines += total->lines;
+            total->is_predictable = false;
         } else {
             first = total;
-            first->is_sorted = true;
-            g->totals[g->sorted_count++] = numbers[i];
+            totals_of(g)[g->sorted_count++] = numbers[i];
         }
     }
     g->count = g->sorted_count;
-    g->uses = 0;
-}
-
-/* A group is sorted again only when enough records have used it, so that many small inputs do not
- * each sort a large group. */
-static inline void use_group(fdata_totals *set, group *g)
-{
-    if (g->input != set->inputs) {
-        g->input = set->inputs;
-        if (g->count > g->sorted_count && g->uses >= g->sorted_count / 2) {
-            sort_group(set, g);
-        }
-    }
-    g->uses++;
+    g->searches = 0;
 }
 
 /* ---- Finding and adding ---- */
 
-static uint32_t find_sorted(const fdata_totals *set, const group *g, pgoref_bytes rest)
+/* A group is sorted again only after enough searches, so that many small inputs do not each sort a
+ * large group. */
+static uint32_t search_group(fdata_totals *set, group *g, pgoref_bytes rest)
 {
+    if (g->round != set->round && g->count > g->sorted_count &&
+        g->searches >= g->sorted_count / 2) {
+        sort_group(set, g);
+    }
+    g->round = set->round;
+    g->searches++;
+    const uint32_t *totals = totals_of(g);
     uint32_t low = 0;
     uint32_t high = g->sorted_count;
     while (low < high) {
         const uint32_t middle = low + (high - low) / 2;
-        const int order = bytes_compare(rest, total_rest(total_at(set, g->totals[middle])));
+        const int order = bytes_compare(rest, total_rest(total_at(set, totals[middle])));
         if (order == 0) {
-            return g->totals[middle];
+            return totals[middle];
         }
         if (order < 0) {
             high = middle;
@@ -101,22 +110,26 @@ static uint32_t find_sorted(const fdata_totals *set, const group *g, pgoref_byte
 
 static bool make_room_in(group *g)
 {
-    if (g->count < g->capacity) {
+    if (g->count < FEW || g->count < g->capacity) {
         return true;
     }
     const uint32_t capacity = g->capacity > 0 ? 2 * g->capacity : FIRST_CAPACITY;
-    uint32_t *totals = realloc(g->totals, capacity * sizeof *totals);
-    if (totals) {
-        g->totals = totals;
-        g->capacity = capacity;
+    uint32_t *many = realloc(g->capacity > 0 ? g->many : NULL, capacity * sizeof *many);
+    if (!many) {
+        return false;
     }
-    return totals != NULL;
+    if (g->capacity == 0) {
+        memcpy(many, g->few, sizeof g->few);
+    }
+    g->many = many;
+    g->capacity = capacity;
+    return true;
 }
 
 static uint32_t add_total(fdata_totals *set, uint32_t group_number, pgoref_bytes rest)
 {
     group *g = group_at(set, group_number);
-    const size_t number = BUFFER_COUNT(&set->entries, uint64_t);
+    const uint32_t number = totals_end(set);
     fdata_total *total = NULL;
     if (total_units(rest.size) < NO_TOTAL - number && make_room_in(g)) {
         total = buffer_extend(&set->entries, total_units(rest.size) * sizeof(uint64_t));
@@ -128,8 +141,11 @@ static uint32_t add_total(fdata_totals *set, uint32_t group_number, pgoref_bytes
     *total =
         (fdata_total){.group = group_number, .successor = NO_TOTAL, .size = (uint32_t)rest.size};
     memcpy(total->rest, rest.data, rest.size);
-    g->totals[g->count++] = (uint32_t)number;
-    return (uint32_t)number;
+    totals_of(g)[g->count++] = number;
+    if (++set->added == ROUND_SIZE) {
+        totals_end_round(set);
+    }
+    return number;
 }
 
 uint32_t totals_find_or_add(fdata_totals *set, pgoref_bytes head, pgoref_bytes rest)
@@ -143,62 +159,55 @@ uint32_t totals_find_or_add(fdata_totals *set, pgoref_bytes head, pgoref_bytes r
         set->status = PGOREF_NO_MEMORY;
         return NO_TOTAL;
     }
-    use_group(set, g);
-    const uint32_t found = find_sorted(set, g, rest);
+    const uint32_t found = search_group(set, g, rest);
     return found != NO_TOTAL ? found : add_total(set, set->latest_group, rest);
-}
-
-bool totals_is_current(fdata_totals *set, uint32_t number)
-{
-    if (number >= set->kept_size / sizeof(uint64_t)) {
-        return false;
-    }
-    const fdata_total *total = total_at(set, number);
-    use_group(set, group_at(set, total->group));
-    return total->is_sorted;
-}
-
-void totals_end_input(fdata_totals *set, bool is_kept)
-{
-    if (!is_kept) {
-        const uint32_t first = (uint32_t)(set->kept_size / sizeof(uint64_t));
-        for (uint32_t number = first; number < BUFFER_COUNT(&set->entries, uint64_t);
-             number = total_after(set, number)) {
-            group_at(set, total_at(set, number)->group)->count--;
-        }
-        buffer_truncate(&set->entries, set->kept_size);
-    }
-    set->kept_size = set->entries.size;
-    set->inputs++;
 }
 
 /* ---- The result ---- */
 
-void totals_visit(fdata_totals *set, total_visitor *visit, void *context)
+const uint32_t *totals_prepare_visit(fdata_totals *set, arena *memory)
 {
-    arena memory = {0};
-    const uint32_t *order = names_sorted(&set->heads, &memory);
-    set->status = first_failure(set->status, memory.status);
-    for (uint32_t i = 0; i < names_count(&set->heads) && set->status == PGOREF_OK; i++) {
-        group *g = group_at(set, order[i]);
+    size_t largest = 0;
+    for (uint32_t i = 0; i < names_count(&set->heads); i++) {
+        largest = max_size(largest, group_at(set, i)->count);
+    }
+    buffer_clear(&set->texts);
+    buffer_clear(&set->order);
+    if (!buffer_reserve(&set->texts, largest * sizeof(pgoref_bytes)) ||
+        !buffer_reserve(&set->order, largest * sizeof(uint32_t)) ||
+        sorter_reserve(&set->sorter, (uint32_t)largest) != PGOREF_OK) {
+        set->status = PGOREF_NO_MEMORY;
+        return NULL;
+    }
+    return names_sorted(&set->heads, memory);
+}
+
+void totals_visit(fdata_totals *set, const uint32_t *groups, total_visitor *visit, void *context)
+{
+    for (uint32_t i = 0; i < names_count(&set->heads); i++) {
+        group *g = group_at(set, groups[i]);
         if (g->count > g->sorted_count) {
             sort_group(set, g);
         }
         for (uint32_t k = 0; k < g->sorted_count; k++) {
-            visit(context, names_at(&set->heads, order[i]), total_at(set, g->totals[k]));
+            const fdata_total *total = total_at(set, totals_of(g)[k]);
+            if (total->lines > 0) {
+                visit(context, names_at(&set->heads, groups[i]), total);
+            }
         }
     }
-    arena_free(&memory);
 }
 
 void totals_free(fdata_totals *set)
 {
     for (uint32_t i = 0; i < BUFFER_COUNT(&set->heads.values, group); i++) {
-        free(group_at(set, i)->totals);
+        const group *g = group_at(set, i);
+        free(g->capacity > 0 ? g->many : NULL);
     }
     names_free(&set->heads);
     pgoref_buffer_free(&set->entries);
     sorter_free(&set->sorter);
     pgoref_buffer_free(&set->texts);
     pgoref_buffer_free(&set->order);
+    *set = (fdata_totals){0};
 }

@@ -1,7 +1,8 @@
 /* The totals of a merge, by key. A key is a head, such as "1 main ", and a rest. The totals with
  * one head are a group, which is sorted and searched on its own. That keeps the work in the cache.
  *
- * A group is sorted when a later input first uses it. Until then, a key can have several totals. */
+ * A group is sorted only if it is searched again much later, or at the end. Until then, a key can
+ * have several totals. */
 #ifndef FORMATS_FDATA_TOTALS_H
 #define FORMATS_FDATA_TOTALS_H
 
@@ -24,11 +25,13 @@ static inline void add_exactly(exact_sum *sum, exact_sum term)
 
 typedef struct fdata_total {
     exact_sum mispredicts, count;
+    int64_t lines; /* added, less those that were subtracted again */
     uint32_t group;
     uint32_t successor; /* the total that last followed this one in an input; only a hint */
     uint32_t size;
-    bool is_sorted;  /* it is in its group's sorted list, and so from an earlier input */
-    bool was_parsed; /* the parser has accepted a line that starts with exactly this key */
+    /* The parser has accepted a line that starts with exactly this key, and sorting has not moved
+     * the sums to another total. */
+    bool is_predictable;
     uint8_t rest[];
 } fdata_total;
 
@@ -38,8 +41,8 @@ typedef struct fdata_total {
 typedef struct fdata_totals {
     names heads; /* each with a group */
     pgoref_buffer entries;
-    size_t kept_size;      /* of the entries before the present input */
-    uint32_t inputs;       /* that have ended */
+    uint32_t round;        /* counts the inputs, and the parts of a large one */
+    uint32_t added;        /* totals, in this round */
     uint32_t latest_group; /* only a hint */
     sorter sorter;
     pgoref_buffer texts, order; /* for sorting a group */
@@ -73,21 +76,30 @@ static inline uint32_t total_after(const fdata_totals *set, uint32_t number)
     return number + (uint32_t)total_units(total_at(set, number)->size);
 }
 
+static inline uint32_t totals_end(const fdata_totals *set)
+{
+    return (uint32_t)BUFFER_COUNT(&set->entries, uint64_t);
+}
+
 /* Returns the key's sorted total, or else adds a new one. Returns NO_TOTAL without memory. */
 uint32_t totals_find_or_add(fdata_totals *set, pgoref_bytes head, pgoref_bytes rest);
 
-/* True if totals_find_or_add() would return this number for the key of its total. If so, the
- * caller may use the total. The number is NO_TOTAL, or one that a call has returned. */
-bool totals_is_current(fdata_totals *set, uint32_t number);
-
-/* Ends an input. Unless it is kept, the totals that it added are removed. */
-void totals_end_input(fdata_totals *set, bool is_kept);
+/* Says that the keys so far are now likely to come again. */
+static inline void totals_end_round(fdata_totals *set)
+{
+    set->round++;
+    set->added = 0;
+}
 
 typedef void total_visitor(void *context, pgoref_bytes head, const fdata_total *total);
 
-/* Visits one total for each key, in bytewise order. */
-void totals_visit(fdata_totals *set, total_visitor *visit, void *context);
+/* Does all that can fail in a visit. Returns the groups in order, in `memory`, or NULL. */
+const uint32_t *totals_prepare_visit(fdata_totals *set, arena *memory);
 
+/* Visits one total for each key that has lines, in bytewise order. */
+void totals_visit(fdata_totals *set, const uint32_t *groups, total_visitor *visit, void *context);
+
+/* Leaves the set empty. */
 void totals_free(fdata_totals *set);
 
 #endif

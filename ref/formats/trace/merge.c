@@ -110,4 +110,5 @@ static void release(void *state)
     pgoref_buffer_free(&merge->runs);
 }
 
-const merger trace_merger = {sizeof(merge_state), add, finish, release, 0};
+const merger trace_merger = {
+    .state_size = sizeof(merge_state), .add = add, .finish = finish, .release = release};

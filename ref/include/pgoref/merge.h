@@ -22,8 +22,7 @@ pgoref_status pgoref_merge_add(pgoref_merge *merge, const pgoref_input *input, u
 void pgoref_merge_set_dialect(pgoref_merge *merge, unsigned dialect);
 
 /* Writes the result, once. Losses, such as saturated counters, are reported as notes.
- * If `out` has a drain, a text goes there in pieces. It is cut short only if memory runs out or the
- * drain fails. */
+ * After a failure, other than of its drain, `out` has got nothing. A drain can save much memory. */
 pgoref_status pgoref_merge_finish(pgoref_merge *merge, pgoref_buffer *out);
 
 /* `merge` may be NULL. */

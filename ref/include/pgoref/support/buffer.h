@@ -88,11 +88,20 @@ static inline void buffer_clear(pgoref_buffer *buffer)
     buffer_truncate(buffer, 0);
 }
 
+/* For bytes that do not fit. A drain gets them directly if they are many. */
+void buffer_append_beyond(pgoref_buffer *buffer, const void *data, size_t size);
+
 static inline void buffer_append(pgoref_buffer *buffer, const void *data, size_t size)
 {
-    void *room = size > 0 ? buffer_extend(buffer, size) : NULL;
-    if (room) {
-        memcpy(room, data, size);
+    if (size == 0) {
+        return;
+    }
+    if (size < buffer->capacity - buffer->size) {
+        UNPOISON(buffer->data + buffer->size, size);
+        memcpy(buffer->data + buffer->size, data, size);
+        buffer->size += size;
+    } else {
+        buffer_append_beyond(buffer, data, size);
     }
 }
 
