@@ -163,7 +163,8 @@ def test_no_child_is_left() -> None:
 
 def test_an_interrupted_run_leaves_nothing() -> None:
     Path("temporary").mkdir()
-    command = [CHECKED, "conform", "-j1", "--", "sh", "-c", "echo $$ > p; mv p pid; exec sleep 60"]
+    script = "echo $$ > p; mv p pid; exec sleep 60"
+    command = [CHECKED, "conform", "-j1", "--case=example", "--", "sh", "-c", script]
     with subprocess.Popen(command, env={**os.environ, "TMPDIR": "temporary"}) as runner:
         while not Path("pid").exists() and runner.poll() is None:
             time.sleep(0.02)
@@ -173,7 +174,7 @@ def test_an_interrupted_run_leaves_nothing() -> None:
 
 
 def test_a_suite_that_cannot_run_is_no_verdict() -> None:
-    assert "cannot be run" in pgoref("conform", "--", "./absent", code=2).err
+    assert "cannot be run" in pgoref("conform", "--case=example", "--", "./absent", code=2).err
     assert "no case" in pgoref("conform", "--case", "absent", "--", "true", code=2).err
 
 

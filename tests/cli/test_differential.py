@@ -96,12 +96,12 @@ def test_an_interrupted_search_saves_its_findings() -> None:
 @pytest.mark.parametrize(
     "options, message",
     [
-        ("--fuzz soon", "number of seconds"),
+        ("--fuzz soon --case example", "number of seconds"),
         ("--fuzz 1 --html page", "does not take --html"),
         ("--save found", "needs --fuzz"),
-        ("--fuzz 600 --save file/found", "cannot be made a folder"),
+        ("--fuzz 600 --save file/found --case example", "cannot be made a folder"),
         ("--fuzz 1 --case header-at-cap", "to start from"),
-        ("--fuzz 600 --persistent", "does not follow the protocol"),
+        ("--fuzz 600 --persistent --case example", "does not follow the protocol"),
     ],
 )
 def test_what_cannot_work_is_refused(options: str, message: str) -> None:

@@ -20,13 +20,14 @@ def uses() -> dict[Path, set[Path]]:
     """For each source file, those that define a symbol that it needs."""
     defined: dict[str, Path] = {}
     needed: dict[Path, set[str]] = {source: set() for source in SOURCES}
-    for source in SOURCES:
-        listing = subprocess.check_output(["nm", "-gP", BUILD / "obj" / source.with_suffix(".o")])
-        for name, kind, *_ in map(str.split, listing.decode().splitlines()):
-            if kind == "U":
-                needed[source].add(name)
-            else:
-                defined[name] = source
+    objects = [source.with_suffix(".o") for source in SOURCES]
+    listing = subprocess.check_output(["nm", "-AgP", *objects], cwd=BUILD / "obj", text=True)
+    for file, name, kind, *_ in map(str.split, listing.splitlines()):
+        source = Path(file.rstrip(":")).with_suffix(".c")
+        if kind == "U":
+            needed[source].add(name)
+        else:
+            defined[name] = source
     return {source: {defined[n] for n in needed[source] if n in defined} for source in SOURCES}
 
 
