@@ -45,7 +45,7 @@ BUGS = [
         "size.value >= 1, RULE(STRING_EMPTY)", "true, RULE(STRING_EMPTY)"),
     Bug("files-smaller-than-head", "decode.c", "read_files",
         "size.value >= PART_HEAD, RULE(FILES_SIZE)", "size.value >= 1, RULE(FILES_SIZE)"),
-    Bug("last-names-not-compared", "repeats.c", "pgoref_ap_first_repeat", "left > 1;", "left > 2;"),
+    Bug("last-names-not-compared", "repeats.c", "sort_for_repeat", "left > 1;", "left > 2;"),
     Bug("swapped-counters", "view.c", "pgoref_ap_get_branch",
         "load_u64(record + 4), load_u64(record + 12)",
         "load_u64(record + 12), load_u64(record + 4)"),

@@ -203,8 +203,11 @@ Test(ap_core, the_first_repeat_is_found_as_by_comparing_all_pairs)
             }
         }
         pgoref_bytes file;
-        const pgoref_ap_status status =
-            encode(&(pgoref_ap_profile){.files = files, .file_count = count}, ohos6, &file);
+        encode(&(pgoref_ap_profile){.files = files, .file_count = count}, ohos6, &file);
+        /* The less scratch is spare, the more names are sorted. */
+        const size_t spare = round % 2 == 0 ? 0 : random_below(&random, 500);
+        const pgoref_ap_options options = options_with(ohos6, 2 * count + spare);
+        const pgoref_ap_status status = pgoref_ap_decode(file, &options, &view, &fault);
         insist(first == count
                    ? status == PGOREF_AP_OK
                    : status == PGOREF_AP_INVALID && fault.rule == PGOREF_AP_RULE_NAME_REPEATED &&

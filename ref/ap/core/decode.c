@@ -194,7 +194,7 @@ static field read_header(decoder *d)
 
 /* ---- The files (3.3) ---- */
 
-/* Sorts the names' offsets, in scratch that is given back afterwards. */
+/* Searches a copy of the names' offsets, in scratch that is given back afterwards. */
 static void require_distinct_names(decoder *d)
 {
     const uint32_t count = d->words;
@@ -205,7 +205,7 @@ static void require_distinct_names(decoder *d)
         for (uint32_t i = 0; i < count; i++) {
             names[i] = entries[i] + 4;
         }
-        const uint32_t repeat = pgoref_ap_first_repeat(d->data, names, count);
+        const uint32_t repeat = pgoref_ap_first_repeat(d->data, names, count, d->room - d->words);
         /*@ REPEAT_LOOP; */
         for (uint32_t i = 0; i < count; i++) {
             const uint32_t size_at = entries[i] + 4;

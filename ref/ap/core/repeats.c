@@ -1,4 +1,5 @@
-/* Finds repeated file names. Heapsort needs no memory, and no input makes it quadratic.
+/* Finds repeated file names. A hash rules out most names, and the rest are sorted. Heapsort needs
+ * no memory, and no input makes it quadratic, so names made to collide cost O(n log n).
  *
  * A string is given by its offset in `data`, which is that of its size. */
 #include "wire.h"
@@ -6,6 +7,8 @@
 #ifdef __FRAMAC__
 #include "contracts/repeats.acsl"
 #endif
+
+/* ---- Sorting ---- */
 
 static int compare_strings(const uint8_t *data, uint32_t a, uint32_t b)
 {
@@ -59,7 +62,7 @@ static uint32_t pop(const uint8_t *data, uint32_t *heap, uint32_t count)
     return top;
 }
 
-uint32_t pgoref_ap_first_repeat(const uint8_t *data, uint32_t *heap, uint32_t count)
+static uint32_t sort_for_repeat(const uint8_t *data, uint32_t *heap, uint32_t count)
 {
     /*@ HEAP_LOOP; */
     for (uint32_t i = count / 2; i > 0; i--) {
@@ -75,4 +78,60 @@ uint32_t pgoref_ap_first_repeat(const uint8_t *data, uint32_t *heap, uint32_t co
         }
     }
     return first;
+}
+
+/* ---- Hashing ---- */
+
+/* With so many, about one string in 16 shares its bucket by chance. */
+enum { BUCKETS_PER_STRING = 16 };
+
+/* Takes four bytes at a time, from the end. The last four may reach into the size. */
+static uint32_t bucket_of(const uint8_t *data, uint32_t string, uint32_t buckets)
+{
+    uint64_t hash = 0;
+    /*@ HASH_LOOP; */
+    for (int64_t at = load_u32(data + string); at > 0; at -= 4) {
+        hash = (hash + load_u32(data + string + at)) * 0x61C88647 / 0x10000 % 0x100000000;
+    }
+    return (uint32_t)hash % buckets;
+}
+
+static void count_buckets(const uint8_t *data, const uint32_t *strings, uint32_t count,
+                          uint32_t *sizes, uint32_t buckets)
+{
+    /*@ CLEAR_LOOP; */
+    for (uint32_t i = 0; i < buckets; i++) {
+        sizes[i] = 0;
+    }
+    /*@ ghost prove_buckets_equal(buckets); */
+    /*@ COUNT_LOOP; */
+    for (uint32_t i = 0; i < count; i++) {
+        sizes[bucket_of(data, strings[i], buckets)]++;
+    }
+}
+
+/* Moves the strings that share a bucket to the front, and returns their number. */
+static uint32_t gather_suspects(const uint8_t *data, uint32_t *strings, uint32_t count,
+                                uint32_t buckets)
+{
+    uint32_t *sizes = strings + count;
+    count_buckets(data, strings, count, sizes, buckets);
+    uint32_t suspects = 0;
+    /*@ GATHER_LOOP; */
+    for (uint32_t i = 0; i < count; i++) {
+        if (sizes[bucket_of(data, strings[i], buckets)] > 1) {
+            swap(strings, suspects, i);
+            suspects++;
+        }
+    }
+    return suspects;
+}
+
+uint32_t pgoref_ap_first_repeat(const uint8_t *data, uint32_t *strings, uint32_t count,
+                                uint32_t spare)
+{
+    const uint32_t buckets =
+        count < spare / BUCKETS_PER_STRING ? count * BUCKETS_PER_STRING : spare;
+    const uint32_t suspects = buckets > 0 ? gather_suspects(data, strings, count, buckets) : count;
+    return sort_for_repeat(data, strings, suspects);
 }

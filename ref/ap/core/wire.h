@@ -54,7 +54,8 @@ static inline uint32_t checksum_of(const uint8_t *start, uint32_t size)
 }
 
 /* Of `count` offsets of strings in `data`, the lowest whose string also stands at a lower one,
- * or UINT32_MAX. Reorders the offsets, in `heap`. */
-uint32_t pgoref_ap_first_repeat(const uint8_t *data, uint32_t *heap, uint32_t count);
+ * or UINT32_MAX. Reorders the offsets, and may overwrite `spare` words after them, to be faster. */
+uint32_t pgoref_ap_first_repeat(const uint8_t *data, uint32_t *strings, uint32_t count,
+                                uint32_t spare);
 
 #endif
