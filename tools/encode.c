@@ -2,6 +2,33 @@
 #include "cli/input.h"
 #include "cli/output.h"
 
+/* The output is opened only when there is something to write, and so not for invalid JSON. */
+typedef struct {
+    const char *path;
+    bool is_open;
+    output out;
+} late_output;
+
+static bool write_late(void *context, pgoref_bytes bytes)
+{
+    late_output *late = context;
+    late->is_open = late->is_open || open_output(&late->out, late->path) == EXIT_OK;
+    return late->is_open && late->out.buffer.drain(&late->out, bytes);
+}
+
+static int encode(const pgoref_input *source, const char *path)
+{
+    late_output late = {.path = path};
+    pgoref_buffer file = {.drain = write_late, .context = &late};
+    pgoref_status status = pgoref_encode(source, &file);
+    /* Not a flush, which would not create an empty file. */
+    if (status == PGOREF_OK && !write_late(&late, buffer_bytes(&file))) {
+        status = PGOREF_WRITE_FAILED;
+    }
+    pgoref_buffer_free(&file);
+    return late.is_open ? close_output(&late.out, exit_code(status)) : exit_code(status);
+}
+
 static int run(const arguments *args)
 {
     pgoref_buffer json = {0};
@@ -10,8 +37,7 @@ static int run(const arguments *args)
         pgoref_input source = args->settings;
         source.name = input_name(args->operands[0]);
         source.bytes = buffer_bytes(&json);
-        pgoref_buffer file = {0};
-        code = write_result(args, pgoref_encode(&source, &file), &file);
+        code = encode(&source, option_value(args, &option_output));
     }
     pgoref_buffer_free(&json);
     return code;

@@ -40,6 +40,10 @@ struct pgoref_format {
 
     /* ---- All of the following may be left out. ---- */
 
+    /* Appends the file of a model that `write` accepts, and `out` may have a drain. With this,
+     * `write` must also take an `out` of NULL, and then only checks. It saves `encode` memory. */
+    void (*print)(const void *model, pgoref_buffer *out);
+
     const struct merger *merger;   /* merger.h: for `merge` */
     const struct indexer *indexer; /* indexer.h: for the reader, `show`, `diff` and `match` */
 

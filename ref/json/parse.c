@@ -113,12 +113,15 @@ static pgoref_bytes raw_string(const json_parser *parser)
     return bytes_between(quote + 1, end);
 }
 
+bool json_string_is_in_text(const json_parser *parser, pgoref_bytes string)
+{
+    return (uintptr_t)string.data - (uintptr_t)parser->text.data < parser->text.size;
+}
+
 bool json_string_is_unicode(const json_parser *parser, pgoref_bytes string)
 {
-    /* Without escapes, YAJL points into the text. */
-    const bool is_verbatim =
-        (uintptr_t)string.data - (uintptr_t)parser->text.data < parser->text.size;
-    pgoref_bytes rest = is_verbatim ? (pgoref_bytes){0} : raw_string(parser);
+    pgoref_bytes rest =
+        json_string_is_in_text(parser, string) ? (pgoref_bytes){0} : raw_string(parser);
     while ((rest = bytes_after(rest, bytes_index(rest, '\\'))).size > 0) {
         if (surrogate_half(rest) == 0xD800 && surrogate_half(bytes_after(rest, 6)) != 0xDC00) {
             return false;

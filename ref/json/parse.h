@@ -25,6 +25,9 @@ pgoref_status json_check_leftovers(json_parser *parser, pgoref_bytes json, size_
 /* Returns the offset just after the current token. Call it from a callback. */
 size_t json_token_end(const json_parser *parser);
 
+/* True if the string that a callback got points into the text, as one without escapes does. */
+bool json_string_is_in_text(const json_parser *parser, pgoref_bytes string);
+
 /* True if the string that a callback got is valid Unicode. YAJL accepts some malformed UTF-8, and
  * turns half a surrogate pair into another character. */
 bool json_string_is_unicode(const json_parser *parser, pgoref_bytes string);

@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     const pgoref_input *input;
     arena *memory;
+    bool borrows; /* strings may point into the input */
     json_parser parser;
     target document;
     frame frames[DEEPEST];
@@ -261,7 +262,8 @@ static int on_string(void *context, const unsigned char *data, size_t size)
         return refuse(b, JSON_RULE_TEXT, b->depth,
                       "is not Unicode text; save the file as UTF-8, or give {\"hex\": \"...\"}");
     }
-    *(pgoref_bytes *)t.value = arena_copy(b->memory, text);
+    const bool is_borrowed = b->borrows && json_string_is_in_text(&b->parser, text);
+    *(pgoref_bytes *)t.value = is_borrowed ? text : arena_copy(b->memory, text);
     return b->memory->status == PGOREF_OK;
 }
 
@@ -397,8 +399,8 @@ static int on_array_end(void *context)
     return b->memory->status == PGOREF_OK;
 }
 
-pgoref_status json_read(const pgoref_input *input, const model_type *type, arena *memory,
-                        void *value)
+static pgoref_status read_document(const pgoref_input *input, target document, bool borrows,
+                                   arena *memory)
 {
     static const yajl_callbacks callbacks = {on_null,       on_boolean, NULL,        NULL,
                                              on_number,     on_string,  on_object,   on_key,
@@ -406,8 +408,8 @@ pgoref_status json_read(const pgoref_input *input, const model_type *type, arena
     if (is_utf16(input->bytes)) {
         return report(input, (pgoref_error){.rule = &json_rules[JSON_RULE_TEXT]}, UTF16_ADVICE);
     }
-    binder b = {.input = input, .memory = memory, .document = {type, value}};
-    model_set_default(type, value);
+    binder b = {.input = input, .memory = memory, .borrows = borrows, .document = document};
+    model_set_default(document.type, document.value);
     pgoref_status status = json_parse(&b.parser, input->bytes, &callbacks, &b);
     if (status == PGOREF_OK) {
         status = json_check_leftovers(&b.parser, input->bytes, b.end);
@@ -419,4 +421,16 @@ pgoref_status json_read(const pgoref_input *input, const model_type *type, arena
         pgoref_buffer_free(&b.frames[i].items);
     }
     return first_failure(memory->status, status);
+}
+
+pgoref_status json_read(const pgoref_input *input, const model_type *type, arena *memory,
+                        void *value)
+{
+    return read_document(input, (target){type, value}, false, memory);
+}
+
+pgoref_status json_read_borrowing(const pgoref_input *input, const model_type *type, arena *memory,
+                                  void *value)
+{
+    return read_document(input, (target){type, value}, true, memory);
 }

@@ -113,7 +113,8 @@ static bool equal_elements(const model_type *type, const void *found, const void
 {
     const model_list a = model_elements(type, found);
     const model_list b = model_elements(type, expected);
-    for (size_t i = 0; i < min_size(a.count, b.count); i++) {
+    const size_t compared = a.items == b.items ? 0 : min_size(a.count, b.count);
+    for (size_t i = 0; i < compared; i++) {
         const size_t offset = i * type->element->size;
         if (!equal(type->element, model_at(a.items, offset), model_at(b.items, offset),
                    &(step){at, NULL, i}, first)) {

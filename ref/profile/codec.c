@@ -51,18 +51,39 @@ pgoref_status pgoref_read_content(pgoref_input *input, arena *memory, void **con
     return first_failure(memory->status, outcome);
 }
 
-pgoref_status pgoref_write_content(const pgoref_input *output, const void *content,
-                                   pgoref_buffer *out)
+static pgoref_status write_whole(const pgoref_input *output, const void *content,
+                                 pgoref_buffer *out)
 {
-    pgoref_input bare = *output;
-    bare.bytes = (pgoref_bytes){0};
     pgoref_buffer whole = {0};
-    pgoref_status status = bare.format->write(&bare, content, false, &whole);
+    pgoref_status status = output->format->write(output, content, false, &whole);
     if (status == PGOREF_OK) {
         status = buffer_move(out, &whole);
     }
     pgoref_buffer_free(&whole);
     return status;
+}
+
+/* Never holds the whole file. What is drained cannot be taken back, so the checks come first. */
+static pgoref_status check_and_print(const pgoref_input *output, const void *content,
+                                     pgoref_buffer *out)
+{
+    const pgoref_status status = output->format->write(output, content, false, NULL);
+    if (status != PGOREF_OK) {
+        return status;
+    }
+    output->format->print(content, out);
+    return out->status;
+}
+
+pgoref_status pgoref_write_content(const pgoref_input *output, const void *content,
+                                   pgoref_buffer *out)
+{
+    pgoref_input bare = *output;
+    bare.bytes = (pgoref_bytes){0};
+    if (out->drain && bare.format->print) {
+        return check_and_print(&bare, content, out);
+    }
+    return write_whole(&bare, content, out);
 }
 
 pgoref_status pgoref_write_content_as_given(const pgoref_input *output, const void *content,
@@ -124,7 +145,7 @@ static pgoref_status encode(pgoref_input *source, arena *memory, pgoref_buffer *
     if (!model) {
         return PGOREF_NO_MEMORY;
     }
-    status = json_read(source, type, memory, model);
+    status = json_read_borrowing(source, type, memory, model);
     if (status != PGOREF_OK) {
         return status;
     }

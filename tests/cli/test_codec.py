@@ -1,5 +1,6 @@
 """check, decode, encode, explain and rules, and how every command treats files."""
 
+import json
 import os
 import pty
 import resource
@@ -124,6 +125,40 @@ def test_a_refused_input_leaves_the_output_as_it_was() -> None:
     pgoref("encode", "-", "-o", "out", stdin=b'{"files": 1}', code=1)
     assert Path("out").read_text() == "old"
     assert sorted(os.listdir()) == ["bad.ap", "out"]
+
+
+def test_encode_opens_its_output_only_for_valid_json() -> None:
+    assert "[JSON-TYPE]" in pgoref("encode", "-", "-o", "no/out", stdin=b"[]", code=1).err
+    assert "no/out: cannot be" in pgoref("encode", "-", "-o", "no/out", stdin=b"{}", code=2).err
+    assert encode({"format": "art"}, "empty").read_bytes() == b""
+
+
+def long_log(**changes: object) -> dict[str, object]:
+    """Its text takes several of the pieces in which it is read back. The last row is changed."""
+    row = {"name": "f", "count": 1, "avg_us": 1, "total_us": 1}
+    rows = [row | {"id": n} for n in range(3000)]
+    rows[-1] |= changes
+    prefixes = [{"line": 1500, "prefix": "later [trace] "}]
+    return {"format": "trace", "tables": [{"rows": rows, "prefix_changes": prefixes}]}
+
+
+def test_a_long_log_is_written_whole() -> None:
+    name = "n" * 300_000
+    text = encode(long_log(name=name), "log").read_text()
+    assert text.count("[trace] f ") == 2999 and f"\nlater [trace] {name} " in text
+
+
+@pytest.mark.parametrize(
+    "changes, message",
+    [
+        ({"id": 0}, "tables[0].rows[2999]: is a second row"),
+        ({"name": "g "}, 'tables[0].rows[2999].name: is "g", expected "g "'),
+    ],
+)
+def test_a_late_fault_in_a_log_leaves_no_output(changes: dict[str, object], message: str) -> None:
+    source = json.dumps(long_log(**changes)).encode()
+    result = pgoref("encode", "-", "-o", "-", stdin=source, code=1)
+    assert message in result.err and result.raw == b""
 
 
 def test_output_keeps_a_link_and_permissions() -> None:

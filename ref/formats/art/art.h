@@ -210,6 +210,7 @@ art_entry art_entry_of(const pgoref_art_rule *rule, arena *memory);
 
 /* ---- write.c ---- */
 
+void art_print(const void *model, pgoref_buffer *out);
 pgoref_status art_write(const pgoref_input *output, const void *model, bool as_given,
                         pgoref_buffer *out);
 

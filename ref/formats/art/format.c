@@ -20,6 +20,7 @@ const pgoref_format art_format = {
     .model = &art_profile_type,
     .read = art_read,
     .write = art_write,
+    .print = art_print,
     .merger = &art_merger,
     .indexer = &art_indexer,
 };

@@ -39,6 +39,15 @@ void art_put_entry(pgoref_buffer *out, const art_entry *entry)
     put_part(out, entry->type.size > 0 ? " " : "", entry->comment, "");
 }
 
+void art_print(const void *model, pgoref_buffer *out)
+{
+    const art_profile *profile = model;
+    for (size_t i = 0; i < profile->lines.count; i++) {
+        art_put_entry(out, &profile->lines.items[i]);
+        put_char(out, '\n');
+    }
+}
+
 static pgoref_status refuse(const pgoref_input *output, size_t number, const pgoref_rule *rule,
                             pgoref_bytes text, const char *reason)
 {
@@ -87,15 +96,20 @@ pgoref_status art_write(const pgoref_input *output, const void *model, bool as_g
     pgoref_input strict = *output;
     strict.strict = true;
     pgoref_status status = PGOREF_OK;
-    for (size_t i = 0; i < profile->lines.count && out->status == PGOREF_OK; i++) {
+    pgoref_buffer line = {0};
+    for (size_t i = 0; i < profile->lines.count && line.status == PGOREF_OK; i++) {
         const art_entry *entry = &profile->lines.items[i];
-        const size_t start = out->size;
-        art_put_entry(out, entry);
-        if (out->status == PGOREF_OK) {
-            const pgoref_bytes text = bytes_after(buffer_bytes(out), start);
-            status = first_failure(status, verify(&strict, i, entry, text));
+        buffer_clear(&line);
+        art_put_entry(&line, entry);
+        if (line.status == PGOREF_OK) {
+            status = first_failure(status, verify(&strict, i, entry, buffer_bytes(&line)));
         }
-        put_char(out, '\n');
+        if (out) {
+            put_bytes(out, buffer_bytes(&line));
+            put_char(out, '\n');
+        }
     }
-    return first_failure(out->status, status);
+    status = first_failure(line.status, status);
+    pgoref_buffer_free(&line);
+    return out ? first_failure(out->status, status) : status;
 }

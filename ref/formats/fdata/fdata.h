@@ -127,6 +127,7 @@ void fdata_put_locations(pgoref_buffer *out, fdata_type type, const fdata_record
 void fdata_put_counts(pgoref_buffer *out, fdata_type type, int64_t mispredicts, int64_t count);
 void fdata_put_record(pgoref_buffer *out, fdata_type type, const fdata_record *record);
 
+void fdata_print(const void *model, pgoref_buffer *out);
 pgoref_status fdata_write(const pgoref_input *output, const void *model, bool as_given,
                           pgoref_buffer *out);
 

@@ -58,6 +58,7 @@ const pgoref_format fdata_format = {
     .model = &fdata_profile_type,
     .read = fdata_read,
     .write = fdata_write,
+    .print = fdata_print,
     .merger = &fdata_merger,
     .indexer = &fdata_indexer,
 };

@@ -75,6 +75,17 @@ void fdata_put_record(pgoref_buffer *out, fdata_type type, const fdata_record *r
     fdata_put_counts(out, type, record->mispredicts, record->count);
 }
 
+void fdata_print(const void *model, pgoref_buffer *out)
+{
+    const fdata_profile *profile = model;
+    fdata_put_header(out, profile);
+    for (fdata_type type = 0; type < FDATA_TYPES; type++) {
+        for (size_t i = 0; i < profile->records[type].count; i++) {
+            fdata_put_record(out, type, &profile->records[type].items[i]);
+        }
+    }
+}
+
 /* ---- What would not read back ---- */
 
 /* Returns NULL if the name is valid. */
@@ -175,26 +186,29 @@ static pgoref_status check_header(const pgoref_input *output, const fdata_profil
     return PGOREF_OK;
 }
 
-pgoref_status fdata_write(const pgoref_input *output, const void *model, bool as_given,
-                          pgoref_buffer *out)
+static pgoref_status check_profile(const pgoref_input *output, const fdata_profile *profile)
 {
-    (void)as_given; /* the model's order is always kept */
-    const fdata_profile *profile = model;
     pgoref_status status = check_header(output, profile);
     size_t count = 0;
-    fdata_put_header(out, profile);
-    for (fdata_type type = 0; type < FDATA_TYPES; type++) {
-        const fdata_record *records = profile->records[type].items;
-        for (size_t i = 0; i < profile->records[type].count; i++, count++) {
-            fdata_put_record(out, type, &records[i]);
-        }
-        if (status == PGOREF_OK) {
-            status = check_names(output, type, profile->records[type]);
-        }
+    for (fdata_type type = 0; type < FDATA_TYPES && status == PGOREF_OK; type++) {
+        count += profile->records[type].count;
+        status = check_names(output, type, profile->records[type]);
     }
     if (status == PGOREF_OK && count == 0 && !profile->lists_symbols) {
         status = report(output, (pgoref_error){.rule = &fdata_rules[FDATA_RULE_EMPTY]},
                         "has no branches, samples or memory, must have at least one record");
     }
+    return status;
+}
+
+pgoref_status fdata_write(const pgoref_input *output, const void *model, bool as_given,
+                          pgoref_buffer *out)
+{
+    (void)as_given; /* the model's order is always kept */
+    const pgoref_status status = check_profile(output, model);
+    if (!out) {
+        return status;
+    }
+    fdata_print(model, out);
     return first_failure(out->status, status);
 }

@@ -22,6 +22,7 @@ const pgoref_format trace_format = {
     .model = &trace_log_type,
     .read = trace_read,
     .write = trace_write,
+    .print = trace_print_log,
     .merger = &trace_merger,
     .indexer = &trace_indexer,
 };

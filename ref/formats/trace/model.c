@@ -8,9 +8,9 @@ static const model_member row_members[] = {
     MODEL_MEMBER(count, model_u64, REQUIRED),     MODEL_MEMBER(avg_us, model_u64, REQUIRED),
     MODEL_MEMBER(total_us, model_u64, REQUIRED),
 };
-static DESCRIBE_OBJECT(row_type, row_members, MODEL_ONE_LINE);
+DESCRIBE_OBJECT(trace_row_type, row_members, MODEL_ONE_LINE);
 #undef MODEL_OWNER
-static DESCRIBE_LIST(rows_type, row_type, MODEL_INDENTED);
+static DESCRIBE_LIST(rows_type, trace_row_type, MODEL_INDENTED);
 
 #define MODEL_OWNER trace_prefix_change
 static const model_member change_members[] = {

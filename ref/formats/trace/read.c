@@ -17,9 +17,11 @@ typedef struct {
     pgoref_buffer rows, changes;
 } stream;
 
-typedef struct {
+typedef struct trace_parser {
     const pgoref_input *input;
-    arena *memory; /* NULL if no model is wanted */
+    arena *memory;                /* NULL if no model is wanted */
+    trace_row_visitor *visit_row; /* NULL unless the log comes in pieces */
+    void *context;
     field_sink fields;
     pgoref_status status;
 
@@ -195,7 +197,9 @@ static void read_row(parser *p, stream *s)
         s->table.is_partial = true;
     } else {
         visit_field(p, "newline", p->line_end, "the end of the line");
-        if (p->memory) {
+        if (p->visit_row) {
+            p->visit_row(p->context, s->number, s->table.row_count, &row);
+        } else if (p->memory) {
             buffer_append(&s->rows, &row, sizeof row);
         }
         s->table.row_count++;
@@ -221,6 +225,11 @@ static void read_footer(parser *p, stream *s)
 
 /* ---- Tables ---- */
 
+static void keep_prefix(const parser *p, stream *s)
+{
+    s->prefix = p->visit_row ? arena_copy(p->memory, p->line.prefix) : p->line.prefix;
+}
+
 static void open_table(parser *p, stream *s)
 {
     const bool has_notice = s->has_notice;
@@ -231,7 +240,7 @@ static void open_table(parser *p, stream *s)
     s->table = trace_empty_table;
     s->table.has_notice = has_notice;
     if (!has_notice) {
-        s->prefix = p->line.prefix;
+        keep_prefix(p, s);
     }
     s->table.prefix = s->prefix;
     p->open_count++;
@@ -279,7 +288,7 @@ static void continue_table(parser *p, stream *s, trace_line_kind kind)
         s->table.is_partial = true;
     }
     if (p->memory && !bytes_equal(p->line.prefix, s->prefix)) {
-        s->prefix = p->line.prefix;
+        keep_prefix(p, s);
         buffer_append(&s->changes, &(trace_prefix_change){s->line_count, s->prefix},
                       sizeof(trace_prefix_change));
     }
@@ -334,7 +343,7 @@ static void read_notice_or_title(parser *p, trace_line_kind kind)
     }
     if (kind == TRACE_NOTICE) {
         s->has_notice = true;
-        s->prefix = p->line.prefix;
+        keep_prefix(p, s);
     } else {
         open_table(p, s);
         s->last = TRACE_NOTICE;
@@ -399,7 +408,8 @@ static pgoref_bytes skip_other_lines(pgoref_bytes rest, const uint8_t *marks[2])
     return bytes_after(rest, bytes_through_last((pgoref_bytes){rest.data, nearest}, '\n').size);
 }
 
-static pgoref_status parse(parser *p)
+/* Returns what is left after a failure. */
+static pgoref_bytes read_lines(parser *p)
 {
     pgoref_bytes rest = p->input->bytes;
     const uint8_t *marks[] = {rest.data, rest.data};
@@ -412,6 +422,12 @@ static pgoref_status parse(parser *p)
         p->line_end = bytes_between(p->line.message.data + p->line.message.size, rest.data);
         read_line(p, text.data + text.size < rest.data);
     }
+    return rest;
+}
+
+static pgoref_status parse(parser *p)
+{
+    const pgoref_bytes rest = read_lines(p);
     for (size_t i = 0; i < BUFFER_COUNT(&p->sources.values, stream); i++) {
         stream *s = &BUFFER_ITEMS(&p->sources.values, stream)[i];
         if (s->is_open) {
@@ -445,4 +461,31 @@ pgoref_status trace_read(const pgoref_input *input, arena *memory, void *model)
     trace_log *log = model;
     KEEP_ITEMS(log->tables, log->table_count, memory, &p.tables);
     return first_failure(memory->status, status);
+}
+
+/* ---- A log in pieces ---- */
+
+parser *trace_new_parser(const pgoref_input *input, arena *memory, trace_row_visitor *visit,
+                         void *context)
+{
+    parser *p = arena_allocate(memory, 1, sizeof *p);
+    if (p) {
+        *p = (parser){.input = input, .memory = memory, .visit_row = visit, .context = context};
+    }
+    return p;
+}
+
+void trace_read_piece(parser *p)
+{
+    read_lines(p);
+    /* Both refer to this piece. */
+    p->line = (trace_line){0};
+    p->counted = (line_counter){0};
+}
+
+pgoref_status trace_read_last_piece(parser *p, pgoref_buffer *tables)
+{
+    const pgoref_status status = parse(p);
+    *tables = p->tables;
+    return first_failure(p->memory->status, status);
 }

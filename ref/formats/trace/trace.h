@@ -14,6 +14,7 @@ extern const pgoref_format trace_format;
 
 /* ---- model.c ---- */
 
+DECLARE_TYPE(trace_row_type, trace_row);
 DECLARE_TYPE(trace_log_type, trace_log);
 extern const trace_table trace_empty_table;
 
@@ -99,9 +100,27 @@ void trace_methods_free(trace_methods *set);
 pgoref_status trace_check(const pgoref_input *input, pgoref_field_visitor *visit, void *context);
 pgoref_status trace_read(const pgoref_input *input, arena *memory, void *model);
 
-/* ---- write.c ---- */
+/* For a log that comes in pieces, which are not kept. Each piece is whole lines, in `input->bytes`.
+ * Rows are only visited: the tables have their number, and nothing that points into a piece. */
+typedef struct trace_parser trace_parser;
+typedef void trace_row_visitor(void *context, size_t table, size_t index, const trace_row *row);
+
+/* Returns NULL without memory. Any other parser must be given a last piece. */
+trace_parser *trace_new_parser(const pgoref_input *input, arena *memory, trace_row_visitor *visit,
+                               void *context);
+void trace_read_piece(trace_parser *p);
+
+/* Also sets `tables` to a buffer of trace_table, which the caller must free. */
+pgoref_status trace_read_last_piece(trace_parser *p, pgoref_buffer *tables);
+
+/* ---- print.c and write.c ---- */
 
 void trace_print(pgoref_buffer *out, const trace_table *table);
+
+/* Prints what must come before the log's first table. */
+void trace_print_start(pgoref_buffer *out, const trace_log *log);
+
+void trace_print_log(const void *model, pgoref_buffer *out);
 pgoref_status trace_write(const pgoref_input *output, const void *model, bool as_given,
                           pgoref_buffer *out);
 

@@ -8,6 +8,10 @@
 pgoref_status json_read(const pgoref_input *input, const model_type *type, arena *memory,
                         void *value);
 
+/* As json_read(), in less memory: bytes may point into the input, and then no NUL follows them. */
+pgoref_status json_read_borrowing(const pgoref_input *input, const model_type *type, arena *memory,
+                                  void *value);
+
 /* Returns the string under the top-level key "format", if there is one before any fault. */
 pgoref_bytes json_peek_format(pgoref_bytes json, arena *memory);
 

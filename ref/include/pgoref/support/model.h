@@ -44,7 +44,7 @@ typedef enum model_kind {
     MODEL_U64,    /* uint64_t */
     MODEL_I64,    /* int64_t */
     MODEL_DOUBLE, /* double, finite */
-    MODEL_BYTES,  /* pgoref_bytes. When read from JSON, a NUL follows them */
+    MODEL_BYTES,  /* pgoref_bytes. From json_read(), a NUL follows them */
     MODEL_OBJECT, /* a struct */
     MODEL_LIST,   /* a pointer, and then a size_t that counts the items */
     MODEL_ARRAY   /* a C array; JSON omits the elements at its end that have the default value */
