@@ -118,5 +118,6 @@ lint-gcc:
 
 $(B)/tidy/%.c: %.c .clang-tidy $(ALL_HEADERS) $(RULE_HEADERS)
 	@mkdir -p $(@D)
+	clang $(LANGUAGE) $(PRIVATE_HEADERS) -Ifuzz/mutator $(WARNINGS) -Werror -fsyntax-only $<
 	clang-tidy --quiet $< -- $(LANGUAGE) $(PRIVATE_HEADERS) -Ifuzz/mutator $(WARNINGS) -Werror \
 		> $@ 2>&1 || { cat $@; false; }

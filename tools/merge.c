@@ -201,6 +201,7 @@ int merge_files(const arguments *args, pgoref_input result, const pgoref_buffer 
 {
     const char *path = merge_output_path(args);
     result.name = strcmp(path, "-") == 0 ? "standard output" : path;
+    result.reporter.report = print_error; /* -q must not hide that the result lost something */
     job j = {.args = args,
              .merge = pgoref_merge_new(&result),
              .trace = pgoref_trace_new(),

@@ -5,7 +5,7 @@
 #include "merge/inputs.h"
 
 /* Merges `inputs`, a list of merge_input, into the file that the options name, or else to standard
- * output. `result` is as for pgoref_merge_new(), and gets its name here. */
+ * output. `result` is as for pgoref_merge_new(), and gets its name and reporter here. */
 int merge_files(const arguments *args, pgoref_input result, const pgoref_buffer *inputs);
 
 #endif

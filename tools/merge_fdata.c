@@ -78,6 +78,19 @@ static int print_version(void)
     return close_output(&out, EXIT_OK);
 }
 
+/* Without this check, a bare -print would take the first input for its value. */
+static int check_print_order(const arguments *args)
+{
+    const char *order = NULL;
+    for (size_t at = 0; (order = next_option_value(args, &option_print, &at));) {
+        if (strcmp(order, "none") != 0 && strcmp(order, "exec") != 0 &&
+            strcmp(order, "branches") != 0) {
+            return usage_error(args, "--print is \"%s\", must be none, exec or branches", order);
+        }
+    }
+    return EXIT_OK;
+}
+
 static int run(const arguments *args)
 {
     if (option_value(args, &option_version)) {
@@ -87,14 +100,12 @@ static int run(const arguments *args)
         return usage_error(args, "needs something to merge");
     }
     finder f = {.args = args, .output = identify_merge_output(args)};
-    int code = EXIT_OK;
+    int code = check_print_order(args);
     for (size_t i = 0; code == EXIT_OK && i < args->operand_count; i++) {
         code = add_operand(&f, bytes_of(args->operands[i]));
     }
     if (code == EXIT_OK) {
-        /* A saturated sum is not LLVM's sum, so -q does not hide that note. */
-        const pgoref_input result = {.format = pgoref_format_named("fdata"),
-                                     .reporter.report = print_error};
+        const pgoref_input result = {.format = pgoref_format_named("fdata")};
         code = merge_files(args, result, &f.files.values);
     }
     names_free(&f.files);
@@ -108,7 +119,9 @@ const command merge_fdata_command = {
     .details =
         "Unlike `merge`, it counts a file as often as it is given, even the output or a hidden\n"
         "file in a folder, and it leaves out empty files. Commas separate paths, @FILE holds more\n"
-        "arguments, and one dash is enough for any option. YAML profiles are refused.\n\n"
+        "arguments, and one dash is enough for any option. YAML profiles are refused. If a "
+        "message\n"
+        "advises an option, it is one of `pgoref merge`.\n\n"
         "`make install` puts the link in libexec/pgoref. To use it, put that folder on PATH.\n\n"
         "Examples:\n"
         "  pgoref merge-fdata *.fdata > combined.fdata\n",

@@ -110,10 +110,27 @@ number_status parse_double(pgoref_bytes text, double *value)
 
 static size_t decimal_size(uint64_t value)
 {
-    static const uint64_t powers[DECIMAL_DIGITS] = {0,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,
-                                                    1e7,  1e8,  1e9,  1e10, 1e11, 1e12, 1e13,
-                                                    1e14, 1e15, 1e16, 1e17, 1e18, 1e19};
-    /* 1233 / 4096 is about log10(2), so this is the size or one less. */
+    static const uint64_t powers[DECIMAL_DIGITS] = {0,
+                                                    10,
+                                                    100,
+                                                    1000,
+                                                    10000,
+                                                    100000,
+                                                    1000000,
+                                                    10000000,
+                                                    100000000,
+                                                    1000000000,
+                                                    10000000000,
+                                                    100000000000,
+                                                    1000000000000,
+                                                    10000000000000,
+                                                    100000000000000,
+                                                    1000000000000000,
+                                                    10000000000000000,
+                                                    100000000000000000,
+                                                    1000000000000000000,
+                                                    10000000000000000000U};
+    /* 1233 / 4096 is about log10(2), so this is the size or one less. Zero has one digit too. */
     const size_t least = (size_t)(64 - __builtin_clzll(value | 1)) * 1233 / 4096;
     return least + (value >= powers[least]);
 }

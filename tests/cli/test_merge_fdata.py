@@ -91,12 +91,30 @@ def test_errors_are_never_quiet(operand: str, code: int, message: str) -> None:
     assert message in result.err and result.out == ""
 
 
-def test_quiet_hides_notes_unless_a_sum_is_not_llvms() -> None:
+def test_quiet_hides_notes_unless_a_sum_saturates() -> None:
     Path("full").write_text(f"1 a 0 1 b 0 0 {2**63 - 1}\n")
     line = ["-q", "full", "b.fdata", "b.fdata"]
-    assert pgoref("merge", *line).err == ""
-    notes = pgoref(*line, program=DROP_IN).err.splitlines()
-    assert len(notes) == 1 and "saturated" in notes[0]
+    for result in pgoref("merge", *line), pgoref(*line, program=DROP_IN):
+        notes = result.err.splitlines()
+        assert len(notes) == 1 and "saturated" in notes[0]
+
+
+@pytest.mark.parametrize(
+    "line, message",
+    [
+        ("-print a.fdata b.fdata", "must be none, exec or branches"),
+        ("-p exec a.fdata", "-p is not one of its options"),
+        ("a.fdata -v", "-v is not one of its options"),
+        ("a.fdata -q=true", "takes none"),
+    ],
+)
+def test_no_option_is_guessed(line: str, message: str) -> None:
+    result = pgoref(*line.split(), program=DROP_IN, code=2)
+    assert message in result.err and not result.out
+
+
+def test_an_empty_name_is_standard_output() -> None:
+    assert pgoref("-o", "", "a.fdata", program=DROP_IN).out == A
 
 
 def test_version_and_a_name_with_a_version() -> None:

@@ -112,7 +112,7 @@ static pgoref_status check(const pgoref_input *input, pgoref_field_visitor *visi
 
 static pgoref_status read_profile(const pgoref_input *input, arena *memory, void *model)
 {
-    return parse(&(field_sink){input, NULL, NULL}, memory, model);
+    return parse(&(field_sink){.input = input}, memory, model);
 }
 
 static pgoref_status refuse_stack(const pgoref_input *output, size_t index)

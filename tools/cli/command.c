@@ -82,9 +82,19 @@ static int option_error(const arguments *args, int code, const char *word)
     if (code == ':') {
         return usage_error(args, "%s needs a value", word);
     }
+    if (optopt > 0 && strchr(word, '=') && (word[1] == '-' || args->command->has_llvm_syntax)) {
+        return usage_error(args, "%s has a value, but the option takes none", word);
+    }
     const bool is_short = optopt > 0 && optopt < FIRST_CODE && code == '?';
     const char short_form[] = {'-', (char)optopt, 0};
     return usage_error(args, "%s is not one of its options", is_short ? short_form : word);
+}
+
+/* LLVM's tools take no abbreviations, so -v must not mean -version. */
+static bool is_abbreviation(const option_spec *spec, const char *word)
+{
+    pgoref_bytes rest = bytes_of(word + strspn(word, "-"));
+    return !spec->letter && !bytes_equal(bytes_take_until(&rest, '='), bytes_of(spec->name));
 }
 
 /* Short options can share an argument, so this counts characters. */
@@ -130,6 +140,10 @@ static int parse_options(arguments *args, int argc, char **argv)
         }
         if (i == table.count) {
             return option_error(args, code, argv[optind - 1]);
+        }
+        const char *word = argv[optind - (optarg == argv[optind - 1] ? 2 : 1)];
+        if (args->command->has_llvm_syntax && is_abbreviation(table.specs[i], word)) {
+            return usage_error(args, "%s is not one of its options", word);
         }
         latest[i].value = value_of_option(argv[optind - 1]);
         given[args->option_count++] = latest[i];

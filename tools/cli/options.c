@@ -19,7 +19,7 @@ const option_spec option_abc = {"abc", "FILE|DIR",
                                 "the bytecode of an .ap file, also within a .hap; repeatable", 0};
 const option_spec option_salvage = {
     "salvage", NULL, "keep the whole records of a damaged text, and list each loss", 0};
-const option_spec option_no_notes = {"quiet", NULL, "print errors, but no notes", 'q'};
+const option_spec option_no_notes = {"quiet", NULL, "print only errors, and notes of a loss", 'q'};
 const option_spec option_tables = {
     "tables", "KIND", "trace: tables without a process ID are cumulative saves, or separate runs",
     0};

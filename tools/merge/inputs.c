@@ -75,7 +75,11 @@ static int add_file(void *context, const char *path, bool is_in_folder)
         return note(f, path, "is the output, so it is left out; --update adds to it");
     }
     if (input.is_output && is_emptied_output(f, path)) {
-        return note(f, path, "is the output, and is empty, so it is left out");
+        /* It may have been a running total, so -q does not hide this. */
+        report(&(pgoref_input){.name = path, .reporter.report = print_error},
+               (pgoref_error){.is_note = true},
+               "is the output, and is empty, so it is left out; --update adds to a total");
+        return EXIT_OK;
     }
     if (is_in_folder && bytes_end_with(bytes_of(path), bytes_of(".tmp"))) {
         return note(f, path, "is left out, as a temporary file; name it to merge it");
@@ -173,7 +177,8 @@ const char *merge_output_path(const arguments *args)
 {
     const char *total = option_value(args, &option_update);
     const char *path = total ? total : option_value(args, &option_output);
-    return path ? path : "-";
+    const bool is_unset = !path || (!*path && args->command->has_llvm_syntax);
+    return is_unset ? "-" : path;
 }
 
 /* A terminal or a socket may be both the input and the output. */
