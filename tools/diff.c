@@ -144,7 +144,7 @@ static void collect(void *context, const pgoref_change *change)
     pgoref_buffer *rows = &c->rows[change->kind];
     const pgoref_function before = change->before;
     const pgoref_function after = change->after;
-    if (change->kind == PGOREF_RECORD_CHANGED) {
+    if (change->record_before || change->record_after) { /* the kind is PGOREF_RECORD_CHANGED */
         const record_row row = record_row_of(c, change);
         buffer_append(rows, &row, sizeof row);
     } else if (change->kind == PGOREF_FUNCTION_RENUMBERED) {

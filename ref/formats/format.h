@@ -40,8 +40,9 @@ struct pgoref_format {
 
     /* ---- All of the following may be left out. ---- */
 
-    /* Appends the file of a model that `write` accepts, and `out` may have a drain. With this,
-     * `write` must also take an `out` of NULL, and then only checks. It saves `encode` memory. */
+    /* Appends the file of a model that `write` accepts. `out` may have a drain, so nothing may fail
+     * after the first byte. With this, `write` must also take an `out` of NULL, and then only
+     * checks. It saves `encode` memory. */
     void (*print)(const void *model, pgoref_buffer *out);
 
     const struct merger *merger;   /* merger.h: for `merge` */

@@ -115,7 +115,7 @@ static pgoref_bytes raw_string(const json_parser *parser)
 
 bool json_string_is_in_text(const json_parser *parser, pgoref_bytes string)
 {
-    return (uintptr_t)string.data - (uintptr_t)parser->text.data < parser->text.size;
+    return bytes_hold(parser->text, string);
 }
 
 bool json_string_is_unicode(const json_parser *parser, pgoref_bytes string)

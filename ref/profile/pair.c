@@ -203,10 +203,10 @@ static pgoref_status break_ties(pairing *p)
     return status;
 }
 
-/* The family's members of the first side come first, and there is at least one. */
+/* The family's members of the first side come first. */
 static pgoref_status pair_family(pairing *p, multimap_list family)
 {
-    if (family.items[family.count - 1] % 2 == 0) {
+    if (family.count < 2 || family.items[family.count - 1] % 2 == 0) {
         return PGOREF_OK; /* the second side has none */
     }
     if (family.count == 2) {

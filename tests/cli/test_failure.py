@@ -78,12 +78,14 @@ LONG = "x" * 140_000  # more than the output's buffer holds
     ],
     ids=["fdata", "art"],
 )
-def test_a_merge_without_memory_prints_no_part_of_its_result(text: str) -> None:
+@pytest.mark.parametrize("command", ["merge a", "encode a.json -o -"])
+def test_no_part_of_a_profile_is_printed_without_memory(text: str, command: str) -> None:
     Path("a").write_text(text)
-    right, _ = run("merge a", "")
-    assert right[0] == 0 and len(right[1]) == len(text)
+    pgoref("decode", "a", "-o", "a.json", program=RELEASE)
+    right, _ = run(command, "")
+    assert right[0] == 0 and len(right[1]) > len(LONG)
     for point in itertools.count(1):
-        result, said = run("merge a", f"memory:{point}")
+        result, said = run(command, f"memory:{point}")
         assert result == right or result[:2] == (2, b""), point
         if b"injected\n" not in said:
             break

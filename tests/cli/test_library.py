@@ -121,7 +121,8 @@ def test_the_core_can_be_copied_and_calls_only_adler32() -> None:
         "cc", "-std=c11", "-O2", *STRICT, "-Icore", "-r", *Path("core").glob("*.c"), "-o", "c.o"
     )
     symbols = [line.split()[-2:] for line in output_of("nm", "c.o").splitlines()]
-    assert [name for kind, name in symbols if kind not in "Ttr"] == ["libdeflate_adler32"]
+    outside = {name for kind, name in symbols if kind not in "Ttr"}
+    assert outside - {"memset"} == {"libdeflate_adler32"}  # a compiler makes that of a plain loop
     write_the_headers_example("main.c")
     output_of("cc", *STRICT, "-Icore", "main.c", "c.o", "-ldeflate")
     assert output_of("./a.out", CORPUS_CASE) == "1 0"

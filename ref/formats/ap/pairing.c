@@ -31,6 +31,7 @@ typedef struct {
     file_facts *facts; /* by file */
     names matched;     /* the checksums of the given files that some entry has */
     names by_name;     /* each key has the namesakes of the given files */
+    size_t indexed;    /* how many of the given files are in `by_name` */
     pgoref_buffer key;
 } pairer;
 
@@ -161,8 +162,17 @@ static namesakes find_key(const pairer *p, pgoref_bytes key)
     return found ? *found : (namesakes){0};
 }
 
+/* Checksums pair most profiles wholly, so the given files' names wait until one is needed. */
+static void index_names(pairer *p)
+{
+    for (; abc_file_at(p->input->bytecode, p->indexed); p->indexed++) {
+        add_keys(p, abc_file_at(p->input->bytecode, p->indexed));
+    }
+}
+
 static namesakes find_namesakes(pairer *p, pgoref_bytes path)
 {
+    index_names(p);
     const pgoref_bytes name = base_name(path);
     pgoref_bytes folders = bytes_through_last(path, '/');
     const pgoref_bytes module = take_module(&folders);
@@ -318,9 +328,6 @@ pgoref_status ap_pair(const pgoref_input *input, const pgoref_ap_profile *profil
     }
     if (pairer_status(&p, memory) == PGOREF_OK) {
         pair_by_checksum(&p);
-        for (size_t i = 0; abc_file_at(input->bytecode, i); i++) {
-            add_keys(&p, abc_file_at(input->bytecode, i));
-        }
         pair_by_name(&p);
         find_stale_entries(&p, memory);
         find_unpaired_sections(&p);

@@ -1,6 +1,7 @@
 /* Names, their escapes, and events (spec/fdata.md, 2 and 3). */
 #include "fdata.h"
 
+#include <pgoref/support/number.h>
 #include <pgoref/support/text.h>
 
 pgoref_bytes fdata_next_word(pgoref_bytes *rest)
@@ -48,15 +49,21 @@ pgoref_bytes pgoref_fdata_unescape(pgoref_bytes escaped, pgoref_buffer *scratch)
 
 void fdata_put_escaped(pgoref_buffer *out, pgoref_bytes name)
 {
-    uint8_t *escaped = buffer_room(out, 2 * name.size);
-    size_t size = 0;
-    for (size_t i = 0; escaped && i < name.size; i++) {
-        if (needs_escape(name.data[i])) {
-            escaped[size++] = '\\';
+    /* A long name goes in pieces, so that a buffer with a drain need not grow. */
+    enum { PIECE = 4096 };
+    while (name.size > 0) {
+        const size_t taken = min_size(name.size, PIECE);
+        uint8_t *escaped = buffer_room(out, 2 * taken);
+        size_t size = 0;
+        for (size_t i = 0; escaped && i < taken; i++) {
+            if (needs_escape(name.data[i])) {
+                escaped[size++] = '\\';
+            }
+            escaped[size++] = name.data[i];
         }
-        escaped[size++] = name.data[i];
+        buffer_use_room(out, size);
+        name = bytes_after(name, taken);
     }
-    buffer_use_room(out, size);
 }
 
 bool fdata_is_event(pgoref_bytes text)

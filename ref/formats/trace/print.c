@@ -9,7 +9,7 @@ typedef struct {
     const trace_table *table;
     pgoref_bytes prefix;
     size_t line, change;
-    pgoref_buffer cell;
+    pgoref_buffer *cell;
 } printer;
 
 static void begin_line(printer *p, pgoref_bytes text, size_t width)
@@ -33,15 +33,15 @@ static void print_fixed(printer *p, trace_line_kind first, trace_line_kind last)
 
 static void print_cell(printer *p, void (*put_value)(pgoref_buffer *, uint64_t), uint64_t value)
 {
-    buffer_clear(&p->cell);
-    put_value(&p->cell, value);
-    put_repeated(p->out, ' ', TRACE_CELL - min_size(TRACE_CELL, p->cell.size));
-    put_bytes(p->out, buffer_bytes(&p->cell));
+    buffer_clear(p->cell);
+    put_value(p->cell, value);
+    put_repeated(p->out, ' ', TRACE_CELL - min_size(TRACE_CELL, p->cell->size));
+    put_bytes(p->out, buffer_bytes(p->cell));
 }
 
-void trace_print(pgoref_buffer *out, const trace_table *table)
+static void print_table(pgoref_buffer *out, const trace_table *table, pgoref_buffer *cell)
 {
-    printer p = {.out = out, .table = table, .prefix = table->prefix};
+    printer p = {.out = out, .table = table, .prefix = table->prefix, .cell = cell};
     print_fixed(&p, table->has_notice ? TRACE_NOTICE : TRACE_TITLE, TRACE_HEADINGS);
     for (size_t i = 0; i < table->row_count; i++) {
         const trace_row *row = &table->rows[i];
@@ -61,8 +61,23 @@ void trace_print(pgoref_buffer *out, const trace_table *table)
         put_format(out, "%g\n", table->footers[i]);
     }
     print_fixed(&p, TRACE_END, TRACE_END);
-    buffer_clear(&p.cell);
-    buffer_move(out, &p.cell); /* frees the cell, and passes on any failure */
+}
+
+/* The cell gets its memory first, so that nothing fails after a drain has got a part. */
+static void print_tables(pgoref_buffer *out, const trace_table *tables, size_t count)
+{
+    pgoref_buffer cell = {0};
+    buffer_reserve(&cell, TRACE_CELL);
+    for (size_t i = 0; i < count && cell.status == PGOREF_OK; i++) {
+        print_table(out, &tables[i], &cell);
+    }
+    buffer_clear(&cell);
+    buffer_move(out, &cell); /* frees the cell, and passes on any failure */
+}
+
+void trace_print(pgoref_buffer *out, const trace_table *table)
+{
+    print_tables(out, table, 1);
 }
 
 static pgoref_bytes first_prefix(const trace_table *table)
@@ -82,7 +97,5 @@ void trace_print_log(const void *model, pgoref_buffer *out)
 {
     const trace_log *log = model;
     trace_print_start(out, log);
-    for (size_t i = 0; i < log->table_count; i++) {
-        trace_print(out, &log->tables[i]);
-    }
+    print_tables(out, log->tables, log->table_count);
 }

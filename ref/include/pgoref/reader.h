@@ -100,8 +100,7 @@ typedef void pgoref_record_visitor(void *context, size_t function, const pgoref_
 /* Maps an offset in the profiled binary's function to the offset that the caller knows. */
 typedef uint64_t pgoref_translation(void *context, pgoref_bytes function, uint64_t offset);
 
-/* Applies to both offsets of the records, from the next function that is read. NULL turns it off.
- */
+/* Applies to both offsets of each record, from the next function on. NULL turns it off. */
 void pgoref_reader_translate(pgoref_reader *reader, pgoref_translation *translate, void *context);
 
 /* Reads one function's records. Returns PGOREF_UNSUPPORTED if there is no such function. */

@@ -96,12 +96,13 @@ static inline void buffer_append(pgoref_buffer *buffer, const void *data, size_t
     if (size == 0) {
         return;
     }
-    if (size < buffer->capacity - buffer->size) {
-        UNPOISON(buffer->data + buffer->size, size);
-        memcpy(buffer->data + buffer->size, data, size);
-        buffer->size += size;
-    } else {
+    if (size >= buffer->capacity - buffer->size) {
         buffer_append_beyond(buffer, data, size);
+        return;
+    }
+    void *room = buffer_extend(buffer, size);
+    if (room) {
+        memcpy(room, data, size);
     }
 }
 
