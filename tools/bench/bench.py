@@ -35,6 +35,7 @@ def parse_options() -> argparse.Namespace:
         help="a program that, given FILE and N, loads the file N times with upstream's loader and "
         "prints the best time in seconds",
     )
+    parser.add_argument("--baseline", help="pgoref as built from commit d4f604e")
     return parser.parse_args()
 
 
@@ -45,6 +46,7 @@ def find_peers(options: argparse.Namespace) -> dict[str, str]:
         "ark_aptool": options.ark_aptool,
         "merge-fdata": options.merge_fdata,
         "ap-loader": options.ap_loader,
+        "baseline": options.baseline,
     }
     found = {name: shutil.which(program, path=search) for name, program in given.items() if program}
     return {name: os.path.abspath(path) for name, path in found.items() if path}

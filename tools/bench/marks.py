@@ -18,17 +18,17 @@ DEFAULT_VALUE = re.compile(
 )
 
 
-def show(what: str, figure: float, unit: str, mark: str, is_met: bool) -> None:
+def show(what: str, figure: float, mark: str, is_met: bool) -> None:
     verdict = "" if is_met else "MISSED"
-    print(f"  {what:66}{figure:8.1f}{unit:5} {mark:14}{verdict}".rstrip(), flush=True)
+    print(f"  {what:66}{figure:8.2f}x  {mark:14}{verdict}".rstrip(), flush=True)
 
 
-def at_least(what: str, figure: float, mark: float, unit: str = "x") -> None:
-    show(what, figure, unit, f"at least {mark:g}", figure >= mark)
+def at_least(what: str, figure: float, mark: float) -> None:
+    show(what, figure, f"at least {mark:g}", figure >= mark)
 
 
 def at_most(what: str, figure: float, mark: float) -> None:
-    show(what, figure, "x", f"at most {mark:g}", figure <= mark)
+    show(what, figure, f"at most {mark:g}", figure <= mark)
 
 
 def size_of(paths: str) -> int:
@@ -88,18 +88,22 @@ def against_the_ap_loader(bench: Bench) -> None:
     at_least(f"80,000 file names: {min(ours) * 1e3:.1f} ms", min(theirs) / min(ours), 4)
 
 
-def ap_throughput(bench: Bench) -> None:
-    """These marks are absolute, so they suit only the machine that README.md names."""
-    print("\n.ap files of 12 MB, in MB/s of one file")
+def against_the_baseline(bench: Bench) -> None:
+    print("\nThe time of an earlier pgoref over that of this one, on .ap files of 12 MB")
     make_pairs(bench, "ap", 12 * 10**6)
     lines = {
-        "`explain`": ("explain a", 126),
-        "`diff` of a file with itself": ("diff a a", 216),
-        **{f"`diff` of {kind}": (f"diff {files}", 216) for kind, files in PAIRS.items()},
+        "`explain`": "explain a",
+        "`diff` of a file with itself": "diff a a",
+        **{f"`diff` of {kind}": f"diff {files}" for kind, files in PAIRS.items()},
     }
-    for what, (line, mark) in lines.items():
-        [ours] = bench.race(bench.pgoref(line, "--dialect=ohos7", may_find=line.startswith("diff")))
-        at_least(what, size_of("a") / ours.wall / 1e6, mark, " MB/s")
+    for what, line in lines.items():
+        earlier = bench.peer("baseline", *line.split(), "--dialect=ohos7")
+        if not earlier:
+            print("  needs --baseline")
+            return
+        earlier.may_find = True
+        ours, theirs = bench.race(bench.pgoref(line, "--dialect=ohos7", may_find=True), earlier)
+        at_least(f"{what}: {ours.wall * 1e3:.0f} ms", theirs.wall / ours.wall, 3)
 
 
 def encode_memory(bench: Bench, name: str) -> None:
@@ -126,7 +130,7 @@ def run(bench: Bench) -> None:
             against_check(bench, name)
     if "ap" in bench.formats:
         against_the_ap_loader(bench)
-        ap_throughput(bench)
+        against_the_baseline(bench)
     print("\nThe peak memory of `encode` over the size of the JSON")
     for name in bench.formats:
         encode_memory(bench, name)

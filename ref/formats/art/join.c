@@ -6,6 +6,8 @@
 /* Comments and caches belong to a numbered owner: the header, the footer or a rule. */
 enum { HEADER, FOOTER, FIRST_RULE };
 
+enum { AHEAD = 8 }; /* how many rules early their memory is fetched */
+
 /* Separates comments of different origin, so that a later merge can tell them apart. */
 #define SEPARATOR "# (also)\n"
 
@@ -276,7 +278,8 @@ static void put_seen(pgoref_buffer *out, const walk *w, uint32_t receiver)
  * rule_value. */
 static void find_extras(const walk *w, uint32_t extras, art_joined *rule)
 {
-    rule->comments = rule->caches = (pgoref_bytes){0};
+    rule->comments = (pgoref_bytes){0};
+    rule->caches = (pgoref_bytes){0};
     if (extras == 0) {
         return;
     }
@@ -326,6 +329,13 @@ pgoref_status art_set_visit(art_set *set, const pgoref_input *input, bool is_sor
     find_extras(&w, w.frame_extras[HEADER], &frame);
     visit(context, &frame);
     for (uint32_t i = 0; i < count; i++) {
+        if (order && i + 2 * AHEAD < count) { /* sorted rules are scattered in memory */
+            __builtin_prefetch(&BUFFER_ITEMS(&set->rules.list, pgoref_bytes)[order[i + 2 * AHEAD]]);
+            __builtin_prefetch(value_at(set, order[i + AHEAD]));
+            const pgoref_bytes ahead = names_at(&set->rules, order[i + AHEAD]);
+            __builtin_prefetch(ahead.data);
+            __builtin_prefetch(ahead.data + ahead.size);
+        }
         const uint32_t number = order ? order[i] : i;
         art_joined rule = {.annotation = names_at(&set->rules, number),
                            .tally = value_at(set, number)->tally};

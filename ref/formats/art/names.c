@@ -347,10 +347,23 @@ static size_t serial_size(pgoref_bytes name, size_t at, bool is_old_lambda)
 }
 
 /* A quick test that most places fail. */
-static bool may_start_serial(pgoref_bytes name, size_t at)
+static bool contains(pgoref_bytes text, const char *word)
 {
-    const uint8_t c = name.data[at];
-    return name.data[at - 1] == '$' || is_digit(c) || c == '-' || c == '_';
+    return bytes_find(text, bytes_of(word)) < text.size;
+}
+
+/* Returns the first place from `at` on where a serial could start, or the size. Most names have no
+ * stem other than a dollar. */
+static size_t next_serial_place(pgoref_bytes name, size_t at, bool has_other_stems)
+{
+    if (!has_other_stems) {
+        return at + bytes_index(bytes_after(name, at - 1), '$');
+    }
+    while (at < name.size && name.data[at - 1] != '$' && !is_digit(name.data[at]) &&
+           name.data[at] != '-' && name.data[at] != '_') {
+        at++;
+    }
+    return at;
 }
 
 void art_family_name(pgoref_bytes name, pgoref_buffer *key)
@@ -358,10 +371,12 @@ void art_family_name(pgoref_bytes name, pgoref_buffer *key)
     if (bytes_index(name, '$') == name.size) {
         return;
     }
-    const bool is_old_lambda = bytes_find(name, bytes_of("-$$Lambda$")) < name.size;
+    const bool has_other_stems = contains(name, "ExternalSynthetic") || contains(name, "bda");
+    const bool is_old_lambda = has_other_stems && contains(name, "-$$Lambda$");
     size_t copied = 0;
     for (size_t at = 1; at < name.size; at++) {
-        const size_t size = may_start_serial(name, at) ? serial_size(name, at, is_old_lambda) : 0;
+        at = next_serial_place(name, at, has_other_stems);
+        const size_t size = at < name.size ? serial_size(name, at, is_old_lambda) : 0;
         if (size > 0) {
             buffer_append(key, name.data + copied, at - copied);
             put_char(key, '#');
