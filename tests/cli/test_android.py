@@ -109,6 +109,12 @@ def test_what_a_program_cannot_tell_is_unchecked(program: Path, unchecked: int) 
     assert result["misfits"] == len(rules) - len(fitting) - unchecked
 
 
+def test_a_damaged_first_input_is_blamed_and_not_the_program() -> None:
+    Path("cut.fdata").write_text("1 a 0 1 b 0 0 1\n1 a 0 1")
+    program = ROOT / "tests" / "android" / "shop.jar"
+    assert "FDATA-TRUNCATED" in pgoref("merge", "cut.fdata", "--program", program, code=1).err
+
+
 def test_a_renamed_program_without_its_mapping_gets_a_hint() -> None:
     profile = write("a.txt", "Lshop/Cart;\n")
     assert "give its mapping" in pgoref("match", profile, "--program", R8, code=1).err

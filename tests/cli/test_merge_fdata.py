@@ -105,12 +105,19 @@ def test_quiet_hides_notes_unless_a_sum_saturates() -> None:
         ("-print a.fdata b.fdata", "must be none, exec or branches"),
         ("-p exec a.fdata", "-p is not one of its options"),
         ("a.fdata -v", "-v is not one of its options"),
+        ("-out b.fdata a.fdata", "-out is not one of its options"),
+        ("-only a.fdata", "-only is not one of its options"),
         ("a.fdata -q=true", "takes none"),
     ],
 )
 def test_no_option_is_guessed(line: str, message: str) -> None:
     result = pgoref(*line.split(), program=DROP_IN, code=2)
     assert message in result.err and not result.out
+
+
+def test_a_file_of_arguments_as_an_editor_saves_it() -> None:
+    Path("words").write_bytes(b"\xef\xbb\xbfa.fdata \r\n\r\nb.fdata\r\n")
+    assert pgoref("@words", program=DROP_IN).out == A_B
 
 
 def test_an_empty_name_is_standard_output() -> None:

@@ -76,13 +76,24 @@ static const char *value_of_option(const char *word)
     return is_joined_to_letter && optarg[0] == '=' ? optarg + 1 : optarg;
 }
 
+/* Returns the position of the option with this code, or the count. */
+static size_t find_option(const option_table *table, int code)
+{
+    size_t i = 0;
+    while (i < table->count && table->long_forms[i].val != code) {
+        i++;
+    }
+    return i;
+}
+
 /* `code` is what getopt_long() returned for `word`. */
-static int option_error(const arguments *args, int code, const char *word)
+static int option_error(const arguments *args, const option_table *table, int code,
+                        const char *word)
 {
     if (code == ':') {
         return usage_error(args, "%s needs a value", word);
     }
-    if (optopt > 0 && strchr(word, '=') && (word[1] == '-' || args->command->has_llvm_syntax)) {
+    if (find_option(table, optopt) < table->count) {
         return usage_error(args, "%s has a value, but the option takes none", word);
     }
     const bool is_short = optopt > 0 && optopt < FIRST_CODE && code == '?';
@@ -90,11 +101,13 @@ static int option_error(const arguments *args, int code, const char *word)
     return usage_error(args, "%s is not one of its options", is_short ? short_form : word);
 }
 
-/* LLVM's tools take no abbreviations, so -v must not mean -version. */
-static bool is_abbreviation(const option_spec *spec, const char *word)
+/* LLVM's tools take no abbreviations, so -v is not -version, and -only is not -o nly. */
+static bool is_spelled_out(const option_spec *spec, const char *word)
 {
     pgoref_bytes rest = bytes_of(word + strspn(word, "-"));
-    return !spec->letter && !bytes_equal(bytes_take_until(&rest, '='), bytes_of(spec->name));
+    const pgoref_bytes name = bytes_take_until(&rest, '=');
+    return bytes_equal(name, bytes_of(spec->name)) ||
+           (name.size == 1 && name.data[0] == spec->letter);
 }
 
 /* Short options can share an argument, so this counts characters. */
@@ -129,21 +142,19 @@ static int parse_options(arguments *args, int argc, char **argv)
     for (size_t i = 0; i < table.count; i++) {
         latest[i].spec = table.specs[i];
     }
-    for (int code; (code = next_option(args->command, &table, argc, argv)) != -1;) {
+    /* `at` is the word that the option starts in. */
+    for (int at = 1, code; (code = next_option(args->command, &table, argc, argv)) != -1;
+         at = optind) {
         if (code == OPERAND_CODE) {
             args->operands[args->operand_count++] = optarg;
             continue;
         }
-        size_t i = 0;
-        while (i < table.count && table.long_forms[i].val != code) {
-            i++;
-        }
+        const size_t i = find_option(&table, code);
         if (i == table.count) {
-            return option_error(args, code, argv[optind - 1]);
+            return option_error(args, &table, code, argv[at]);
         }
-        const char *word = argv[optind - (optarg == argv[optind - 1] ? 2 : 1)];
-        if (args->command->has_llvm_syntax && is_abbreviation(table.specs[i], word)) {
-            return usage_error(args, "%s is not one of its options", word);
+        if (args->command->has_llvm_syntax && !is_spelled_out(table.specs[i], argv[at])) {
+            return usage_error(args, "%s is not one of its options", argv[at]);
         }
         latest[i].value = value_of_option(argv[optind - 1]);
         given[args->option_count++] = latest[i];

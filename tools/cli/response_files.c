@@ -3,6 +3,7 @@
 #include "input.h"
 
 #include <pgoref/support/number.h>
+#include <pgoref/support/text.h>
 
 #include <ctype.h>
 
@@ -34,6 +35,7 @@ static int add_words_of(const char *path, arena *memory, pgoref_buffer *words)
     if (code != EXIT_OK) {
         return code;
     }
+    text = bytes_after(text, bom_size(text));
     pgoref_buffer word = {0};
     while (text.size > 0) {
         buffer_clear(&word);

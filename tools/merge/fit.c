@@ -1,7 +1,5 @@
 #include "fit.h"
 
-#include "inputs.h"
-
 #include <pgoref/content.h>
 #include <pgoref/support/number.h>
 #include <pgoref/support/report.h>
@@ -9,12 +7,11 @@
 /* Even a wrong program has some names of the profile, such as those of the C runtime. */
 #define MOST_LOSS_IN_PLACE 0.9
 
-/* The first profile's format decides which files are read as the program. A profile that the merge
- * leaves out must not decide that. */
+/* The first profile's format decides which files are read as the program. An invalid one must not,
+ * or the program would get the blame. */
 static bool must_validate(const arguments *args, const misfit_filter *filter)
 {
-    return !filter->program && !args->settings.format &&
-           (option_value(args, &option_skip) || args->settings.salvage);
+    return !filter->program && !args->settings.format;
 }
 
 /* Identifies the profile, and reports nothing. */
