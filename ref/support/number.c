@@ -108,44 +108,14 @@ number_status parse_double(pgoref_bytes text, double *value)
     return isfinite(*value) ? NUMBER_OK : NUMBER_TOO_LARGE;
 }
 
-static size_t decimal_size(uint64_t value)
-{
-    static const uint64_t powers[DECIMAL_DIGITS] = {0,
-                                                    10,
-                                                    100,
-                                                    1000,
-                                                    10000,
-                                                    100000,
-                                                    1000000,
-                                                    10000000,
-                                                    100000000,
-                                                    1000000000,
-                                                    10000000000,
-                                                    100000000000,
-                                                    1000000000000,
-                                                    10000000000000,
-                                                    100000000000000,
-                                                    1000000000000000,
-                                                    10000000000000000,
-                                                    100000000000000000,
-                                                    1000000000000000000,
-                                                    10000000000000000000U};
-    /* 1233 / 4096 is about log10(2), so this is the size or one less. Zero has one digit too. */
-    const size_t least = (size_t)(64 - __builtin_clzll(value | 1)) * 1233 / 4096;
-    return least + (value >= powers[least]);
-}
-
 size_t format_decimal(uint8_t *out, uint64_t value)
 {
-    const size_t count = decimal_size(value);
-    size_t left = count;
-    for (; left >= 2; left -= 2, value /= 100) {
-        const unsigned pair = (unsigned)(value % 100);
-        out[left - 2] = (uint8_t)('0' + pair / 10);
-        out[left - 1] = (uint8_t)('0' + pair % 10);
+    size_t count = 1;
+    for (uint64_t power = 10; count < DECIMAL_DIGITS && value >= power; power *= 10) {
+        count++;
     }
-    if (left > 0) {
-        out[0] = (uint8_t)('0' + value);
+    for (size_t i = count; i > 0; i--, value /= 10) {
+        out[i - 1] = (uint8_t)('0' + value % 10);
     }
     return count;
 }
