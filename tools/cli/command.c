@@ -107,7 +107,7 @@ static bool is_spelled_out(const option_spec *spec, const char *word)
     pgoref_bytes rest = bytes_of(word + strspn(word, "-"));
     const pgoref_bytes name = bytes_take_until(&rest, '=');
     return bytes_equal(name, bytes_of(spec->name)) ||
-           (name.size == 1 && name.data[0] == spec->letter);
+           (name.size == 1 && name.data[0] == (uint8_t)spec->letter);
 }
 
 /* Short options can share an argument, so this counts characters. */
