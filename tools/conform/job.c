@@ -204,8 +204,10 @@ static void read_pipes(job *j)
     uint8_t block[READ_STEP];
     for (size_t i = 0; i < 2; i++) {
         ssize_t size = -1;
-        while (j->pipes[i] >= 0 && j->received <= j->current.output_limit &&
+        bool is_due = i == 1; /* a flood of output must not hide what the command said before it */
+        while (j->pipes[i] >= 0 && (is_due || j->received <= j->current.output_limit) &&
                (size = read(j->pipes[i], block, sizeof block)) > 0) {
+            is_due = false;
             if (i == 0) {
                 buffer_append(&j->current.output, block, (size_t)size);
             } else {
